@@ -55,6 +55,8 @@ export interface TrialResult {
   readonly outcome: Outcome;
   readonly runs: readonly Run[];
   readonly caches: readonly CacheUse[];
+  /** Sentences for the submitter, about what is amiss though it does not decide the outcome. */
+  readonly warnings?: readonly string[];
   /** Milliseconds spent outside the steps, by activity. */
   readonly timings: Readonly<Record<string, number>>;
 }

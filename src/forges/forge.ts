@@ -73,7 +73,7 @@ export interface BranchRules {
 
 export interface MergeCall {
   readonly head: string;
-  readonly style: "merge" | "squash";
+  readonly style: "merge" | "squash" | "rebase";
   readonly title: string;
   readonly message: string;
 }

@@ -16,6 +16,8 @@ const UNQUEUED = {
   failure: null,
   trialId: null,
   flaky: null,
+  warnings: null,
+  fresh: 0,
   nudges: 0,
   resumes: 0,
   request: null,

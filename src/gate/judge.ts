@@ -47,6 +47,7 @@ function reportOf(results: readonly Trial[]): Partial<TrialRecord> {
     timings: JSON.stringify(timings),
     caches: JSON.stringify(results.flatMap(({ caches }) => caches)),
     flaky: JSON.stringify([...new Set(results.flatMap(({ flaky }) => flaky))]),
+    warnings: JSON.stringify([...new Set(results.flatMap(({ warnings = [] }) => warnings))]),
   };
 }
 

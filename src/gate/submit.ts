@@ -20,6 +20,7 @@ const QUEUE_LIMIT = 10_000;
 export interface SubmitRequest extends SourceRequest {
   readonly into?: string;
   readonly adoptPolicy?: boolean;
+  readonly fresh?: boolean;
   /** For a process in the background, whose variables are not the user's latest. */
   readonly keepsGrants?: boolean;
   /** Absent on the command line, which has every right. */
@@ -115,6 +116,7 @@ export async function submitSource(
     submitter: submitter ? submitterKey(submitter) : null,
     mayChangePolicy: !submitter || submitter.isMaintainer ? 1 : 0,
     adoptPolicy: request.adoptPolicy ? 1 : 0,
+    fresh: request.fresh ? 1 : 0,
     ...source.admission,
   };
   if (submitter && !submitter.isMaintainer) {

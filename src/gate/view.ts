@@ -11,6 +11,8 @@ export interface SubmissionView
   readonly failure: Failure | null;
   /** The checks that have both passed and failed on the same files. */
   readonly flaky: readonly string[];
+  /** What is amiss, though it did not decide the verdict. */
+  readonly warnings: readonly string[];
   readonly createdAt: string;
   readonly endedAt: string | null;
 }
@@ -28,6 +30,7 @@ export function viewOf(submission: Submission): SubmissionView {
     target,
     agent,
     flaky: JSON.parse(submission.flaky ?? "[]"),
+    warnings: JSON.parse(submission.warnings ?? "[]"),
     createdAt: new Date(createdAt).toISOString(),
     endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
   };

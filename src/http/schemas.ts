@@ -22,6 +22,7 @@ export const submission = z
     target: text,
     agent: text.nullable(),
     flaky: list(text),
+    warnings: list(text),
     createdAt: time,
     endedAt: time.nullable(),
     step: text.nullable().optional().describe("What is running for it, or awaited"),

@@ -26,6 +26,7 @@ export const SUBMISSION = z.object({
   target: z.string(),
   agent: z.string().nullable(),
   flaky: NAMES,
+  warnings: NAMES,
   createdAt: z.string(),
   endedAt: z.string().nullable(),
 });

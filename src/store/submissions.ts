@@ -25,6 +25,8 @@ export interface Submission {
   /** 0 when the submitter's role was below `maintainer`. */
   readonly mayChangePolicy: 0 | 1;
   readonly adoptPolicy: 0 | 1;
+  /** A `check` that uses no cache and no earlier pass. */
+  readonly fresh: 0 | 1;
   readonly state: OpenState | EndState;
   readonly commit: string | null;
   readonly generation: number | null;
@@ -34,6 +36,8 @@ export interface Submission {
   readonly trialId: number | null;
   /** The checks that were flaky in that trial, as JSON. */
   readonly flaky: string | null;
+  /** What that trial had to say beside its verdict, as JSON. */
+  readonly warnings: string | null;
   /** Count the times that a waiter asked for a new look at a hold, and that `resume` cleared one. */
   readonly nudges: number;
   readonly resumes: number;
@@ -137,7 +141,7 @@ export type NewSubmission = Pick<
   Submission,
   "rigId" | "kind" | "target" | "item" | "workspaceId" | "head" | "agent" | "adoptPolicy"
 > &
-  Partial<Pick<Submission, "mayChangePolicy" | "submitter" | "request" | "label" | "awaiting">>;
+  Partial<Pick<Submission, "mayChangePolicy" | "fresh" | "submitter" | "request" | "label" | "awaiting">>;
 
 export const insertSubmission = (host: Host, fields: NewSubmission): Submission =>
   database(host).insert<Submission>("submissions", { ...fields, createdAt: Date.now() });
@@ -151,7 +155,8 @@ export type Move = Pick<Submission, "state"> &
 export function moveSubmission(host: Host, id: number, move: Move): boolean {
   const { state, failure = null, trialId = null, commit = null, generation = null } = move;
   const sql = `UPDATE submissions SET state = ?, failure = ?, trialId = coalesce(?, trialId), "commit" = ?,
-    generation = ?, endedAt = ?, flaky = (SELECT flaky FROM trials WHERE trials.id = coalesce(?, submissions.trialId))
+    generation = ?, endedAt = ?,
+    (flaky, warnings) = (SELECT flaky, warnings FROM trials WHERE trials.id = coalesce(?, submissions.trialId))
     WHERE id = ? AND endedAt IS NULL`;
   const endedAt = isOpen(state) ? null : Date.now();
   return database(host).run(sql, state, failure, trialId, commit, generation, endedAt, trialId, id) > 0;

@@ -21,11 +21,12 @@ export interface TrialRecord {
   readonly step: string | null;
   readonly stepLog: string | null;
   readonly outcome: "passed" | "failed" | "refused" | "lost" | "cancelled" | null;
-  /** `Run[]` and the timings, caches and flaky checks of a trial, as JSON. */
+  /** `Run[]` and the timings, caches, flaky checks and warnings of a trial, as JSON. */
   readonly runs: string;
   readonly timings: string;
   readonly caches: string;
   readonly flaky: string;
+  readonly warnings: string;
   readonly startedAt: number;
   readonly endedAt: number | null;
 }

@@ -12,7 +12,11 @@ export interface Workspace {
   readonly worktree: string;
   readonly branch: string;
   readonly target: string;
+  /** The commit that it was cut from. */
   readonly base: string;
+  /** The workspace that `base` was the work of, and the target's tip at the time. Format 1 has neither. */
+  readonly parentId?: number | null;
+  readonly targetTip?: string | null;
   readonly port: number;
   readonly agent: string | null;
   /** The numbers of the issue that it was started from, and of the request that `propose` opened for it. */

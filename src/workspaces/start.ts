@@ -73,6 +73,15 @@ async function resolveBase(binding: Binding, from: string, target: string): Prom
   throw refusal("unknown_ref", message, "Give `--from` one of those. Push a client's own branch first.");
 }
 
+/** The workspace that `--from` named, by its item or its branch. */
+const parentNamed = (
+  from: string,
+  base: string,
+  tips: ReadonlyMap<string, string>,
+  others: readonly Workspace[],
+): Workspace | undefined =>
+  others.find(({ item, branch }) => (from === item || from === branch) && tips.get(branch) === base);
+
 async function fill(binding: Binding, workspace: Workspace, tip?: string): Promise<Workspace> {
   const [, policy] = await Promise.all([
     checkOut(gitIn(binding.git, worktreeOf(binding, workspace)), "HEAD"),
@@ -96,7 +105,8 @@ async function reserve(
   const [tip, branches] = await Promise.all([latestTip(binding, target), branchTips(git, BRANCH_PATTERNS)]);
   const base = from === undefined ? tip : await resolveBase(binding, from, target);
   const workspace = await leasePort(host, (port, others) => {
-    const reserved = others.filter(({ rigId }) => rigId === rig.id).map(({ branch }) => branch);
+    const siblings = others.filter(({ rigId }) => rigId === rig.id);
+    const reserved = siblings.map(({ branch }) => branch);
     return insertWorkspace(host, {
       rigId: rig.id,
       item,
@@ -106,6 +116,8 @@ async function reserve(
       branch: freeBranch(slugOf(item), [...branches.keys(), ...reserved]),
       target,
       base,
+      parentId: from === undefined ? null : (parentNamed(from, base, branches, siblings)?.id ?? null),
+      targetTip: tip,
       port,
       agent: agent || null,
       issue: issue ?? null,

@@ -48,16 +48,6 @@ const network = z.pipe(
 
 const timeout = duration.check(z.refine((ms) => ms >= 1 && ms <= DAY, 'must be more than zero and at most "24h"'));
 
-/** TOML gives a line at the end of the file to the last table. */
-const misplaced = { image: z.optional(z.never("is for the whole policy: move it above the first table")) };
-
-const step = (defaultTimeout: string) => ({
-  ...misplaced,
-  run: text,
-  timeout: z.prefault(timeout, defaultTimeout),
-  network: z._default(network, false),
-});
-
 const tidy = (path: string): string => posix.normalize(path.trim()).replace(/(.)\/$/, "$1");
 const holds = (path: string, segment: string): boolean => path.trim().toLowerCase().split("/").includes(segment);
 
@@ -74,6 +64,17 @@ const pattern = pathText.check(
 );
 
 const patterns = listOf(pattern).check(z.minLength(1, "is empty"), atMost(200, "entries"));
+
+/** TOML gives a line at the end of the file to the last table. */
+const misplaced = { image: z.optional(z.never("is for the whole policy: move it above the first table")) };
+
+const step = (defaultTimeout: string) => ({
+  ...misplaced,
+  run: text,
+  timeout: z.prefault(timeout, defaultTimeout),
+  network: z._default(network, false),
+  writes: z.optional(patterns),
+});
 
 const check = table({
   name,
@@ -101,11 +102,21 @@ const schema = table({
   checkout: optionalTable({
     method: z.optional(oneOf(["git-worktree"], METHOD)),
     cache: z._default(
-      z.array(table({ key: patterns, paths: patterns, workspaces: flag, ...misplaced })).check(atMost(20, "entries")),
+      z
+        .array(
+          table({
+            key: patterns,
+            paths: patterns,
+            workspaces: flag,
+            partial: z._default(z.boolean(), true),
+            ...misplaced,
+          }),
+        )
+        .check(atMost(20, "entries")),
       [],
     ),
   }),
-  landing: optionalTable({ style: z._default(oneOf(["merge", "squash"]), "merge"), ...misplaced }),
+  landing: optionalTable({ style: z._default(oneOf(["merge", "squash", "rebase"]), "merge"), ...misplaced }),
 });
 
 export function toPolicy(source: string, needsCheck: boolean): Policy {
@@ -122,6 +133,7 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
       run: toolchain.run,
       timeoutMs: toolchain.timeout,
       network: toolchain.network,
+      writes: toolchain.writes,
       skipOnCacheHit: toolchain.skip_on_cache_hit,
     },
     checks: checks.map(({ timeout: timeoutMs, inputs, reads_base: readsBase, ...rest }) => ({

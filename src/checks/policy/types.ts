@@ -7,7 +7,12 @@ export const TOOLCHAIN = "toolchain";
 /** The name that a failure has when the tree itself cannot be checked out. */
 export const CHECKOUT = "checkout";
 
-export interface Toolchain extends Step {
+export interface PolicyStep extends Step {
+  /** The tracked files that it may change. */
+  readonly writes?: readonly string[];
+}
+
+export interface Toolchain extends PolicyStep {
   readonly skipOnCacheHit: boolean;
 }
 
@@ -20,7 +25,7 @@ export interface Performance {
 /** `rejected`: the host itself found the candidate at fault, for example in what a step left. */
 export type Performed = StepResult | { readonly kind: "rejected"; readonly reason: string };
 
-export interface Check extends Step {
+export interface Check extends PolicyStep {
   readonly name: string;
   readonly inputs: readonly string[] | undefined;
   readonly retries: number;
@@ -38,6 +43,8 @@ export interface CacheRule {
   readonly key: readonly string[];
   readonly paths: readonly string[];
   readonly workspaces: boolean;
+  /** Whether a cache of another key is restored when none has this one. Absent: it is. */
+  readonly partial?: boolean;
 }
 
 export interface Policy {
@@ -47,7 +54,7 @@ export interface Policy {
   /** Empty only in a project's own file, before the built-in ones are added. */
   readonly checks: readonly Check[];
   readonly caches: readonly CacheRule[];
-  readonly style: "merge" | "squash";
+  readonly style: "merge" | "squash" | "rebase";
   /** A project's policy, whose steps are planned anew for each candidate. */
   readonly hasBuiltIns?: true;
 }

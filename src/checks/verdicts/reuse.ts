@@ -100,6 +100,7 @@ async function runDue(request: TrialRequest, since: number): Promise<Trial> {
   return {
     outcome,
     caches: result?.caches ?? [],
+    warnings: result?.warnings,
     runs: [...reused, ...(result?.runs ?? [])],
     timings: { keys: keying, ...result?.timings },
     flaky: await flakyAmong(request, checks),

@@ -98,7 +98,7 @@ export interface Page {
 }
 
 export interface MergeForm {
-  Do: "merge" | "squash" | "manually-merged";
+  Do: "merge" | "rebase" | "squash" | "rebase" | "manually-merged";
   head_commit_id?: string;
   MergeTitleField?: string;
   MergeMessageField?: string;

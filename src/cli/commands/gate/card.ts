@@ -31,7 +31,8 @@ export function card(terminal: Terminal, view: SubmissionView): string {
   const flaky = view.flaky.map(
     (name) => `${terminal.paint("yellow", "flaky:")} "${name}" has both passed and failed on these files.`,
   );
-  return [title, ...flaky, ...(view.failure ? cardBody(terminal, view.failure) : [])].join("\n");
+  const warnings = view.warnings.map((warning) => `${terminal.paint("yellow", "warning:")} ${warning}`);
+  return [title, ...flaky, ...warnings, ...(view.failure ? cardBody(terminal, view.failure) : [])].join("\n");
 }
 
 /** A card says "fix it", which from another folder, as after `init`, leaves open where. */
