@@ -98,7 +98,7 @@ export interface Page {
 }
 
 export interface MergeForm {
-  Do: "merge" | "rebase" | "squash" | "rebase" | "manually-merged";
+  Do: "merge" | "rebase" | "squash" | "manually-merged";
   head_commit_id?: string;
   MergeTitleField?: string;
   MergeMessageField?: string;
