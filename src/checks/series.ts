@@ -10,11 +10,14 @@ import type { Executor } from "./executors/executor.ts";
 import { executorFor } from "./executors/for-policy.ts";
 import type { Policy } from "./policy/types.ts";
 import type { Outcome, TrialRequest } from "./trial-types.ts";
-import { KEEP_VERDICTS_MS, runOrReuse, type Trial } from "./verdicts/reuse.ts";
+import { KEEP_VERDICTS_MS, type Reuse, runOrReuse, type Trial } from "./verdicts/reuse.ts";
 
 export interface Series extends Omit<TrialRequest, "executor" | "policy" | "keepCaches"> {
-  /** Which earlier passes count. `sealed`: recent ones, of runs that can see neither the host nor a cache. */
-  readonly reuse: "any" | "sealed" | "none";
+  /**
+   * Which earlier passes count. `sealed`: recent ones, of runs that can see neither the host nor a cache.
+   * `fresh`: none, and no cache is used either.
+   */
+  readonly reuse: "any" | "sealed" | "none" | "fresh";
 }
 
 export interface Plan {
@@ -47,10 +50,11 @@ export async function planSeries(binding: Binding, policies: readonly Policy[]):
   return { parts, about: { executor: all("name"), confinement: all("confinement") } };
 }
 
-function reuseSince({ reuse }: Series, policy: Policy, executor: Executor): number {
-  if (reuse === "any") return Date.now() - KEEP_VERDICTS_MS;
+function reuseOf({ reuse }: Series, policy: Policy, executor: Executor): Reuse {
+  if (reuse === "any") return { maxAgeMs: KEEP_VERDICTS_MS, caches: true };
   const isSealed = executor.sealed && [policy.toolchain, ...policy.checks].every((step) => !step?.network);
-  return reuse === "sealed" && isSealed && policy.caches.length === 0 ? Date.now() - HOUR : Number.POSITIVE_INFINITY;
+  const maxAgeMs = reuse === "sealed" && isSealed && policy.caches.length === 0 ? HOUR : 0;
+  return { maxAgeMs, caches: reuse !== "fresh" };
 }
 
 /** One trial for each policy, up to the first that does not pass. */
@@ -58,7 +62,7 @@ export async function runSeries(series: Series, { parts }: Plan): Promise<Trial[
   const trials: Trial[] = [];
   for (const [index, { policy, executor }] of parts.entries()) {
     const logFolder = makeFolder(join(series.logFolder, String(index)));
-    const trial = await runOrReuse({ ...series, policy, executor, logFolder }, reuseSince(series, policy, executor));
+    const trial = await runOrReuse({ ...series, policy, executor, logFolder }, reuseOf(series, policy, executor));
     trials.push(trial);
     if (trial.outcome.kind !== "passed") break;
   }

@@ -21,6 +21,8 @@ export interface Case extends Pick<TrialRecord, "submissionId" | "purpose" | "si
   /** All must pass, in this order. */
   readonly policies: readonly Policy[];
   readonly until?: string;
+  /** Use no cache and no earlier pass. */
+  readonly fresh?: boolean;
   readonly signal: AbortSignal;
   readonly onTrial?: (trialId: number) => void;
 }
@@ -75,7 +77,7 @@ async function judgeOnce(request: Case): Promise<Judgement> {
   const series = {
     ...{ binding, commit, tree, base, size, until, signal },
     target: target.branch,
-    reuse: REUSE[purpose],
+    reuse: request.fresh ? ("fresh" as const) : REUSE[purpose],
     logFolder: join(trialLogs(host), String(trial.id)),
     onStep: (step: string, stepLog: string): void => updateTrial(host, trial.id, { step, stepLog }),
   };

@@ -28,7 +28,7 @@ async function verdictOn(
   const onTrial = (trialId: number): void => void moveSubmission(host, id, { state: "testing", trialId });
   const what = { target, commit, tree, policies: policiesOf(candidate), signal, onTrial };
   const judgement = await slots.run(rigId, signal, () =>
-    judge({ ...what, submissionId: id, purpose: "candidate", size: 1 }),
+    judge({ ...what, submissionId: id, purpose: "candidate", size: 1, fresh: submission.fresh === 1 }),
   );
   if (!judgement || judgement.outcome.kind === "cancelled") return undefined;
   const { outcome } = judgement;

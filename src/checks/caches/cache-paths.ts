@@ -1,31 +1,11 @@
 // Finding a rule's paths among files that a candidate wrote. Nothing here follows a link.
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join, posix } from "node:path";
-import picomatch from "picomatch";
 import { refusal } from "../../host/errors.ts";
 import { unlessMissing } from "../../host/files.ts";
 import { isInside } from "../../host/paths.ts";
 import { printable } from "../../host/text.ts";
-
-interface Glob {
-  /** The folder before the first wildcard, and how many levels below it a match can lie. */
-  readonly base: string;
-  readonly depth: number;
-  matches(path: string): boolean;
-  mayHold(folder: string): boolean;
-}
-
-const OPTIONS = { dot: true, nonegate: true };
-const levels = (path: string): number => (path === "" ? 0 : path.split("/").length);
-
-/** `undefined` for a plain path. */
-export function globOf(pattern: string): Glob | undefined {
-  const { isGlob, base, glob } = picomatch.scan(pattern, { ...OPTIONS, unescape: true });
-  if (!isGlob) return undefined;
-  const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : levels(glob);
-  const mayHold = (folder: string): boolean => levels(folder) < levels(base) + depth;
-  return { base, depth, matches: picomatch(pattern, OPTIONS), mayHold };
-}
+import { type Pattern, readPattern } from "../policy/patterns.ts";
 
 /** From the top down, without the root. */
 export function foldersAbove(path: string): string[] {
@@ -56,7 +36,7 @@ export function inspectPath(root: string, path: string): { stats: Stats; isInThe
   return undefined;
 }
 
-function matchesBelow(root: string, folder: string, glob: Glob): string[] {
+function matchesBelow(root: string, folder: string, glob: NonNullable<Pattern["glob"]>): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
     const path = posix.join(folder, entry.name);
     if (entry.name === ".git") return [];
@@ -71,13 +51,16 @@ export function outermost(paths: readonly string[]): string[] {
   return [...all].filter((path) => !foldersAbove(path).some((folder) => all.has(folder))).sort();
 }
 
-/** The paths below `root` that the patterns name, and that are taken. */
-export function findPaths(root: string, patterns: readonly string[]): string[] {
-  const named = patterns.flatMap((pattern) => {
-    const glob = globOf(pattern);
-    if (!glob) return [pattern];
-    if (glob.base && !inspectPath(root, glob.base)?.stats.isDirectory()) return [];
-    return glob.base && glob.matches(glob.base) ? [glob.base] : matchesBelow(root, glob.base, glob);
+export const patternBelow = (root: string, entry: string): Pattern =>
+  readPattern(entry, (path) => inspectPath(root, path)?.isInTheWay === false);
+
+/** The paths below `root` that the entries name, and that are taken. */
+export function findPaths(root: string, entries: readonly string[]): string[] {
+  const named = entries.flatMap((entry) => {
+    const { base, glob } = patternBelow(root, entry);
+    if (!glob) return [base];
+    if (base && !inspectPath(root, base)?.stats.isDirectory()) return [];
+    return glob.matches(base) ? [base] : matchesBelow(root, base, glob);
   });
   return outermost(named).filter((path) => inspectPath(root, path));
 }

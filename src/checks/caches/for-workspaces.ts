@@ -40,13 +40,13 @@ export async function workspaceCaches(
   const found: WorkspaceCache[] = [];
   const holds: Held[] = [];
   try {
-    for (const { family, key } of await keyRules(binding.git, policy, rules, tree)) {
+    for (const keyed of await keyRules(binding.git, policy, rules, tree)) {
       let held: Held | undefined;
-      for (const cache of choicesFor(readable, family, (each) => each.key === key)) held ??= holdCache(binding, cache);
+      for (const cache of choicesFor(readable, keyed)) held ??= holdCache(binding, cache);
       if (!held) continue;
       holds.push(held);
       const paths = await freePaths(binding, tree, held.paths);
-      const exact = held.key === key && held.whole && paths.length === held.paths.length;
+      const exact = held.key === keyed.key && held.whole && paths.length === held.paths.length;
       found.push({ key: held.key, exact, folder: filesIn(held.folder), paths, release: held.release });
     }
     return found;

@@ -1,46 +1,37 @@
-import { posix } from "node:path";
 import type { Git } from "../../git/git.ts";
-import { listTreeFolder, MODE, readBlob, type TreeEntry, treeEntries } from "../../git/trees.ts";
-import { isInside } from "../../host/paths.ts";
+import { readPattern } from "../policy/patterns.ts";
 import type { CacheRule, Policy } from "../policy/types.ts";
-import { foldersAbove, globOf } from "./cache-paths.ts";
+import { filesOfCommand } from "../verdicts/command-files.ts";
+import { readLinkedTree } from "../verdicts/linked-tree.ts";
+import { namedFiles } from "../verdicts/named-files.ts";
+import { remembering } from "../verdicts/remembering.ts";
 import { shortDigest } from "./shelf.ts";
 
 export interface KeyedRule {
   readonly rule: CacheRule;
   readonly family: string;
   readonly key: string;
-  /** False when `key` names no file, so that no change could ever renew the cache. */
-  readonly hasKeyFiles: boolean;
+  /** The entries of `key` that name nothing. */
+  readonly unmatched: readonly string[];
+  /** Why a change to what `key` names might not renew the cache. */
+  readonly flaw?: string;
 }
 
 const PLATFORM = [process.platform, process.arch];
-const LINK_DEPTH = 8;
+const keyFiles = remembering<Pick<KeyedRule, "unmatched" | "flaw"> & { files: string }>();
 
-/** What the patterns match, with the submodules and links that they lead through, and what those links name. */
-async function keyEntries(git: Git, tree: string, patterns: readonly string[], depth = 0): Promise<TreeEntry[]> {
-  const globs = patterns.flatMap((pattern) => globOf(pattern) ?? []);
-  const [named, ...listed] = await Promise.all([
-    treeEntries(git, tree, [...new Set(patterns.flatMap((path) => [...foldersAbove(path), path]))]),
-    ...globs.map(async (glob) => {
-      const entries = await listTreeFolder(git, tree, glob.base, glob.depth > 1);
-      const mayHoldMatch = ({ mode, path }: TreeEntry) => mode === MODE.submodule && glob.mayHold(path);
-      return entries.filter((entry) => glob.matches(entry.path) || mayHoldMatch(entry));
-    }),
-  ]);
-  const entries = [
-    ...named.filter(({ mode, path }) => mode !== MODE.folder || patterns.includes(path)),
-    ...listed.flat(),
-  ];
-  const linked: string[] = [];
-  for (const { id, path } of depth < LINK_DEPTH ? entries.filter(({ mode }) => mode === MODE.link) : []) {
-    const text = await readBlob(git, id);
-    const rests = patterns.filter((pattern) => isInside(pattern, path)).map((pattern) => pattern.slice(path.length));
-    if (posix.isAbsolute(text)) continue;
-    for (const rest of rests.length > 0 ? rests : [""]) linked.push(posix.join(posix.dirname(path), text, rest));
-  }
-  const inside = linked.map((path) => path.replace(/\/$/, "")).filter((path) => !/^\.\.?(\/|$)/.test(path));
-  return inside.length > 0 ? [...entries, ...(await keyEntries(git, tree, inside, depth + 1))] : entries;
+async function readKeyFiles(git: Git, tree: string, key: readonly string[], implied: readonly string[]) {
+  const entries = [...key, ...implied];
+  const tops = entries.map((entry) => readPattern(entry, () => false).base.split("/")[0] ?? "");
+  const linked = await readLinkedTree(git, tree, tops.includes("") ? [] : tops);
+  const { files, unmatched, leavesTree } = namedFiles(linked, key);
+  const isEmpty = unmatched.length === key.length;
+  const flaw = leavesTree
+    ? `A link in the key ${key.join(", ")} leads out of the tree.`
+    : isEmpty
+      ? `No file matches the key ${key.join(", ")}.`
+      : undefined;
+  return { files: shortDigest([files, namedFiles(linked, implied).files]), unmatched, flaw };
 }
 
 /**
@@ -48,13 +39,17 @@ async function keyEntries(git: Git, tree: string, patterns: readonly string[], d
  * An image counts as a platform, so what one built is not even a partial hit in another.
  */
 export function keyRules(git: Git, { toolchain }: Policy, rules: readonly CacheRule[], tree: string, imageId?: string) {
+  const step = toolchain && [toolchain.run, toolchain.network, toolchain.timeoutMs, toolchain.writes];
   return Promise.all(
     rules.map(async (rule): Promise<KeyedRule> => {
-      const entries = await keyEntries(git, tree, rule.key);
-      const files = [...new Set(entries.map(({ mode, id, path }) => `${path} ${mode} ${id}`))].sort();
+      const isStrict = rule.partial === false;
+      // Where an exact hit is trusted, it must not outlive the step's own script or its tool's settings.
+      const implied = toolchain && (toolchain.skipOnCacheHit || isStrict) ? filesOfCommand(toolchain.run) : [];
+      const read = () => readKeyFiles(git, tree, rule.key, implied);
+      const { files, ...rest } = await keyFiles([tree, rule.key, implied], read);
       const family = shortDigest([[...rule.paths].sort(), imageId ?? PLATFORM]);
-      const key = shortDigest([family, files, toolchain?.run, toolchain?.network]);
-      return { rule, family, key, hasKeyFiles: files.length > 0 };
+      // What was built on a partial hit may hold leftovers, so `partial = false` never takes it.
+      return { rule, family, key: shortDigest([family, files, step, isStrict]), ...rest };
     }),
   );
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Binding } from "../../rigs/binding.ts";
 import type { Stage } from "../executors/executor.ts";
 import type { CacheUse } from "../trial-types.ts";
-import { findPaths, globOf, inspectPath, overlap } from "./cache-paths.ts";
+import { findPaths, inspectPath, overlap, patternBelow } from "./cache-paths.ts";
 import { copyCache } from "./copy.ts";
 import { choicesFor, isExact, type Wanted } from "./plan.ts";
 import { filesIn, type Held, holdCache, readableCaches, type Shelved } from "./shelf.ts";
@@ -21,7 +21,7 @@ export interface Slot {
 
 export const slotFor = (wanted: Wanted): Slot => ({
   wanted,
-  notes: wanted.hasKeyFiles ? [] : [`No file matches the key ${wanted.rule.key.join(", ")}.`],
+  notes: wanted.flaw ? [wanted.flaw] : [],
   hit: "miss",
   tracked: [],
 });
@@ -49,12 +49,14 @@ function fillSlot(binding: Binding, slot: Slot, choices: readonly Shelved[], roo
 export function chooseCaches(binding: Binding, target: string, slots: readonly Slot[], root: string): void {
   const readable = readableCaches(binding, target);
   for (const slot of slots) {
-    const { family, rule } = slot.wanted;
-    const choices = choicesFor(readable, family, (cache) => isExact(cache, slot.wanted));
+    const { maker, rule } = slot.wanted;
+    // No build notices that a variable or a tool has changed, so what other ones made is not even a partial hit.
+    const choices = choicesFor(readable, slot.wanted).filter((cache) => cache.maker === maker);
     const taken = heldIn(slots).flatMap(({ paths }) => paths);
     fillSlot(binding, slot, choices, root, taken);
     // A glob may walk the whole place, which only a save needs.
-    slot.tracked = findPaths(root, slot.hit === "exact" ? rule.paths.filter((path) => !globOf(path)) : rule.paths);
+    const isCheap = (entry: string): boolean => !patternBelow(root, entry).glob;
+    slot.tracked = findPaths(root, slot.hit === "exact" ? rule.paths.filter(isCheap) : rule.paths);
     for (const path of slot.tracked) slot.notes.push(`${path} holds tracked files, so it is not cached.`);
   }
 }
@@ -72,7 +74,7 @@ export async function restoreCaches({ host }: Binding, slots: readonly Slot[], s
 /** Whether the caches hold all that the toolchain step left when it last ran on these key files. */
 export const standInForToolchain = (slots: readonly Slot[]): boolean =>
   slots.length > 0 &&
-  slots.every(({ hit, held, wanted, tracked }) => hit === "exact" && held?.whole && wanted.hasKeyFiles && !tracked[0]);
+  slots.every(({ hit, held, wanted, tracked }) => hit === "exact" && held?.whole && !wanted.flaw && !tracked[0]);
 
 export const useOf = ({ wanted, hit, notes }: Slot): CacheUse => ({
   paths: wanted.rule.paths,

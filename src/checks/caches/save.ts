@@ -1,7 +1,7 @@
 // Taking the caches out of a place whose candidate passed. They stay pending until that tree lands.
 import { chmodSync, lstatSync, lutimesSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { HOUR } from "../../host/duration.ts";
 import { EXIT, explain } from "../../host/errors.ts";
 import { makeFolder, uniqueName } from "../../host/files.ts";
@@ -14,7 +14,16 @@ import type { TrialRequest } from "../trial-types.ts";
 import { findPaths, inspectPath, outermost, overlap } from "./cache-paths.ts";
 import { isExact } from "./plan.ts";
 import { heldIn, type Slot } from "./restore.ts";
-import { type CacheRecord, cachesIn, filesIn, nameFor, pendingIn, recordIn, targetFolder } from "./shelf.ts";
+import {
+  type CacheRecord,
+  cachesIn,
+  filesIn,
+  nameFor,
+  nextBuildTime,
+  pendingIn,
+  recordIn,
+  targetFolder,
+} from "./shelf.ts";
 
 export interface Passed extends Pick<TrialRequest, "binding" | "target" | "tree" | "signal"> {
   readonly stage: Stage;
@@ -74,6 +83,13 @@ async function gather(passed: Passed, paths: readonly string[], files: string): 
   });
 }
 
+/** A package manager makes `packages/a/node_modules` only at times, so a name that is there elsewhere is no mistake. */
+function unmatchedIn(files: string, entries: readonly string[]): string[] {
+  const found = entries.filter((entry) => findPaths(files, [entry]).length > 0);
+  const isOptional = (entry: string): boolean => entry.includes("*") && found.includes(basename(entry));
+  return entries.filter((entry) => !found.includes(entry) && !isOptional(entry));
+}
+
 async function saveSlot(passed: Passed, slot: Slot, taken: string[]): Promise<void> {
   const { binding, stage, target, tree, stamps } = passed;
   const found = outermost([...findPaths(writtenIn(stage), slot.wanted.rule.paths), ...(slot.held?.paths ?? [])]);
@@ -84,9 +100,12 @@ async function saveSlot(passed: Passed, slot: Slot, taken: string[]): Promise<vo
   taken.push(...free);
   const draft = join(stage.scratch, `cache-${uniqueName()}`);
   const paths = await gather(passed, free, makeFolder(filesIn(draft)));
-  const builtAt = Date.now() + 1;
+  const builtAt = nextBuildTime(binding, target);
   const bytes = await settle(Buffer.from(filesIn(draft)), builtAt);
-  const record: CacheRecord = { tree, paths, whole: !isShared && slot.tracked.length === 0, bytes, stamps };
+  const whole = !isShared && slot.tracked.length === 0;
+  // A path that was left out has a note of its own.
+  const unmatched = whole ? unmatchedIn(filesIn(draft), slot.wanted.rule.paths) : [];
+  const record: CacheRecord = { tree, paths, whole, unmatched, bytes, stamps };
   writeFileSync(recordIn(draft), JSON.stringify(record));
   const pending = makeFolder(join(pendingIn(targetFolder(binding, target)), tree));
   for (const earlier of cachesIn(pending)) if (isExact(earlier, slot.wanted)) moveToTrash(binding.host, earlier.folder);

@@ -12,14 +12,14 @@ export interface Label {
   /** Shared by the caches of the same paths on the same platform. */
   readonly family: string;
   readonly key: string;
-  /** The executor and `PATH` that built it. */
+  /** The executor, the variables and the tools that built it. */
   readonly maker: string;
 }
 
 export interface Shelved extends Label {
   readonly name: string;
   readonly folder: string;
-  /** No file in it is newer. */
+  /** No file in it is newer, and no cache that was saved before it. */
   readonly builtAt: number;
 }
 
@@ -29,6 +29,8 @@ export interface CacheRecord {
   readonly paths: readonly string[];
   /** False when a path had to be left out, so that it cannot stand in for the toolchain step. */
   readonly whole: boolean;
+  /** The entries of `paths` at which the run left nothing. */
+  readonly unmatched?: readonly string[];
   readonly bytes: number;
   /** The times that the tree's files had when it was built. */
   readonly stamps: Stamps;
@@ -65,6 +67,16 @@ export function cachesIn(parent: string): Shelved[] {
 /** What a target may read: its own caches, then those of the rig's branch. */
 export const readableCaches = (binding: Binding, target: string): Shelved[] =>
   [...new Set([target, binding.rig.branch])].flatMap((each) => cachesIn(savedIn(targetFolder(binding, each))));
+
+/** The time for a new cache: after that of every other, even if the clock was set back. */
+export function nextBuildTime(binding: Binding, target: string): number {
+  const pending = pendingIn(targetFolder(binding, target));
+  const others = [
+    ...readableCaches(binding, target),
+    ...listFolder(pending).flatMap((tree) => cachesIn(join(pending, tree))),
+  ];
+  return Math.max(Date.now(), ...others.map(({ builtAt }) => builtAt)) + 1;
+}
 
 /** `undefined` for a cache that is gone or damaged. */
 export function readRecord({ folder }: Shelved): CacheRecord | undefined {

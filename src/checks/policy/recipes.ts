@@ -1,5 +1,7 @@
 // A step's home starts empty and lasts for one candidate, and only the toolchain step has the network.
 // So a toolchain step that fills the home can never be skipped.
+import { MAKEFILES } from "../verdicts/command-files.ts";
+import { type Package, readPackage, scriptsRunBy } from "./package-scripts.ts";
 import type { CacheRule } from "./types.ts";
 
 /** A repository's paths, and the text of the files in `MANIFESTS` that it has. */
@@ -19,25 +21,26 @@ export interface Recipe {
   readonly cache?: CacheRule;
 }
 
-const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 export const MANIFESTS = ["package.json", "pyproject.toml", "uv.lock", "CMakeLists.txt", ...MAKEFILES];
 
 const present = ({ paths }: Survey, ...names: string[]): string[] => names.filter((name) => paths.includes(name));
 const has = (survey: Survey, ...names: string[]): boolean => present(survey, ...names).length > 0;
 
-interface Package {
-  scripts?: Record<string, unknown>;
-  packageManager?: unknown;
-  workspaces?: unknown;
-}
+/** The files below the root that have one of some names, as few globs. */
+const nested = ({ paths }: Survey, ...names: string[]): string[] =>
+  names.filter((name) => paths.some((path) => path.endsWith(`/${name}`))).map((name) => `**/${name}`);
 
-function readPackage(text: string): Package {
-  try {
-    return JSON.parse(text) ?? {};
-  } catch {
-    // The toolchain step will say what is wrong with it.
-    return {};
-  }
+const WRITES =
+  /(^|\s)--(write|fix|apply|apply-unsafe|update-?[sS]napshots?)(?![\w-]|=false)|\b(prettier\b[^;&|]* -w|(jest|vitest)\b[^;&|]* (-u|--update)|dprint fmt)(?![\w-])/;
+
+/** The script itself, unless it rewrites files and has a sibling that only checks them. */
+function checkingScript(manifest: Package, name: string): string {
+  const writes = (script: string): boolean => WRITES.test(scriptsRunBy(`npm run ${script}`, manifest).join("\n"));
+  if (!writes(name)) return name;
+  const siblings = ["check", "ci", "verify", "nofix", "no-fix"].flatMap((word) =>
+    [":", "-"].flatMap((joint) => [name + joint + word, word + joint + name]),
+  );
+  return siblings.find((script) => manifest.scripts?.[script] && !writes(script)) ?? name;
 }
 
 function packageManagerOf(survey: Survey, declared: string): "npm" | "pnpm" | "yarn" {
@@ -48,7 +51,8 @@ function packageManagerOf(survey: Survey, declared: string): "npm" | "pnpm" | "y
 function node(survey: Survey): Recipe | undefined {
   const text = survey.texts["package.json"];
   if (text === undefined) return undefined;
-  const { scripts, packageManager, workspaces } = readPackage(text);
+  const manifest = readPackage(text);
+  const { scripts, packageManager, workspaces } = manifest;
   const script = (name: string): string => String(scripts?.[name] ?? "");
   const kind = packageManagerOf(survey, String(packageManager));
   const lockNames = {
@@ -74,8 +78,14 @@ function node(survey: Survey): Recipe | undefined {
     .map((path) => path.replace(/(\/[^/]+)?\/package\.json$/, (_, leaf) => `${leaf ? "/*" : ""}/node_modules`));
   const hooks = ["preinstall", "install", "postinstall", "prepublish", "prepare"].map(script).join("");
   const readsTree = hooks !== "" || isMonorepo || has(survey, "binding.gyp") || /"(file:|link:|\.\.?\/)/.test(text);
+  const startsEmpty = kind === "npm" && isLocked;
+  // yarn copies a local package once, and does not notice when it changes.
+  const keepsOldCopies = kind === "yarn" && /"(file:|\.\.?\/)/.test(text);
+  const manifests = members.length > 0 && !startsEmpty ? "**/package.json" : "package.json";
+  const patches = survey.paths.some((path) => path.startsWith("patches/")) && !startsEmpty ? ["patches"] : [];
   const cache = {
-    key: ["package.json", ...locks, ...present(survey, ".npmrc")],
+    key: [manifests, ...locks, ...present(survey, ".npmrc"), ...patches],
+    partial: startsEmpty,
     paths: ["node_modules", ...new Set(members)].slice(0, 50),
     // pnpm writes absolute paths into its launchers.
     workspaces: kind !== "pnpm",
@@ -84,21 +94,27 @@ function node(survey: Survey): Recipe | undefined {
     kind,
     program: kind,
     install,
-    skippable: kind === "npm" && isLocked && !readsTree,
-    checks: Object.fromEntries(names.map((name) => [name, `${kind} run ${name}`])),
-    cache: isBerry ? undefined : cache,
+    skippable: startsEmpty && !readsTree,
+    checks: Object.fromEntries(names.map((name) => [name, `${kind} run ${checkingScript(manifest, name)}`])),
+    cache: isBerry || keepsOldCopies ? undefined : cache,
   };
 }
+
+/** Not the programs in `target/debug` itself: cargo links them anew, and leaves one there whose source is gone. */
+export const CARGO_CACHE = ["target/debug/.fingerprint", "target/debug/build", "target/debug/deps"];
 
 function cargo(survey: Survey): Recipe | undefined {
   if (!has(survey, "Cargo.toml")) return undefined;
   const locked = has(survey, "Cargo.lock") ? " --locked" : "";
+  // What a build script once wrote stays in its output folder.
+  const scripts = survey.paths.some((path) => /(^|\/)build\.rs$/.test(path)) ? ["**/build.rs"] : [];
+  const key = [...present(survey, "Cargo.toml", "Cargo.lock"), ...scripts];
   return {
     kind: "cargo",
     program: "cargo",
     install: `cargo fetch${locked}`,
     checks: { test: `cargo test --workspace --offline${locked}` },
-    cache: { key: present(survey, "Cargo.toml", "Cargo.lock"), paths: ["target"], workspaces: false },
+    cache: { key, paths: CARGO_CACHE, workspaces: false, partial: scripts.length === 0 },
   };
 }
 
@@ -135,7 +151,11 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
     ...(isPackage ? [extra ? `-e '.[${extra}]'` : "-e ."] : []),
   ];
   const install = `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install --quiet ${wanted.join(" ")}`;
-  return { kind: "pytest", program: "python3", install, checks: { test: ".venv/bin/python -m pytest" }, cache };
+  // Unlike `uv sync`, pip removes nothing. So the key holds every file that may list a package.
+  const lists = survey.paths.filter((path) => /(requirements|constraints).*\.(txt|in)$/.test(path));
+  const wider = [...new Set([...key, ...nested(survey, "pyproject.toml", "setup.py", "setup.cfg"), ...lists])];
+  const strict = cache && { ...cache, key: wider.slice(0, 100), partial: false };
+  return { kind: "pytest", program: "python3", install, checks: { test: ".venv/bin/python -m pytest" }, cache: strict };
 }
 
 function cmake(survey: Survey): Recipe | undefined {

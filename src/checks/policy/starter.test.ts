@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { parsePolicy } from "./policy.ts";
+import { stalenessOf } from "./stale-starters.ts";
 import { starterPolicy } from "./starter.ts";
 
 const policyFor = (files) => parsePolicy(starterPolicy({ paths: Object.keys(files), texts: files }).source);
@@ -42,6 +43,40 @@ test("the install is skipped only when the cache is all that it leaves", async (
   expect(await skips({ "go.mod": "" })).toBe(false);
   const monorepo = { "package.json": manifest({ workspaces: ["packages/*"] }), "packages/a/package.json": "" };
   expect((await policyFor(monorepo)).caches[0].paths).toEqual(["node_modules", "packages/*/node_modules"]);
+});
+
+test.each([
+  [{ lint: "biome lint --write .", "lint:check": "biome lint ." }, "lint:check"],
+  [{ lint: "run-s lint:js", "lint:js": "eslint --fix .", "check:lint": "eslint ." }, "check:lint"],
+  [{ lint: "pnpm fix", fix: "prettier -w .", "lint:check": "npm run lint", "lint-ci": "prettier -c ." }, "lint-ci"],
+  [{ lint: "eslint --fix-dry-run .", "lint:check": "true" }, "lint"],
+  [{ lint: "biome lint --write" }, "lint"],
+])("a script that writes gives way to one that checks: %j", async (scripts, chosen) => {
+  const { checks } = await policyFor({ "package.json": manifest({ scripts }) });
+  expect(checks).toMatchObject([{ name: "lint", run: `npm run ${chosen}` }]);
+});
+
+test.each([
+  [npm, true],
+  [{ "package.json": manifest() }, false],
+  [{ "package.json": manifest(), "pnpm-lock.yaml": "" }, false],
+  [{ "package.json": manifest(), "yarn.lock": "" }, false],
+  [{ "Cargo.toml": "" }, true],
+  [{ "Cargo.toml": "", "build.rs": "" }, false],
+  [{ "uv.lock": "", "test_a.py": "" }, true],
+  [{ "requirements.txt": "", "test_a.py": "" }, false],
+])("only an install that leaves nothing old takes a partial hit, and doctor agrees: %j", async (files, partial) => {
+  const policy = await policyFor(files);
+  expect(policy.caches).toMatchObject([{ partial }]);
+  expect(stalenessOf(policy, { paths: Object.keys(files), texts: files })).toEqual([]);
+});
+
+test("a skipped install is stale once package.json gets a hook, and so is a cache of cargo's programs", async () => {
+  const texts = { ...npm, "package.json": manifest({ scripts: { postinstall: "patch-package" } }) };
+  const edits = (policy) => stalenessOf(policy, { paths: Object.keys(texts), texts }).map(({ edit }) => edit);
+  expect(edits(await policyFor(npm))).toEqual([expect.stringContaining("skip_on_cache_hit")]);
+  const cargo = { ...(await policyFor({ "Cargo.toml": "" })), caches: [{ paths: ["target"] }] };
+  expect(edits(cargo)).toEqual([expect.stringContaining("target/debug/deps")]);
 });
 
 test("husky's installer is left on, so that a set-up brings its hooks", () => {

@@ -29,8 +29,12 @@ function toolchainTable(recipes: readonly Recipe[]): string[] {
   return [`[toolchain]\nrun = ${run}\nnetwork = true${skip}`];
 }
 
-const cacheTable = ({ key, paths, workspaces }: CacheRule): string =>
-  `[[checkout.cache]]\nkey = ${list(key)}\npaths = ${list(paths)}${workspaces ? "\nworkspaces = true" : ""}`;
+const cacheTable = ({ key, paths, workspaces, partial }: CacheRule): string =>
+  [
+    `[[checkout.cache]]\nkey = ${list(key)}\npaths = ${list(paths)}`,
+    ...(partial === false ? ["partial = false"] : []),
+    ...(workspaces ? ["workspaces = true"] : []),
+  ].join("\n");
 
 /** Public images that have git too. */
 const IMAGES: Readonly<Record<string, string>> = {

@@ -1,50 +1,67 @@
 import { basename } from "node:path";
-import { listTree, MODE, type TreeEntry } from "../../git/trees.ts";
-import { digest } from "../../host/text.ts";
-import { recordedEnvironment } from "../../rigs/environment.ts";
-import type { Step } from "../executors/executor.ts";
-import { toolchainPaths } from "../executors/toolchains.ts";
+import { MODE, type TreeEntry } from "../../git/trees.ts";
+import { digest, oneLine } from "../../host/text.ts";
+import { type Check, POLICY_FILE, type Policy, type PolicyStep } from "../policy/types.ts";
 import type { TrialRequest } from "../trial-types.ts";
-import { resolvedPrograms, stampOf } from "./programs.ts";
+import { filesOfCommand } from "./command-files.ts";
+import { type LinkedTree, readLinkedTree } from "./linked-tree.ts";
+import { machineKey } from "./machine.ts";
+import { existsIn, namedFiles } from "./named-files.ts";
+import { resolvedPrograms } from "./programs.ts";
+
+export interface Keyed {
+  readonly check: Check;
+  /** A name for all that the verdict depends on, except the base and the submitted commits. */
+  readonly key: string;
+  readonly warnings: readonly string[];
+}
 
 /** These change what other paths hold once checked out, so they count among any check's inputs. */
 const shapesCheckout = ({ mode, path }: TreeEntry): boolean =>
   mode === MODE.submodule || [".gitattributes", ".gitmodules"].includes(basename(path));
 
-/** `undefined` when the globs match nothing: a mistyped one must not let a pass stand for ever. */
-async function digestOfInputs(files: readonly TreeEntry[], inputs: readonly string[]): Promise<string | undefined> {
-  const { default: picomatch } = await import("picomatch");
-  const withContents = (globs: string[]): string[] => globs.flatMap((glob) => [glob, `${glob}/**`]);
-  const wanted = withContents(inputs.filter((glob) => !glob.startsWith("!")));
-  const ignore = withContents(inputs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
-  const matches = picomatch(wanted.length > 0 ? wanted : "**", { dot: true, ignore, flags: "s" });
-  const matched = files.filter(({ path }) => matches(path));
-  return matched.length === 0 ? undefined : digest([matched, files.filter(shapesCheckout)]);
+/** No `content` when `inputs` cannot stand for the tree: a mistyped glob must not let a pass stand for ever. */
+function readInputs(tree: LinkedTree, { toolchain, caches }: Policy, { name, run, inputs = [] }: Check) {
+  const negated = inputs.filter((entry) => entry.startsWith("!") && !existsIn(tree, entry.split("/")[0] ?? ""));
+  const wanted = inputs.filter((entry) => !negated.includes(entry));
+  const except = negated.map((entry) => entry.slice(1));
+  const named = namedFiles(tree, wanted.length > 0 ? wanted : ["**"], except);
+  const unmatched = [...named.unmatched, ...namedFiles(tree, except).unmatched.map((entry) => `!${entry}`)];
+  const warnings = unmatched.map(
+    (entry) =>
+      `"${oneLine(entry)}" in the inputs of the check "${name}" matches nothing. Correct it in ${POLICY_FILE}.`,
+  );
+  if (named.files.length === 0 || named.leavesTree) return { warnings };
+  // When every check is reused the toolchain step does not run, so what it reads counts for each of them.
+  const implied = [...filesOfCommand(`${toolchain?.run ?? ""}\n${run}`), ...caches.flatMap(({ key }) => key)];
+  const content = [named.files, namedFiles(tree, implied, except).files, tree.entries.filter(shapesCheckout)];
+  return { warnings, content };
 }
 
-/** For each check of the policy, a name for all that its verdict depends on, except the base. */
-export async function verdictKeys({ binding, executor, policy, target, tree }: TrialRequest): Promise<string[]> {
-  const { host, rig, git } = binding;
-  const describe = ({ run, network, timeoutMs }: Step): unknown => [
+export async function verdictKeys({ binding, executor, policy, target, tree }: TrialRequest): Promise<Keyed[]> {
+  const describe = ({ run, network, timeoutMs, writes }: PolicyStep): unknown => [
     run,
     network,
     timeoutMs,
+    writes,
     resolvedPrograms(run, executor.path),
   ];
-  // A shim stays the same when the version behind it changes, but the toolchain's folders do not.
-  const toolchains = toolchainPaths(recordedEnvironment(host, rig), host.paths.userHome).map(stampOf);
-  const programs = executor.image?.id ?? toolchains;
-  const machine = [executor.name, executor.confinement, executor.grants, process.platform, process.arch, programs];
+  const { toolchain } = policy;
   // Caches decide what a check finds, so a policy that changes only them is still tried.
-  const caches = [policy.caches.map(({ key, paths }) => [key, paths]), policy.toolchain?.skipOnCacheHit];
-  const shared = digest([rig.id, target, machine, policy.toolchain && describe(policy.toolchain), caches]);
-  const files = policy.checks.some(({ inputs }) => inputs) ? await listTree(git, tree) : [];
+  const caches = [policy.caches.map(({ key, paths, partial }) => [key, paths, partial]), toolchain?.skipOnCacheHit];
+  const shared = digest([
+    binding.rig.id,
+    target,
+    machineKey(binding, executor),
+    toolchain && describe(toolchain),
+    caches,
+  ]);
+  const linked = policy.checks.some(({ inputs }) => inputs) ? await readLinkedTree(binding.git, tree, []) : undefined;
   const steps = policy.checks.map(describe);
-  return Promise.all(
-    policy.checks.map(async ({ name, inputs, keyedOn }, index) => {
-      const content = (inputs && (await digestOfInputs(files, inputs))) ?? tree;
-      // A check finds what the ones before it left in the place.
-      return digest([shared, name, steps.slice(0, index + 1), content, keyedOn]);
-    }),
-  );
+  return policy.checks.map((check, index) => {
+    const read = linked && check.inputs && readInputs(linked, policy, check);
+    // A check finds what the ones before it left in the place.
+    const key = digest([shared, check.name, steps.slice(0, index + 1), read?.content ?? tree, check.keyedOn]);
+    return { check, key, warnings: read?.warnings ?? [] };
+  });
 }

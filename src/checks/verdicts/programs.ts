@@ -1,5 +1,6 @@
 // Which programs a command would run, as far as that can be told without running anything.
-import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { findProgram } from "../../host/subprocess.ts";
 
 /** Changes when a file is replaced or edited, or a folder gains or loses an entry. */
@@ -9,6 +10,24 @@ export function stampOf(path: string): string {
     return `${realpathSync.native(path)} ${size} ${mtimeMs} ${ctimeMs}`;
   } catch {
     return "";
+  }
+}
+
+/** For each program in a folder, since a script may call any, and overwriting one leaves no mark on the folder. */
+export function stampsOfPrograms(folder: string): string[] {
+  const stamp = (name: string): string[] => {
+    try {
+      const stats = statSync(join(folder, name));
+      return stats.isFile() && stats.mode & 0o111 ? [`${name} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`] : [];
+    } catch {
+      return [];
+    }
+  };
+  try {
+    return readdirSync(folder).flatMap(stamp);
+  } catch {
+    // A folder may be open to enter and not to list.
+    return [stampOf(folder)];
   }
 }
 

@@ -28,6 +28,7 @@ import {
   examineTemporal,
 } from "./host-findings.ts";
 import { examineLimits } from "./limit-findings.ts";
+import { examinePolicy } from "./policy-findings.ts";
 import { examineRig } from "./rig-findings.ts";
 
 const settingsOfContainers = (settings: Settings | undefined): Settings | undefined =>
@@ -97,6 +98,11 @@ export async function diagnose(
   for (const rig of rigs) {
     const fix = `Run \`slipway rig sync ${shellWord(rig.name)}\`.`;
     await examine(`rig ${rig.name}`, fix, () => examineRig(host, rig, settings));
+    // A rig that cannot be read has just been named.
+    const stale = await bind(host, rig)
+      .then(examinePolicy)
+      .catch(() => undefined);
+    if (stale) checks.push({ name: `policy ${rig.name}`, ...stale });
     if (contained)
       await examine(`image ${rig.name}`, fix, async () => good(await describeImage(await bind(host, rig), contained)));
     const site = settings && (await siteAt(host, rig.url));

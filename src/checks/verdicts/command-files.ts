@@ -1,0 +1,37 @@
+// The tracked files that a command plainly runs or is steered by, as far as that can be told without running it.
+import { posix } from "node:path";
+
+const PYTHON = ["pyproject.toml", "setup.py", "setup.cfg"];
+const NODE = ["package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc"];
+export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+
+/** What each tool reads in the root without being told. */
+const TOOLS = new Map<string, readonly string[]>([
+  ["npm", NODE],
+  ["npx", NODE],
+  ["pnpm", ["package.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", ".npmrc"]],
+  ["yarn", ["package.json", "yarn.lock", ".yarnrc", ".yarnrc.yml", ".npmrc"]],
+  ["pip", [...PYTHON, "requirements", "*requirements*.txt", "constraints*.txt"]],
+  ["uv", [...PYTHON, "uv.lock", "uv.toml"]],
+  ["poetry", [...PYTHON, "poetry.lock"]],
+  ["cargo", ["Cargo.toml", "Cargo.lock", ".cargo", "rust-toolchain", "rust-toolchain.toml"]],
+  ["go", ["go.mod", "go.sum"]],
+  ["bundle", ["Gemfile", "Gemfile.lock"]],
+  ["make", MAKEFILES],
+  ["just", ["justfile", "Justfile"]],
+]);
+
+export const wordsOf = (command: string): string[] => [...new Set(command.match(/[\w./+:@-]+/g))];
+
+/** The paths in a command that look like scripts. They need not exist. */
+export const scriptsNamedIn = (command: string): string[] =>
+  wordsOf(command)
+    .filter((word) => /^(\.|bin|scripts?|\.?ci|tools)\/|\.((ba)?sh|[cm]?[jt]s|py|rb|pl)$/.test(word))
+    .map((word) => posix.normalize(word))
+    .filter((path) => !/^(\/|\.+(\/|$))|\/$/.test(path));
+
+/** As entries of `inputs`. Most will match nothing. */
+export const filesOfCommand = (command: string): string[] => [
+  ...scriptsNamedIn(command),
+  ...wordsOf(command).flatMap((word) => TOOLS.get(posix.basename(word).replace(/3$/, "")) ?? []),
+];

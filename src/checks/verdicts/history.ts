@@ -1,0 +1,61 @@
+// What earlier runs say about a check, and adding to that.
+import { recordVerdict, type VerdictRecord, verdictsFor } from "../../store/verdicts.ts";
+import { TOOLCHAIN } from "../policy/types.ts";
+import type { TrialRequest, TrialResult } from "../trial-types.ts";
+import type { Keyed } from "./key.ts";
+import { readsBase, readsCommits } from "./reads-base.ts";
+
+export interface Occasion extends TrialRequest {
+  /** The submitted commits. */
+  readonly heads: string;
+}
+
+/** The earlier verdicts that speak of this very run, oldest first. */
+export async function historyOf(occasion: Occasion, { check, key }: Keyed): Promise<VerdictRecord[]> {
+  const { binding, policy, tree, base, heads } = occasion;
+  let records = verdictsFor(binding.host, key);
+  if (records.some((each) => each.base !== base) && (await readsBase(binding.git, policy, check, tree))) {
+    records = records.filter((each) => each.base === base);
+  }
+  if (records.some((each) => each.heads !== heads) && (await readsCommits(binding.git, policy, check, tree))) {
+    records = records.filter((each) => each.heads === heads);
+  }
+  return records;
+}
+
+/** A pass stands until the same key fails. One from the future is as old as the clock was set back. */
+export function standingPass(history: readonly VerdictRecord[], maxAgeMs: number): VerdictRecord | undefined {
+  const last = history.at(-1);
+  return last?.verdict === "passed" && Math.abs(Date.now() - last.at) < maxAgeMs ? last : undefined;
+}
+
+/** Once a check has failed without caches, a pass with them would prove nothing. */
+export const distrustsCaches = (history: readonly VerdictRecord[]): boolean =>
+  (history.findLast(({ fresh }) => fresh)?.verdict ?? "passed") !== "passed";
+
+export async function flakyAmong(occasion: Occasion, checks: readonly Keyed[]): Promise<string[]> {
+  const isMixed = (records: VerdictRecord[]): boolean =>
+    records.some(({ verdict }) => verdict === "passed") && records.some(({ verdict }) => verdict === "failed");
+  const flaky: string[] = [];
+  for (const keyed of checks) {
+    if (isMixed(verdictsFor(occasion.binding.host, keyed.key)) && isMixed(await historyOf(occasion, keyed))) {
+      flaky.push(keyed.check.name);
+    }
+  }
+  return flaky;
+}
+
+export function recordTrial(occasion: Occasion, checks: readonly Keyed[], result: TrialResult, fresh: boolean): void {
+  const { binding, base, heads } = occasion;
+  const { outcome, runs, warnings = [] } = result;
+  // A cache path can be refused after the checks have passed. Reusing those passes would skip the refusal.
+  if (outcome.kind === "refused") return;
+  const shared = { base, heads, fresh, warnings };
+  for (const { step, verdict, log } of runs) {
+    const key = checks.find(({ check }) => check.name === step)?.key;
+    if (key && (verdict === "passed" || verdict === "failed"))
+      recordVerdict(binding.host, { ...shared, key, verdict, log });
+  }
+  if (outcome.kind !== "failed" || outcome.check !== TOOLCHAIN) return;
+  for (const { key } of checks) recordVerdict(binding.host, { ...shared, key, verdict: "unreached", log: null });
+}
