@@ -21,6 +21,7 @@ export const PROGRAMS = [
   { program: "curl", goals: ["test"] },
   { program: "openssl", goals: ["test"] },
   { program: "ssh-keygen", goals: ["test"], package: "openssh-client" },
+  { program: "python3", goals: ["test"], package: "python3-venv" },
   { program: "tmux", goals: ["test"] },
   { program: "chromium", goals: ["test"] },
   { program: "podman", goals: ["test"] },

@@ -9,7 +9,7 @@ import { readLinkedTree } from "./linked-tree.ts";
 import { remembering } from "./remembering.ts";
 
 const COMMIT_READERS =
-  /\b(commitlint|gitlint|commitizen|cz check|cog (check|verify)|convco|conform enforce|commitsar|gitleaks|trufflehog|semantic-release|git-cliff|git\b.*\b(log|rev-list|show|shortlog|describe|cat-file|blame|verify-commit))\b/;
+  /\b(commitlint|gitlint|commitizen|cz check|cog (check|verify)|convco|conform enforce|commitsar|gitleaks|trufflehog|semantic-release|git-cliff|git\b.{0,120}\b(log|rev-list|show|shortlog|describe|cat-file|blame|verify-commit))\b/;
 const BASE_READERS =
   /SLIPWAY_BASE|(?<![\w.-])git(?![\w.-])|\bchangeset status|\bnx affected|\bdiff-cover|--(affected|since|changed|changedSince|onlyChanged|from-ref|new-from-rev)\b|\[(origin\/|HEAD)/;
 const RECIPE_FILES = [...MAKEFILES, "justfile", "Justfile"];
