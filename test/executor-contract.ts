@@ -20,7 +20,7 @@ function trialContract(subject) {
     const read = 'cat README.md made "$HOME/made" "$TMPDIR/made" 2>/dev/null';
     const steps = checks({
       git: `git diff --name-only "$SLIPWAY_BASE"; git status -s; git describe; git rev-parse HEAD
-        echo wen > new.txt; git diff --name-only`,
+        echo wen > new.txt; git diff --name-only; echo new > new.txt`,
       offline: 'env; echo 1 > made; echo 2 > "$HOME/made"; echo 3 > "$TMPDIR/made"',
       online: [`env; cat "$NPM_CONFIG_USERCONFIG"; npm config get registry; ${(await loopbackServer()).fetch}`, ONLINE],
       read,
@@ -35,8 +35,10 @@ function trialContract(subject) {
     expect(printed.offline).not.toMatch(/unlisted|PROXY|NPM_CONFIG|SLIPWAY_HOME/);
     expect(printed.online).toContain("HTTPS_PROXY=http://127.0.0.1:1\n");
     expect(printed.online).toMatch(/^http:\/\/127.0.0.1:2\/\nfrom the host\n$/m);
-    expect(printed.online).not.toContain("unlisted");
+    expect(printed.online).not.toMatch(/unlisted|_authToken/);
     expect(printed.read).toBe("shop\n1\n2\n3\n");
+    const rewriting = await trial(policy("test ! -e new.txt || echo wen > new.txt"), { commit });
+    expect(rewriting.outcome).toMatchObject(failedWith("-new\n+wen"));
     expect((await trial(policy(`${read}; cat new.txt`), { commit })).output).toBe("shop\nnew\n");
   });
 
@@ -59,9 +61,10 @@ function trialContract(subject) {
       streams: "a\nb\nc\n",
     });
     expect(sleep.isRunning()).toBe(false);
-    for (const [script, status] of Object.entries({ "no-such-program": 127, "--help": 127, "kill -9 $$": 137 })) {
+    for (const [script, status] of Object.entries({ "no-such-program": 127, "--help": 127, "kill -15 $$": 143 })) {
       expect((await trial(policy(script))).outcome).toMatchObject(failedWith(`exited with status ${status} `));
     }
+    await expect(trial(policy("kill -9 $$"))).rejects.toMatchObject({ code: "run_killed" });
 
     const stubborn = `trap '' TERM; ${sleep.command} & echo started; wait`;
     expect((await trial(policy(stubborn, 'timeout = "1s"'))).outcome).toMatchObject(failedWith("timed out after 1s"));

@@ -3,6 +3,8 @@ import type { Binding } from "../rigs/binding.ts";
 import type { Executor } from "./executors/executor.ts";
 import type { Policy } from "./policy/types.ts";
 
+export const SUMMARY_BYTES = 1500;
+
 /** A trial is one policy's steps on one candidate, in one place. */
 export interface TrialRequest {
   readonly binding: Binding;
@@ -33,12 +35,22 @@ export interface Run {
   readonly verdict: "passed" | "failed" | "lost" | "cancelled" | "skipped";
   readonly durationMs: number;
   readonly log: string | null;
+  /** The file that has what it changed in tracked files outside its `writes`. */
+  readonly patch?: string;
+  /** It or an earlier run made such a change. Whether that may stand depends on the target, so no pass is kept. */
+  readonly followsRewrite?: boolean;
 }
 
 export type Outcome =
   | { readonly kind: "passed" }
   /** `summary` says how the step ended, then gives the telling lines of its output, in at most 1,500 bytes. */
-  | { readonly kind: "failed"; readonly check: string; readonly summary: string }
+  | {
+      readonly kind: "failed";
+      readonly check: string;
+      readonly summary: string;
+      /** It fails for changing tracked files, and `summary` ends with the diff. */
+      readonly rewrote?: true;
+    }
   /** `refused`: trying again cannot help until the user acts. `lost`: it might. Neither blames the candidate. */
   | { readonly kind: "refused" | "lost"; readonly error: SlipwayError }
   | { readonly kind: "cancelled" };

@@ -1,54 +1,19 @@
-import { appendFileSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { UnusableTree } from "../git/unusable-tree.ts";
 import { EXIT, explain, fault, SlipwayError } from "../host/errors.ts";
-import { readText } from "../host/files.ts";
-import { clip, oneLine, printable } from "../host/text.ts";
-import { hostListSentence, refusalNote } from "./allowlist/refusals.ts";
+import { clip, printable } from "../host/text.ts";
 import { type Wanted, wantedCaches } from "./caches/plan.ts";
-import {
-  chooseCaches,
-  heldIn,
-  restoreCaches,
-  type Slot,
-  slotFor,
-  standInForToolchain,
-  useOf,
-} from "./caches/restore.ts";
+import { chooseCaches, heldIn, restoreCaches, slotFor, useOf } from "./caches/restore.ts";
 import { saveCaches } from "./caches/save.ts";
 import { buildsOf } from "./caches/sources.ts";
-import type { RunStep, Stage, Step } from "./executors/executor.ts";
+import type { Stage } from "./executors/executor.ts";
 import { executorFor } from "./executors/for-policy.ts";
-import { openRunLog } from "./output/run-log.ts";
-import { describeEnding, type Ending } from "./output/step-ending.ts";
-import { tellingLines } from "./output/telling-lines.ts";
+import { KILLED } from "./output/step-outcome.ts";
 import { type Lease, leasePlace } from "./places/places.ts";
-import { CHECKOUT, type Check, type Performed, TOOLCHAIN } from "./policy/types.ts";
-import type { Outcome, Run, TrialRequest, TrialResult } from "./trial-types.ts";
-
-const SUMMARY_BYTES = 1500;
-/** With less room than this, a failure says more about the disk than about the candidate. */
-const FULL_DISK_BYTES = 4 * 1024 * 1024;
-const OFFLINE =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|Could not resolve host|failure in name resolution|Network is unreachable/i;
-const NO_NETWORK =
-  "The policy gives this step no network. If it needs one, add `network = true` or a list of hosts below its `run` in slipway.toml. To loosen a policy that has landed, use `slipway land --adopt-policy`.";
-
-type NamedStep = Step & Pick<Check, "name" | "retries" | "perform">;
-
-interface Trial extends TrialRequest {
-  executor: TrialRequest["executor"];
-  readonly runs: Run[];
-  readonly slots: Slot[];
-  readonly timings: Record<string, number>;
-}
-
-function stepsOf({ policy, until }: TrialRequest): NamedStep[] {
-  const toolchain = policy.toolchain ? [{ ...policy.toolchain, name: TOOLCHAIN, retries: 0 }] : [];
-  if (until === TOOLCHAIN) return toolchain;
-  const last = policy.checks.findIndex(({ name }) => name === until);
-  return [...toolchain, ...(last < 0 ? policy.checks : policy.checks.slice(0, last + 1))];
-}
+import { CHECKOUT } from "./policy/types.ts";
+import { type Attempt, judgeRewrites } from "./rewrites/referee.ts";
+import { type Manner, type NamedStep, runSteps, stepsOf, type Trial } from "./steps.ts";
+import { type Outcome, SUMMARY_BYTES, type TrialRequest, type TrialResult } from "./trial-types.ts";
 
 async function timed<T>({ timings }: Trial, activity: string, body: () => Promise<T>): Promise<T> {
   const began = performance.now();
@@ -57,73 +22,6 @@ async function timed<T>({ timings }: Trial, activity: string, body: () => Promis
   } finally {
     timings[activity] = Math.round(performance.now() - began);
   }
-}
-
-function summarize(step: NamedStep, ending: Ending, log: string, stage: Stage): string {
-  const logged = readText(log) ?? "";
-  const output = ending.refused ? logged.replace(refusalNote(ending.refused), "") : logged;
-  const tries = step.retries > 0 ? `, on the last of ${step.retries + 1} tries` : "";
-  const offline = step.network === false && OFFLINE.test(output) ? ` ${NO_NETWORK}` : "";
-  const headline = `\`${clip(oneLine(step.run.trim()), 120)}\` ${describeEnding(step, ending)}${tries}.${offline}${hostListSentence(step, ending.refused)}`;
-  const lines = tellingLines(output, SUMMARY_BYTES - Buffer.byteLength(headline) - 1, stage.folder);
-  return lines ? `${headline}\n${lines}` : `${headline} It printed nothing.`;
-}
-
-function outcomeOf(step: NamedStep, result: Performed, log: string, stage: Stage): Outcome {
-  if (result.kind === "cancelled") return result;
-  if (result.kind === "rejected") {
-    const said = tellingLines(readText(log) ?? "", SUMMARY_BYTES / 2, stage.folder);
-    appendFileSync(log, `${result.reason}\n`);
-    return { kind: "failed", check: step.name, summary: clip(`${result.reason}\n${said}`.trim(), SUMMARY_BYTES) };
-  }
-  if (result.kind === "lost") {
-    const message = `The step "${step.name}" has no outcome: ${result.reason}`;
-    return { kind: "lost", error: fault("run_lost", message, "Run `slipway doctor`, then try again.") };
-  }
-  if (result.kind === "exited" && result.status === 0) return { kind: "passed" };
-  const { bavail, bsize, files, ffree } = statfsSync(stage.scratch);
-  if (bavail * bsize < FULL_DISK_BYTES || (files > 0 && ffree === 0)) {
-    return { kind: "lost", error: explain(new Error(`No space left for the step "${step.name}".`)) };
-  }
-  return { kind: "failed", check: step.name, summary: summarize(step, result, log, stage) };
-}
-
-async function runOnce(trial: Trial, stage: Stage, run: RunStep, step: NamedStep): Promise<Outcome> {
-  if (trial.signal.aborted) return { kind: "cancelled" };
-  const path = join(trial.logFolder, `${trial.runs.length + 1}-${step.name.replace(/[^\w-]+/g, "_")}.log`);
-  const log = openRunLog(path);
-  const began = performance.now();
-  let verdict: Run["verdict"] = "lost";
-  try {
-    let result: Performed;
-    try {
-      trial.onStep?.(step.name, path);
-      const options = { output: log.write, signal: trial.signal };
-      result = await (step.perform?.({ executor: trial.executor, stage, options }) ?? run(step, options));
-    } finally {
-      log.close();
-    }
-    const outcome = outcomeOf(step, result, path, stage);
-    if (outcome.kind !== "refused") verdict = outcome.kind;
-    return outcome;
-  } finally {
-    trial.runs.push({ step: step.name, verdict, durationMs: Math.round(performance.now() - began), log: path });
-  }
-}
-
-async function runSteps(trial: Trial, stage: Stage, run: RunStep, steps: readonly NamedStep[]): Promise<Outcome> {
-  for (const step of steps) {
-    if (step.name === TOOLCHAIN && trial.policy.toolchain?.skipOnCacheHit && standInForToolchain(trial.slots)) {
-      trial.runs.push({ step: step.name, verdict: "skipped", durationMs: 0, log: null });
-      continue;
-    }
-    let outcome = await runOnce(trial, stage, run, step);
-    for (let left = step.retries; left > 0 && outcome.kind === "failed"; left--) {
-      outcome = await runOnce(trial, stage, run, step);
-    }
-    if (outcome.kind !== "passed") return outcome;
-  }
-  return { kind: "passed" };
 }
 
 async function restore(trial: Trial, lease: Lease, bare: Stage, wanted: Promise<Wanted[]>) {
@@ -181,9 +79,36 @@ function outcomeOfError(error: unknown): Outcome {
   return { kind: refused ? "refused" : "lost", error: explain(error) };
 }
 
-/** Runs the toolchain step and then the checks in order, up to the first that fails. Never throws. */
-export async function runTrial(request: TrialRequest): Promise<TrialResult> {
-  const trial: Trial = { ...request, runs: [], slots: [], timings: {} };
+async function attemptOnce(request: TrialRequest, manner: Manner, nextLog: Trial["nextLog"]): Promise<Attempt> {
+  const trial: Trial = { ...request, manner, nextLog, runs: [], rewrites: [], slots: [], timings: {} };
   const outcome = await conduct(trial).catch(outcomeOfError);
-  return { outcome, runs: trial.runs, caches: trial.slots.map(useOf), timings: trial.timings };
+  const { runs, rewrites, slots, timings } = trial;
+  return { outcome, runs, rewrites, caches: slots.map(useOf), timings };
+}
+
+const killOf = ({ outcome }: Attempt): SlipwayError | undefined =>
+  outcome.kind === "lost" && outcome.error.code === KILLED ? outcome.error : undefined;
+
+/** A killed step may have left half-written files, so all steps run again in a fresh place. */
+async function attempt(request: TrialRequest, manner: Manner, nextLog: Trial["nextLog"]): Promise<Attempt> {
+  const first = await attemptOnce(request, manner, nextLog);
+  if (!killOf(first)) return first;
+  const second = await attemptOnce(request, manner, nextLog);
+  const runs = [...first.runs.slice(-1), ...second.runs];
+  const kill = killOf(second);
+  if (!kill) return { ...second, runs };
+  const error = fault(KILLED, `${kill.message} This was the second run that was killed.`, kill.hint);
+  return { ...second, runs, outcome: { kind: "refused", error } };
+}
+
+/** Runs the toolchain step and then the checks in order, up to the first that fails. Never throws. */
+export function runTrial(request: TrialRequest): Promise<TrialResult> {
+  let logs = 0;
+  const nextLog = (step: string): string => join(request.logFolder, `${++logs}-${step.replace(/[^\w-]+/g, "_")}.log`);
+  return judgeRewrites((each, manner) => attempt(each, manner, nextLog), request).catch((error: unknown) => ({
+    outcome: outcomeOfError(error),
+    runs: [],
+    caches: [],
+    timings: {},
+  }));
 }

@@ -19,6 +19,7 @@ export interface Failure {
 export interface FailedStep {
   readonly check: string;
   readonly summary: string;
+  readonly rewrote?: true;
 }
 
 const LIMIT = 2000;
@@ -76,12 +77,22 @@ export const unrelated = (submission: Submission): Failure => ({
   hint: "Start a workspace, bring the changes into it, and land that.",
 });
 
-export const stepFailed = (submission: Submission, { check, summary }: FailedStep): Failure => ({
+function takeRewrite(submission: Submission): string {
+  const isLanding = submission.kind === "land";
+  const apply = `\`slipway check${submission.workspaceId === null ? "" : named(submission)} --apply\``;
+  const where = submission.workspaceId === null ? " in a checkout of this work" : "";
+  const then = isLanding ? `, ${commitStep(submission)}, and run ${again(submission)} again` : "";
+  return `Take the step's changes with ${apply}${where}${then}. If it is meant to change these files, first land a ${POLICY_FILE} that lists them under its \`writes\`. \`slipway log ${submission.id}\` has the whole diff.`;
+}
+
+export const stepFailed = (submission: Submission, { check, summary, rewrote }: FailedStep): Failure => ({
   check,
   summary,
   paths: [],
   code: "check_failed",
-  hint: `Fix it${submission.kind === "land" ? `, ${commitStep(submission)},` : ""} and run ${again(submission)} again. \`slipway log ${submission.id}\` has the whole output.`,
+  hint: rewrote
+    ? takeRewrite(submission)
+    : `Fix it${submission.kind === "land" ? `, ${commitStep(submission)},` : ""} and run ${again(submission)} again. \`slipway log ${submission.id}\` has the whole output.`,
 });
 
 export function clashed(submission: Submission, step: FailedStep, landed: readonly string[]): Failure {

@@ -5,7 +5,7 @@ import type { Submission } from "../store/submissions.ts";
 import { type TrialRecord, trialsOf } from "../store/trials.ts";
 import { type SubmissionView, viewOf } from "./view.ts";
 
-export interface RunView extends Omit<Run, "verdict"> {
+export interface RunView extends Pick<Run, "step" | "durationMs" | "log"> {
   readonly verdict: Run["verdict"] | "reused" | "running";
 }
 
@@ -30,7 +30,12 @@ export function trialView(trial: TrialRecord): TrialView {
   const { id, purpose, size, tree, base, executor, confinement, outcome, step, stepLog, startedAt, endedAt } = trial;
   const durationMs = (endedAt ?? Date.now()) - startedAt;
   const current: RunView[] = step ? [{ step, verdict: outcome ? "lost" : "running", durationMs, log: stepLog }] : [];
-  const runs: RunView[] = JSON.parse(trial.runs);
+  const runs = (JSON.parse(trial.runs) as RunView[]).map(({ step, verdict, durationMs, log }) => ({
+    step,
+    verdict,
+    durationMs,
+    log,
+  }));
   return {
     id,
     purpose,

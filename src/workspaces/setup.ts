@@ -5,7 +5,9 @@ import { policyOf } from "../checks/built-ins.ts";
 import { chooseExecutor } from "../checks/executors/choose.ts";
 import type { Needs, Stage, Step, StepResult } from "../checks/executors/executor.ts";
 import { executorFor } from "../checks/executors/for-policy.ts";
-import { describeEnding } from "../checks/output/step-ending.ts";
+import { maskingOutput } from "../checks/output/secrets.ts";
+import { describeEnding, wasKilled } from "../checks/output/step-ending.ts";
+import { KILLED } from "../checks/output/step-outcome.ts";
 import { POLICY_FILE, type Policy } from "../checks/policy/types.ts";
 import { usersHooksPath } from "../git/branch-guard.ts";
 import { resolveCommit } from "../git/history.ts";
@@ -39,9 +41,11 @@ async function runIn(binding: Binding, needs: Needs, stage: Stage, step: Step, o
   // A set-up that was killed leaves its scratch behind.
   moveToTrash(host, stage.scratch);
   mkdirSync(stage.scratch, { mode: 0o700 });
+  const masked = maskingOutput(executor.secrets, output);
   try {
-    return await (await executor.open(stage))(step, { output });
+    return await (await executor.open(stage))(step, { output: masked.write });
   } finally {
+    masked.end();
     moveToTrash(host, stage.scratch);
   }
 }
@@ -68,6 +72,10 @@ async function setUp(binding: Binding, workspace: Workspace, output: Output): Pr
   const result = await runIn(binding, policy, stage, step, output);
   if (result.kind === "exited" && result.status === 0) return warnOfIdleHooks(binding, workspace);
   const again = commandFor("start", item, "--setup");
+  if (wasKilled(result)) {
+    const message = "The toolchain step was killed (SIGKILL). The likely cause is that the machine ran out of memory.";
+    throw fault(KILLED, message, `Free some memory, then run ${again}.`);
+  }
   if (result.kind === "lost" || result.kind === "cancelled") {
     const reason = result.kind === "lost" ? result.reason : "it was cancelled.";
     throw fault("run_lost", `The toolchain step has no outcome: ${reason}`, `Run \`slipway doctor\`, then ${again}.`);

@@ -52,7 +52,7 @@ export type StepResult =
   | ({ readonly kind: "timed-out" } & Refusals)
   | { readonly kind: "cancelled" }
   /** The executor or the host failed, which says nothing about the candidate. */
-  | { readonly kind: "lost"; readonly reason: string };
+  | { readonly kind: "lost"; readonly reason: string; readonly wasKilled?: boolean };
 
 export interface StepOptions {
   /** Gets standard output and standard error as one stream. */
@@ -83,6 +83,8 @@ export interface Executor {
   readonly path: string;
   /** A digest of all else that it shows or passes to a step, for verdict keys. */
   readonly grants: string;
+  /** What it lends to steps and no log may show, line by line, the longest first. */
+  readonly secrets: readonly string[];
   /** Whether a step without the network sees nothing of the host but its toolchains. */
   readonly sealed: boolean;
   /** The image that steps run in. Its id keys verdicts and caches. */

@@ -1,9 +1,11 @@
 // The executor for hosts without a sandbox. A step has the user's own rights, and the host's network.
+
 import { spawn } from "node:child_process";
 import type { Environment } from "../../host/host.ts";
 import { kill } from "../../host/own-processes.ts";
 import { digest } from "../../host/text.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
+import { secretsOf } from "../output/secrets.ts";
 import type { Executor } from "./executor.ts";
 import { makePrivatePaths, refuseHostList, stepEnvironment } from "./step-environment.ts";
 import { type Started, type Stdio, statusOf, supervise } from "./supervise.ts";
@@ -36,6 +38,7 @@ export function openExecutor(recorded: RecordedEnvironment): Executor {
     overlays: false,
     path: recorded.path,
     grants: digest(recorded),
+    secrets: secretsOf(recorded),
     sealed: false,
     admit: (step) => refuseHostList("open", step),
     async open(stage) {

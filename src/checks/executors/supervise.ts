@@ -80,6 +80,8 @@ function startWithInput({ input, scratch, start }: Supervision, stdout: number, 
   }
 }
 
+export const KILLED_STATUS = 128 + system.signals.SIGKILL;
+
 /** As a shell gives it: 128 plus the number of a signal that ended the child. */
 export const statusOf = (child: ChildProcess): number =>
   child.exitCode ?? 128 + system.signals[child.signalCode ?? "SIGKILL"];

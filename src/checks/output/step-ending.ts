@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { formatDuration } from "../../host/duration.ts";
 import type { Step, StepResult } from "../executors/executor.ts";
+import { KILLED_STATUS } from "../executors/supervise.ts";
 
 export type Ending = Extract<StepResult, { kind: "exited" | "timed-out" }>;
 
@@ -15,3 +16,9 @@ function describeExit(step: Pick<Step, "timeoutMs">, ending: Ending): string {
 /** How a step that failed ended, to follow its name in a sentence. */
 export const describeEnding = (step: Pick<Step, "timeoutMs">, ending: Ending): string =>
   `${ending.limit ? `hit ${ending.limit} and ` : ""}${describeExit(step, ending)}`;
+
+/** Whether SIGKILL ended it, and neither Slipway's timeout nor one of the host's limits sent that. */
+export const wasKilled = (result: StepResult): boolean =>
+  result.kind === "exited"
+    ? result.status === KILLED_STATUS && !result.limit
+    : result.kind === "lost" && !!result.wasKilled;

@@ -74,7 +74,11 @@ async function answer({ host, name }: Workplace, order: Order, context: Context)
   const trials = results.map((trial) => ({
     ...trial,
     outcome: sendable(trial.outcome, name),
-    runs: trial.runs.map((run) => ({ ...run, log: run.log && logs.nameOf(run.log) })),
+    runs: trial.runs.map((run) => ({
+      ...run,
+      log: run.log && logs.nameOf(run.log),
+      patch: run.patch && logs.sendWhole(run.patch),
+    })),
   }));
   context.cancellationSignal.throwIfAborted();
   await logs.finish();

@@ -5,7 +5,7 @@ import { fault } from "../../host/errors.ts";
 import { makeFolder } from "../../host/files.ts";
 import type { Report } from "./messages.ts";
 
-const LOG_NAME = /^(\d+\/\d+-[\w-]+|reused-\d+)\.log$/;
+const LOG_NAME = /^(\d+\/\d+-[\w-]+|reused-\d+)\.(log|patch)$/;
 const MOST_BYTES = 1024 * 1024;
 
 export interface Listener {

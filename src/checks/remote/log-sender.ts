@@ -49,7 +49,11 @@ export class LogSender {
   nameOf(path: string): string | null {
     if (path.startsWith(`${this.folder}/`)) return relative(this.folder, path);
     if (!existsSync(path)) return null;
-    const file = `reused-${this.#serial}.log`;
+    return this.sendWhole(path, `reused-${this.#serial}.log`);
+  }
+
+  /** Sends a file that no longer grows, and gives its name. */
+  sendWhole(path: string, file = relative(this.folder, path)): string {
     this.#queue({ file });
     this.#queueBytes(file, readFileSync(path));
     return file;

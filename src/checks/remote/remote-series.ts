@@ -31,7 +31,11 @@ function trialsOf(answer: Answer, { tree, policies }: RemoteSeries, logs: LogRec
   return answer.trials.map((trial) => ({
     ...trial,
     outcome: outcomeOf(trial.outcome),
-    runs: trial.runs.map((run) => ({ ...run, log: run.log && logs.pathOf(run.log) })),
+    runs: trial.runs.map((run) => ({
+      ...run,
+      log: run.log && logs.pathOf(run.log),
+      patch: run.patch && logs.pathOf(run.patch),
+    })),
   }));
 }
 

@@ -1,15 +1,10 @@
 // A forge has more readers than this machine has users.
+import { linesOf, longestFirst, SHORTEST, secretsOf } from "../../checks/output/secrets.ts";
 import { printable, withoutCredentials } from "../../host/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { recordedEnvironment } from "../../rigs/environment.ts";
 
 export type Mask = (text: string) => string;
-
-/** A shorter value, such as "1", is no secret, and masking it would garble the output. */
-const SHORTEST = 4;
-
-const longestFirst = (values: readonly string[]): string[] =>
-  [...new Set(values)].filter(({ length }) => length >= SHORTEST).sort((a, b) => b.length - a.length);
 
 /** A card's lines are clipped, which can leave only the start of a value. */
 function hideClipped(text: string, secret: string): string {
@@ -21,7 +16,7 @@ function hideClipped(text: string, secret: string): string {
 }
 
 export function masking(secrets: readonly string[], folders: readonly string[]): Mask {
-  const lines = longestFirst(secrets.flatMap((value) => value.split(/[\r\n]/)).map((line) => printable(line.trim())));
+  const lines = longestFirst(linesOf(secrets).map(printable));
   const paths = longestFirst(folders);
   return (text) => {
     let masked = printable(text);
@@ -33,12 +28,11 @@ export function masking(secrets: readonly string[], folders: readonly string[]):
 }
 
 export function maskOf({ host, rig }: Binding): Mask {
-  const { granted, network, toolchains } = recordedEnvironment(host, rig);
-  const logins = Object.entries(network.npmrc).flatMap(([key, value]) => (/_auth|_password/i.test(key) ? [value] : []));
+  const recorded = recordedEnvironment(host, rig);
   const { state, settings, userHome } = host.paths;
-  const folders = [state, settings, userHome, rig.path, rig.client ?? "", ...Object.values(toolchains)];
+  const folders = [state, settings, userHome, rig.path, rig.client ?? "", ...Object.values(recorded.toolchains)];
   return masking(
-    [...Object.values(granted), ...logins],
+    secretsOf(recorded),
     folders.filter((folder) => folder.startsWith("/")),
   );
 }

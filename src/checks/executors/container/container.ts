@@ -1,4 +1,5 @@
 // Each step in a container of its own, from the image that the policy names. docs/containers.md says it in words.
+
 import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fault } from "../../../host/errors.ts";
@@ -9,6 +10,7 @@ import type { RecordedEnvironment } from "../../../rigs/environment.ts";
 import { localPaths } from "../../../rigs/network-settings.ts";
 import { withBridge } from "../../allowlist/bridge.ts";
 import { proxyingLists, type StepProxy } from "../../allowlist/proxied-step.ts";
+import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step, StepOptions, StepResult } from "../executor.ts";
 import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { TEMPORARY } from "../mounts.ts";
@@ -155,6 +157,7 @@ export function containerExecutor(containers: Containers, sandbox: () => Promise
     // No program of the host's is in sight.
     path: "",
     grants: digest([recorded.network, recorded.granted, granted]),
+    secrets: secretsOf(recorded),
     sealed: granted.length === 0,
     admit: refuseNoImage,
     open: refuseNoImage,

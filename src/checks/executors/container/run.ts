@@ -7,7 +7,7 @@ import { kill } from "../../../host/own-processes.ts";
 import { formatSize } from "../../../host/size.ts";
 import { oneLine, shellWord } from "../../../host/text.ts";
 import type { StepResult } from "../executor.ts";
-import { complaintOf, type Started, type Stdio } from "../supervise.ts";
+import { complaintOf, KILLED_STATUS, type Started, type Stdio, statusOf } from "../supervise.ts";
 import type { ContainerSettings, Engine } from "./engine.ts";
 
 /** Where a container finds its script, and the file that it reports to. */
@@ -119,7 +119,11 @@ export function startContainer({ engine, name, args, report, isMerged }: Contain
       const status = child.exitCode;
       if (status !== null && readReport(report).startsWith(`ended ${status}\n`)) return { kind: "exited", status };
       const ending = `${engine.name} ended with ${child.signalCode ?? `status ${status}`} before the step did`;
-      return { kind: "lost", reason: oneLine(complaint()) || ending };
+      return {
+        kind: "lost",
+        reason: oneLine(complaint()) || ending,
+        ...(statusOf(child) === KILLED_STATUS && { wasKilled: true }),
+      };
     },
   };
 }

@@ -74,7 +74,11 @@ export function startSandbox(program: string, args: string[], run: string, env: 
       const status = reported("exit-code");
       if (status) return { kind: "exited", status: Number(status) };
       const ending = `bubblewrap ended with ${child.signalCode ?? `status ${child.exitCode}`}`;
-      return { kind: "lost", reason: complaint() || ending };
+      return {
+        kind: "lost",
+        reason: complaint() || ending,
+        ...(child.signalCode === "SIGKILL" && { wasKilled: true }),
+      };
     },
   };
 }

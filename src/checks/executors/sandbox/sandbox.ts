@@ -9,6 +9,7 @@ import type { RecordedEnvironment } from "../../../rigs/environment.ts";
 import { localPaths } from "../../../rigs/network-settings.ts";
 import { withBridge } from "../../allowlist/bridge.ts";
 import { proxyingLists, type StepProxy } from "../../allowlist/proxied-step.ts";
+import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step, StepOptions, StepResult } from "../executor.ts";
 import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { mountArguments, TEMPORARY } from "../mounts.ts";
@@ -100,6 +101,7 @@ export function sandboxExecutor(
     overlays: settings.sandbox.overlay && bubblewrap.noOverlay === undefined,
     path: recorded.path,
     grants: digest([recorded, granted]),
+    secrets: secretsOf(recorded),
     sealed: granted.length === 0,
     admit() {},
     open: (stage) => openStage({ binding, recorded, bubblewrap, granted, processes }, stage),

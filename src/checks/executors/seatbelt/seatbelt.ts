@@ -1,4 +1,5 @@
 // The sandbox on macOS, through sandbox-runtime: what a step sees there. docs/macos.md says the same in words.
+
 import { lstatSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter } from "node:path";
 import { explain, SlipwayError } from "../../../host/errors.ts";
@@ -10,6 +11,7 @@ import type { RecordedEnvironment } from "../../../rigs/environment.ts";
 import { localPaths, npmrcText, withoutProxies } from "../../../rigs/network-settings.ts";
 import { directHosts, spellEntry } from "../../allowlist/host-list.ts";
 import { withRefusals } from "../../allowlist/refusals.ts";
+import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step } from "../executor.ts";
 import { readOnlyFiles, sightOf } from "../sight.ts";
 import { makePrivatePaths, stageFile, stepEnvironment } from "../step-environment.ts";
@@ -106,6 +108,7 @@ export function seatbeltExecutor(sandbox: Sandbox): Executor {
     overlays: false,
     path: recorded.path,
     grants: digest([recorded, granted]),
+    secrets: secretsOf(recorded),
     sealed: granted.length === 0 && !(isMac && settings.sandbox.host_loopback),
     lacksLoopback: isMac && !settings.sandbox.host_loopback,
     // On Linux too, so that the same path is tried there.

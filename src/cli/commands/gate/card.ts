@@ -51,3 +51,12 @@ export function verdictAnswer(terminal: Terminal, submission: Submission): Answe
   const data = viewOf(submission);
   return { data, text: card(terminal, data), exit: EXIT_OF[submission.state] };
 }
+
+/** What `check --apply` did to the files. */
+export function appliedLines(applied: readonly string[], left: readonly string[]): string[] {
+  if (applied.length + left.length === 0) return ["There was nothing to apply."];
+  return [
+    ...applied.map((path) => `applied: ${oneLine(path)}`),
+    ...left.map((path) => `not applied: ${oneLine(path)}`),
+  ];
+}

@@ -1,0 +1,79 @@
+// A run's changes to tracked files that its `writes` does not cover, and the words for them.
+import { appendFileSync, writeFileSync } from "node:fs";
+import { filePatches } from "../../git/patches.ts";
+import { asText, type FileChange } from "../../git/snapshots.ts";
+import { formatSize } from "../../host/size.ts";
+import { clip, oneLine, plural, printable, someOf, withoutCredentials } from "../../host/text.ts";
+import { maskText } from "../output/secrets.ts";
+import { readPattern } from "../policy/patterns.ts";
+import { parentOf } from "./scan.ts";
+import { type Changes, DIFF_BYTES, type Watch } from "./watch.ts";
+
+/** Parts the changes by a step's `writes`. */
+export async function partByWrites(watch: Watch, { from, files }: Changes, writes: readonly string[] = []) {
+  const covers = files.length > 0 && writes.length > 0 ? matcherOf(writes, await watch.paths()) : () => false;
+  const part = (isDeclared: boolean): Changes => ({
+    from,
+    files: files.filter(({ path }) => covers(asText(path)) === isDeclared),
+  });
+  return { declared: part(true), undeclared: part(false) };
+}
+
+function matcherOf(entries: readonly string[], paths: readonly string[]): (path: string) => boolean {
+  const existing = new Set(paths);
+  function matcher(entry: string): (path: string) => boolean {
+    const { base, glob } = readPattern(entry, (path) => existing.has(path));
+    const has = (path: string): boolean =>
+      path !== "" &&
+      (base === "" || `${path}/`.startsWith(`${base}/`)) &&
+      (!glob || glob.matches(path) || has(parentOf(path)));
+    return has;
+  }
+  const isException = (entry: string): boolean => entry.startsWith("!") && !existing.has(entry);
+  const wanted = entries.filter((entry) => !isException(entry)).map(matcher);
+  const excepted = entries
+    .filter((entry) => isException(entry) && entry !== "!")
+    .map((entry) => matcher(entry.slice(1)));
+  return (path) => (wanted.length === 0 || wanted.some((has) => has(path))) && !excepted.some((has) => has(path));
+}
+
+export const namesOf = (files: readonly FileChange[]): string =>
+  clip(oneLine(someOf(files.map(({ path }) => asText(path)))), 300);
+
+export const countOf = (files: readonly FileChange[]): string =>
+  `${plural(files.length, "tracked file")} (${namesOf(files)})`;
+
+/** Whether a file has gained a secret. One that a changed line had before is committed already. */
+function addsSecret(textDiff: Buffer, secrets: readonly string[]): boolean {
+  return filePatches(textDiff).some((patch) => {
+    const lines = patch.toString().split("\n@@").slice(1).join("").split("\n");
+    const [added, removed] = ["+", "-"].map((sign) => lines.filter((line) => line.startsWith(sign)).join("\n"));
+    return secrets.some((secret) => added?.includes(secret) && !removed?.includes(secret));
+  });
+}
+
+/** Adds the diff to a run's log, and keeps it beside that for `check --apply`. `note` says why it did not. */
+export async function keepRewrite(watch: Watch, changes: Changes, log: string, secrets: readonly string[]) {
+  const diff = await watch.differ(changes);
+  const shown = diff ? (await diff()).toString() : changes.files.map(({ path }) => `${asText(path)}\n`).join("");
+  const heading = `[slipway: this step changed ${plural(changes.files.length, "tracked file")}]`;
+  appendFileSync(log, maskText(secrets, `\n${heading}\n${shown}`));
+  if (!diff) return { note: `They hold more than ${formatSize(DIFF_BYTES)}, so there is no diff to apply.` };
+  if (secrets.length > 0 && addsSecret(await diff("--text"), secrets)) {
+    return { note: "It wrote a granted value into them, so the diff cannot be applied." };
+  }
+  const patch = log.replace(/\.log$/, ".patch");
+  writeFileSync(patch, await diff("--binary"), { mode: 0o600 });
+  return { patch };
+}
+
+/** The start of the diff, without the lines that only git needs. */
+export async function diffForCard(watch: Watch, changes: Changes, secrets: readonly string[]): Promise<string> {
+  const diff = (await (await watch.differ(changes))?.())?.toString() ?? "";
+  const plain = diff.replace(/^index \w+\.\.\w+.*\n(--- .*\n\+\+\+ .*\n)?/gm, "");
+  const lines = maskText(secrets, plain).split("\n", 100);
+  return lines
+    .map((line) => clip(printable(withoutCredentials(line.slice(0, 2000))), 240))
+    .join("\n")
+    .trimEnd();
+}
