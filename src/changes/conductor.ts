@@ -1,5 +1,6 @@
 // The process that drives one change. It keeps nothing that the store and git lack, so any successor can go on.
 import { fromError } from "../gate/failure.ts";
+import { cuttingOffTransfers } from "../git/transfer.ts";
 import { SECOND } from "../host/duration.ts";
 import { EXIT, errorCode, explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
@@ -57,7 +58,12 @@ async function work(host: Host, change: Change): Promise<Outcome> {
   const agent = agentLabel(requireAgent(granted.host, settings, binding.rig));
   const { signal, close } = watch(host, change, settings.changes.timeout);
   try {
-    await runPhases({ binding, granted, settings, change, agent, signal });
+    const phases = runPhases({ binding, granted, settings, change, agent, signal });
+    signal.addEventListener(
+      "abort",
+      () => signal.reason === "stopped" && void cuttingOffTransfers(phases.catch(() => {})),
+    );
+    await phases;
     return "landed";
   } catch (error) {
     if (signal.aborted) return signal.reason;

@@ -69,5 +69,5 @@ export async function stopRunner(host: Host): Promise<number | undefined> {
     await sleep(20);
   } while (Date.now() < deadline);
   const message = `The runner, process ${pid}, is still busy after a minute; see ${runnerLog(host)}.`;
-  throw fault("runner_busy", message, `It ends when its push or fetch does. \`kill -9 ${pid}\` loses nothing either.`);
+  throw fault("runner_busy", message, `Run \`slipway stop\` again, or \`kill -9 ${pid}\`, which loses nothing.`);
 }

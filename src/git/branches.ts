@@ -1,4 +1,3 @@
-import { MINUTE } from "../host/duration.ts";
 import type { Git } from "./git.ts";
 import { PATIENT } from "./history.ts";
 
@@ -24,7 +23,7 @@ export async function isAlias(git: Git, remote: string, branch: string): Promise
   const ref = `refs/heads/${branch}`;
   const [here, there] = await Promise.all([
     git.attempt(["symbolic-ref", "--quiet", ref]),
-    git.run(["ls-remote", "--symref", "--", remote, ref], { timeoutMs: MINUTE, config: { "protocol.version": "2" } }),
+    git.run(["ls-remote", "--symref", "--", remote, ref], { config: { "protocol.version": "2" } }),
   ]);
   return here.status === 0 || /^ref: /m.test(there);
 }

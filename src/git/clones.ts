@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { HOUR, SECOND } from "../host/duration.ts";
+import { SECOND } from "../host/duration.ts";
 import { readText } from "../host/files.ts";
 import type { ProgramResult } from "../host/subprocess.ts";
 import { configFlag, configValue, type GitConfig, subsections } from "./config.ts";
@@ -43,9 +43,8 @@ export function cloneWithoutFiles(
   git: Git,
   clone: { url: string; branch: string; folder: string; login?: Login },
 ): Promise<ProgramResult> {
-  const flags = ["--quiet", "--no-checkout", "--origin=origin", `--branch=${clone.branch}`];
-  const options = { ...loginOptions(clone.url, clone.login), timeoutMs: HOUR };
-  return git.attempt(["clone", ...flags, "--", clone.url, clone.folder], options);
+  const flags = ["--no-checkout", "--origin=origin", `--branch=${clone.branch}`];
+  return git.attempt(["clone", ...flags, "--", clone.url, clone.folder], loginOptions(clone.url, clone.login));
 }
 
 /** Makes a bare repository with one branch at a commit of `source`, and the tags of that history. */
@@ -56,9 +55,8 @@ export async function copyToBare(
   const format = objectFormatFor(copy.commit);
   await git.run(["init", "--quiet", "--bare", "--template=", format, `--initial-branch=${copy.branch}`, copy.folder]);
   const refspec = `${copy.commit}:refs/heads/${copy.branch}`;
-  await git.at({ gitDir: copy.folder }).run(["fetch", "--quiet", "--no-write-fetch-head", "--", copy.source, refspec], {
+  await git.at({ gitDir: copy.folder }).run(["fetch", "--no-write-fetch-head", "--", copy.source, refspec], {
     config: { "protocol.version": "2", "protocol.file.allow": "always" },
-    timeoutMs: HOUR,
   });
 }
 

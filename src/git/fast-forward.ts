@@ -1,4 +1,3 @@
-import { MINUTE } from "../host/duration.ts";
 import type { ProgramResult } from "../host/subprocess.ts";
 import type { Git } from "./git.ts";
 
@@ -10,7 +9,7 @@ export function fastForward(git: Git, branch: string, commit: string): Promise<P
 
 /** Moves the submodules that are checked out to their recorded commits. It forces nothing and adds none. */
 export const followSubmodules = (git: Git): Promise<ProgramResult> =>
-  git.attempt(["submodule", "update", "--recursive", "--checkout", "--quiet"], { timeoutMs: 30 * MINUTE });
+  git.attempt(["submodule", "update", "--recursive", "--checkout", "--progress"]);
 
 /** Makes the index match a tree, and leaves the files alone. */
 export async function stageTree(git: Git, tree: string): Promise<void> {

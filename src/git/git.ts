@@ -6,6 +6,7 @@ import { isDiskFull } from "../host/files.ts";
 import type { Environment } from "../host/host.ts";
 import { type ProgramResult, runProgram } from "../host/subprocess.ts";
 import { clip, withoutCredentials } from "../host/text.ts";
+import { isTransfer, runTransfer, STALLED, wasGivenUp } from "./transfer.ts";
 
 /** What `git rev-parse --local-env-vars` lists, and the other variables that a hook or an alias leaves behind. */
 const INHERITED =
@@ -23,6 +24,8 @@ const ALWAYS: Overrides = {
   "color.ui": "false",
   "core.quotePath": "false",
   "log.showSignature": "false",
+  // Off Linux a transfer is known to move only by its meter, which git shows only for a pack that it keeps.
+  ...(process.platform !== "linux" && { "fetch.unpackLimit": "1" }),
 };
 
 export interface GitOptions {
@@ -30,6 +33,8 @@ export interface GitOptions {
   env?: Environment;
   config?: Overrides;
   timeoutMs?: number;
+  /** Gives a transfer up after a shorter silence than the usual one. */
+  patienceMs?: number;
 }
 
 /** Where git acts. With `gitDir` it trusts no `.git` file; with `cwd` alone it finds the repository itself. */
@@ -71,6 +76,7 @@ export const gitLocked = (message: string, lock: string): SlipwayError =>
 
 function gitFailure(args: readonly string[], result: ProgramResult, folder: string): SlipwayError {
   const message = `git ${args[0]} failed: ${gitWords(result)}`;
+  if (isTransfer(args) && wasGivenUp(result)) return fault(STALLED, message, "Check the network, then try again.");
   const lock = /Unable to create '(.+\.lock)': File exists/.exec(result.stderr)?.[1];
   if (lock) return gitLocked(message, lock);
   if (/No space left/.test(message) || isDiskFull(folder)) return diskFull(message);
@@ -106,7 +112,8 @@ export class Git {
 
   /** For commands whose exit status is an answer. */
   attempt(args: readonly string[], options: GitOptions = {}): Promise<ProgramResult> {
-    return runProgram("git", args, { ...this.#setting(options), input: options.input, timeoutMs: options.timeoutMs });
+    const how = { ...this.#setting(options), input: options.input, timeoutMs: options.timeoutMs };
+    return isTransfer(args) ? runTransfer(args, how, options.patienceMs) : runProgram("git", args, how);
   }
 
   /** For input and output that are too large to hold. */

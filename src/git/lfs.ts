@@ -1,6 +1,5 @@
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { MINUTE } from "../host/duration.ts";
 import type { ProgramResult } from "../host/subprocess.ts";
 import type { Git } from "./git.ts";
 
@@ -12,11 +11,11 @@ export async function usesLfs(git: Git, commit: string): Promise<boolean> {
 
 /** With hooks off, a push sends pointers only. This uploads the objects that they point to, if there are any. */
 export async function uploadLfsObjects(git: Git, remote: string, commit: string): Promise<void> {
-  if (await usesLfs(git, commit)) await git.run(["lfs", "push", remote, commit], { timeoutMs: 60 * MINUTE });
+  if (await usesLfs(git, commit)) await git.run(["lfs", "push", remote, commit]);
 }
 
 export const tryFetchingLfsObjects = (git: Git, remote: string, commit: string): Promise<ProgramResult> =>
-  git.attempt(["lfs", "fetch", remote, commit], { timeoutMs: 60 * MINUTE });
+  git.attempt(["lfs", "fetch", remote, commit]);
 
 /** A setting of the `.lfsconfig` in a commit. */
 export async function lfsSetting(git: Git, commit: string, key: string): Promise<string | undefined> {

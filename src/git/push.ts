@@ -49,6 +49,7 @@ export async function pushRef(
     ["push", ...flags, `--force-with-lease=${ref}:${from}`, "--", remote, `${to}:${ref}`],
     {
       env,
+      // A server whose hook hangs keeps the line alive, so silence alone would never end this.
       timeoutMs: 30 * MINUTE,
       config: plainPush(remote),
     },

@@ -2,7 +2,6 @@
 // config, where they would outlive it, and leave `.git` files that point at the host's metadata.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { MINUTE } from "../host/duration.ts";
 import { fault } from "../host/errors.ts";
 import { makeFolder, realPath } from "../host/files.ts";
 import type { Environment } from "../host/host.ts";
@@ -12,6 +11,7 @@ import { Git, gitWords, objectFormatFor, splitRecords } from "./git.ts";
 import { resolveCommit } from "./history.ts";
 import { usesLfs } from "./lfs.ts";
 import { openRepository } from "./repository.ts";
+import { wasGivenUp } from "./transfer.ts";
 import { listTree, MODE, treeEntries } from "./trees.ts";
 import { fetchLfsObjects, untrustedGit } from "./untrusted-checkout.ts";
 import { blameCheckout, UnusableTree } from "./unusable-tree.ts";
@@ -72,12 +72,13 @@ async function fetchCommit(git: Git, url: string, { path, commit }: Submodule): 
   const ref = `refs/pointers/${commit}`;
   if (await resolveCommit(git, ref)) return;
   // The address is not the user's, so git allows only its safe transports and those that the user's config allows.
-  const options = { env: { GIT_PROTOCOL_FROM_USER: "0" }, timeoutMs: 30 * MINUTE };
+  const options = { env: { GIT_PROTOCOL_FROM_USER: "0" } };
   const fetch = (...refspecs: string[]) =>
-    git.attempt(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", url, ...refspecs], options);
+    git.attempt(["fetch", "--no-tags", "--no-write-fetch-head", "--", url, ...refspecs], options);
   // Not every server hands out a commit by its id.
   let result = await fetch(`${commit}:${ref}`);
-  if (result.status !== 0) result = await fetch("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");
+  if (result.status !== 0 && !wasGivenUp(result))
+    result = await fetch("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");
   const subject = `The submodule ${path} at ${withoutCredentials(url)}`;
   if (result.status === 0) {
     if (await resolveCommit(git, commit)) return;

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { MINUTE } from "../host/duration.ts";
 import { listFolder, writeAtomically } from "../host/files.ts";
 import { isInside } from "../host/paths.ts";
 import { type Git, LITERAL_PATHS } from "./git.ts";
@@ -15,9 +14,8 @@ export async function registerSubmodules(git: Git, branch: string, remote: strin
 
 /** Moves the submodules among `paths` to their recorded commits. Git stops rather than overwrite an edit. */
 export async function advanceSubmodules(git: Git, paths: readonly string[]): Promise<void> {
-  await git.run(["submodule", "update", "--init", "--recursive", "--checkout", "--quiet", "--", ...paths], {
+  await git.run(["submodule", "update", "--init", "--recursive", "--checkout", "--progress", "--", ...paths], {
     env: LITERAL_PATHS,
-    timeoutMs: 30 * MINUTE,
   });
 }
 

@@ -1,6 +1,5 @@
 // Checking out a candidate, whose `.lfsconfig` must not choose where the host reads from.
 import { pathToFileURL } from "node:url";
-import { MINUTE } from "../host/duration.ts";
 import { fault, refusal } from "../host/errors.ts";
 import type { Environment } from "../host/host.ts";
 import { Git, type GitLocation, gitWords, type Overrides } from "./git.ts";
@@ -34,10 +33,7 @@ export async function fetchLfsObjects(git: Git, remote: string, commit: string):
     const hint = "Install git-lfs, then run `slipway stop` and try again.";
     throw refusal("lfs_missing", "The repository keeps files in Git LFS, but git-lfs is not on PATH.", hint);
   }
-  const result = await git.attempt(["lfs", "fetch", remote, commit], {
-    config: EVERY_LFS_FILE,
-    timeoutMs: 60 * MINUTE,
-  });
+  const result = await git.attempt(["lfs", "fetch", remote, commit], { config: EVERY_LFS_FILE });
   if (result.status === 0) return;
   const words = gitWords(result);
   if (/missing object|Object does not exist|\[404\]/i.test(words)) {

@@ -6,7 +6,7 @@ import { CANDIDATE_REFS } from "../../git/candidate-refs.ts";
 import { collectGarbage, initEmpty } from "../../git/clones.ts";
 import { configValue, readLocalConfig, setConfig, unsetConfig } from "../../git/config.ts";
 import { tokenOnly } from "../../git/credentials.ts";
-import { fetchRef, NO_STALL } from "../../git/fetch.ts";
+import { fetchRef } from "../../git/fetch.ts";
 import { Git, gitWords, type Overrides } from "../../git/git.ts";
 import { resolveCommit, treeOf } from "../../git/history.ts";
 import { fault, refusal } from "../../host/errors.ts";
@@ -115,7 +115,7 @@ export async function fetchCandidate(caller: Host, request: RemoteRequest): Prom
   const host = workerHome(caller);
   const source = await sourceOf(host, request);
   const rig = await whileRegistering(host, () => rigFor(host, request, source));
-  const binding = await bind(host, rig, { ...NO_STALL, ...(source.isServed && tokenOnly(source.url, FETCH_TOKEN)) });
+  const binding = await bind(host, rig, source.isServed ? tokenOnly(source.url, FETCH_TOKEN) : {});
   const fetched = await withLock(host, `fetch-${rig.id}`, () => fetchInto(binding, ref, source));
   const hint = `Make sure that nobody else writes to ${CANDIDATE_REFS}* on the canonical, then try again.`;
   if (fetched !== commit || (await treeOf(binding.git, commit)) !== tree) {

@@ -1,5 +1,6 @@
 import { watch } from "node:fs";
 import { remoteFor } from "../../checks/remote/placement.ts";
+import { cuttingOffTransfers } from "../../git/transfer.ts";
 import { SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
 import { makeFolder } from "../../host/files.ts";
@@ -104,7 +105,14 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
   } finally {
     wakeUps.close();
     ending.abort();
-    await Promise.all([dispatcher.close(), chores.close(), outbox.close(), ...jobs.map((job) => job.drained())]);
+    const closed = Promise.all([
+      dispatcher.close(),
+      chores.close(),
+      outbox.close(),
+      ...jobs.map((job) => job.drained()),
+    ]);
+    // The next runner asks the canonical what became of a push that is cut off.
+    await cuttingOffTransfers(closed);
   }
 }
 
