@@ -6,13 +6,15 @@ import { refusal, type SlipwayError } from "../host/errors.ts";
 import { clip } from "../host/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import type { Guard } from "../rigs/guard/guard.ts";
+import { workspaceByItem } from "../store/workspaces.ts";
+import { refuseOthers } from "../workspaces/owner.ts";
 
 export interface Call {
   readonly guard: Guard;
   readonly agent: string;
   /** Aborts when the client cancels the call or goes away. */
   readonly signal: AbortSignal;
-  /** When a wait must end, for the answer to be in time. */
+  /** When a wait must end, by `performance.now()`, for the answer to be in time. */
   readonly deadline: number;
 }
 
@@ -75,6 +77,12 @@ function badArguments(tool: string, known: readonly string[], { issues }: z.ZodE
   return refusal("bad_argument", `${problems.join("; ")}.`, takes);
 }
 
+/** Here, so that no tool which changes an item can forget it. */
+function checkItemIsOwn({ host, rig }: Binding, item: unknown, agent: string): void {
+  const workspace = typeof item === "string" ? workspaceByItem(host, rig.id, item) : undefined;
+  if (workspace) refuseOthers(workspace, agent);
+}
+
 export function defineTool<Shape extends z.ZodRawShape, Data extends object>(
   definition: Definition<Shape, Data>,
 ): Tool {
@@ -118,6 +126,7 @@ export function defineTool<Shape extends z.ZodRawShape, Data extends object>(
             isMaintainer: guard.role === "maintainer",
             requireMaintainer,
           };
+          if (!submitter.isMaintainer) checkItemIsOwn(binding, given.item, agent);
           return definition.mutate(args, { ...call, binding, submitter });
         },
       );

@@ -42,6 +42,8 @@ export interface StartRequest {
   item: string;
   issue?: number;
   agent?: string;
+  /** Refuses a workspace that is another agent's, which `agent` would otherwise take over. */
+  ownOnly?: boolean;
   /** An absolute path. */
   path?: string;
   from?: string;
@@ -180,13 +182,21 @@ function warnOfUnusedOptions({ host }: Binding, workspace: Workspace, { path, fr
 interface Started {
   workspace: Workspace;
   created: boolean;
+  /** The workspace as it was, if it was there. */
+  found?: Workspace;
 }
 
-/** As `startWorkspace`, from what a user gave: an item, an issue's number, or both. */
-export async function startItemOrIssue(
-  binding: Binding,
-  { item, issue: given, ...rest }: Omit<StartRequest, "item" | "issue"> & { item?: string; issue?: string | number },
-): Promise<Started> {
+type UserRequest = Omit<StartRequest, "item" | "issue"> & { item?: string; issue?: string | number };
+
+/** As `startWorkspace`, from what a user gave: an item, an issue's number, or both. Warns of one that was there. */
+export async function startItemOrIssue(binding: Binding, request: UserRequest): Promise<Started> {
+  const started = await startNamed(binding, request);
+  const { workspace, created, found } = started;
+  if (found && !created) await (await import("./owner.ts")).warnOfContents(binding, workspace, found.agent);
+  return started;
+}
+
+async function startNamed(binding: Binding, { item, issue: given, ...rest }: UserRequest): Promise<Started> {
   if (given === undefined) {
     if (item !== undefined) return startWorkspace(binding, { ...rest, item });
     throw refusal(
@@ -214,6 +224,7 @@ export async function startWorkspace(binding: Binding, request: StartRequest): P
       await askForSpares(binding);
       return { workspace, created: true };
     }
+    if (request.ownOnly && agent) (await import("./owner.ts")).refuseOthers(found, agent);
     if (issue && found.issue && found.issue !== issue) {
       const hint = `Name another item, or run \`slipway start --issue ${issue}\`.`;
       throw refusal("other_issue", `The workspace ${inQuotes(item)} belongs to issue #${found.issue}.`, hint);
@@ -223,6 +234,6 @@ export async function startWorkspace(binding: Binding, request: StartRequest): P
     if (created) await askForSpares(binding);
     warnOfUnusedOptions(binding, workspace, request);
     const fields = { ...(agent && { agent }), ...(issue && { issue }) };
-    return { workspace: agent || issue ? updateWorkspace(binding.host, workspace, fields) : workspace, created };
+    return { workspace: agent || issue ? updateWorkspace(binding.host, workspace, fields) : workspace, created, found };
   });
 }

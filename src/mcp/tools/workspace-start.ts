@@ -10,7 +10,7 @@ export const workspaceStart = defineTool({
   name: "workspace_start",
   title: "Start a workspace",
   description:
-    "Gives a work item, or an issue, its own folder, branch and port. Edit files under the returned `path`. Starting an item again returns the same workspace.",
+    "Gives a work item, or an issue, its own folder, branch and port. Edit files under the returned `path`. Starting an item again returns the same workspace, with a warning of what is in it. Another agent's needs the role maintainer.",
   input: {
     item: ITEM.optional(),
     issue: NUMBER.optional().describe("The number of its issue, which names the workspace when there is no item."),
@@ -29,8 +29,13 @@ export const workspaceStart = defineTool({
   needs: "author",
   destructive: false,
   idempotent: true,
-  async mutate({ item, issue }, { binding, agent }) {
-    const { workspace, created } = await startItemOrIssue(binding, { item, issue, agent });
+  async mutate({ item, issue }, { binding, agent, submitter }) {
+    const { workspace, created } = await startItemOrIssue(binding, {
+      item,
+      issue,
+      agent,
+      ownOnly: !submitter.isMaintainer,
+    });
     warnOfMissingHooks(binding, workspace);
     return startData(workspace, created);
   },

@@ -9,7 +9,7 @@ export const worktreeCreate: Command = {
   examples: ["slipway hook worktree-create < input.json"],
   async run({ host, terminal, options }) {
     const { CREATE_INPUT, readHookInput } = await import("./hook-input.ts");
-    const { startWorkspace } = await import("../../../workspaces/start.ts");
+    const { startItemOrIssue } = await import("../../../workspaces/start.ts");
     const { warnOfMissingHooks } = await import("../../../workspaces/furnish.ts");
     const { openClone } = await import("../../../rigs/clone.ts");
     const { name, cwd } = await readHookInput(terminal.streams.stdin(), CREATE_INPUT);
@@ -18,7 +18,7 @@ export const worktreeCreate: Command = {
         ? rigAt(cwd, await locate(host, (await openClone(host, cwd)).root))
         : rigNamed(host, options.rig);
     const binding = await bind(host, rig);
-    const { workspace, created } = await startWorkspace(binding, { item: name, agent: "claude" });
+    const { workspace, created } = await startItemOrIssue(binding, { item: name, agent: "claude", ownOnly: true });
     warnOfMissingHooks(binding, workspace);
     return { data: { item: name, path: workspace.path, branch: workspace.branch, created }, text: workspace.path };
   },
