@@ -60,14 +60,14 @@ export function resume(host: Host, rig: Rig): number {
 export async function stopRunner(host: Host): Promise<number | undefined> {
   if (!hasDatabase(host)) return undefined;
   const pid = runnerPid(host);
-  const deadline = Date.now() + MINUTE;
+  const deadline = performance.now() + MINUTE;
   do {
     // Written each time, since any command that needs the runner clears it.
     updateRunner(host, { stoppedAt: Date.now() });
     if (runnerPid(host) === undefined && !openChanges(host).some((change) => hasConductor(host, change))) return pid;
     wakeRunner(host);
     await sleep(20);
-  } while (Date.now() < deadline);
+  } while (performance.now() < deadline);
   const message = `The runner, process ${pid}, is still busy after a minute; see ${runnerLog(host)}.`;
   throw fault("runner_busy", message, `Run \`slipway stop\` again, or \`kill -9 ${pid}\`, which loses nothing.`);
 }

@@ -48,7 +48,7 @@ export function runnerKeeper(host: Host, hint: string): () => void {
   return () => {
     if (runnerPid(host) !== undefined) return;
     if (runnerRecord(host).stoppedAt !== null) throw fault("runner_stopped", "The runner was stopped.", hint);
-    restarts = [...restarts.filter((at) => Date.now() - at < RESTARTS * SECOND), Date.now()];
+    restarts = [...restarts.filter((at) => performance.now() - at < RESTARTS * SECOND), performance.now()];
     if (restarts.length > RESTARTS)
       throw fault("runner_failed", `The runner keeps exiting; see ${runnerLog(host)}.`, hint);
     summonRunner(host);
@@ -58,21 +58,21 @@ export function runnerKeeper(host: Host, hint: string): () => void {
 /** Waits until a submission has ended or is held. A waiter only reads, so killing it disturbs nothing. */
 export async function waitFor(host: Host, id: number, options: WaitOptions = {}): Promise<Submission> {
   const { onProgress, timeoutMs = Number.POSITIVE_INFINITY, signal } = options;
-  const startedAt = Date.now();
+  const startedAt = performance.now();
   const rollCalls = new RollCalls(host);
   const keepRunner = runnerKeeper(host, `It is still queued: run \`slipway wait ${id}\`.`);
   try {
     for (let lookedAt = startedAt; ; ) {
       const submission = submissionById(host, id);
       if (!submission) throw refusal("unknown_rig", "The submission's rig was removed.", "Register it again.");
-      const waited = Date.now() - startedAt;
+      const waited = performance.now() - startedAt;
       if (submission.endedAt !== null || submission.state === "held") {
         if (submission.request !== null) await awaitReport(host, submission, timeoutMs - waited, signal);
         return submission;
       }
       if (waited >= timeoutMs || signal?.aborted) return submission;
-      if (Date.now() - lookedAt > SECOND / 4) {
-        lookedAt = Date.now();
+      if (performance.now() - lookedAt > SECOND / 4) {
+        lookedAt = performance.now();
         keepRunner();
         const mayAsk = onProgress && waited > ASK_AFTER_MS && submission.kind !== "warm";
         if (mayAsk && !staysHere(host, submission.rigId)) void rollCalls.refresh();

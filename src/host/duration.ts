@@ -5,6 +5,12 @@ export const DAY = 24 * HOUR;
 /** A timer that is set for longer fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/**
+ * For a time that another process took from the wall clock; within one process, use `performance.now()`.
+ * A time far ahead tells of a clock that was set back, so it is not recent either.
+ */
+export const isRecent = (time: number, withinMs: number): boolean => Math.abs(Date.now() - time) < withinMs;
+
 const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
 const PART = /(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*/g;
 
@@ -16,7 +22,7 @@ export function parseDuration(text: string): number | undefined {
 }
 
 export function formatDuration(ms: number): string {
-  if (ms < SECOND) return `${Math.round(ms)}ms`;
+  if (ms < SECOND) return `${Math.max(0, Math.round(ms))}ms`;
   if (ms < MINUTE) return `${Number((ms / SECOND).toFixed(1))}s`;
   const [large, small] = ms < HOUR ? ["m", "s"] : ms < DAY ? ["h", "m"] : ["d", "h"];
   const [size, part] = [UNITS[large] ?? 1, UNITS[small] ?? 1];

@@ -53,7 +53,7 @@ export async function stopBackgroundServer(host: Host): Promise<Server | undefin
   const server = runningServer(host);
   if (!server?.background) return undefined;
   askServerToStop(host, server);
-  for (const deadline = Date.now() + 30 * SECOND; Date.now() < deadline; await sleep(20))
+  for (const deadline = performance.now() + 30 * SECOND; performance.now() < deadline; await sleep(20))
     if (runningServer(host)?.pid !== server.pid) return server;
   const message = `The server, process ${server.pid}, has not ended; see ${serverLog(host)}.`;
   throw fault("server_busy", message, `\`kill -9 ${server.pid}\` loses nothing.`);

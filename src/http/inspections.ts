@@ -1,6 +1,6 @@
 // What only git can say of a rig: asked on demand, a few rigs at a time, and remembered briefly.
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECOND } from "../host/duration.ts";
+import { isRecent, SECOND } from "../host/duration.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { bind } from "../rigs/binding.ts";
@@ -60,10 +60,10 @@ export class Inspections {
 
   /** Inspects those that are due, and waits for that no longer than `patienceMs`. A rig alone skips the line. */
   async refresh(rigs: readonly Rig[], patienceMs: number): Promise<void> {
-    const since = Date.now() - Math.max(FRESH_MS, rigs.length * FRESH_PER_RIG_MS);
+    const freshMs = Math.max(FRESH_MS, rigs.length * FRESH_PER_RIG_MS);
     const due = rigs.filter((rig) => {
       const known = this.#known.get(rig.id);
-      return !known || known.at < since || known.basis !== basisOf(this.host, rig);
+      return !known || !isRecent(known.at, freshMs) || known.basis !== basisOf(this.host, rig);
     });
     if (due.length === 0) return;
     if (rigs.length === 1) return void (await atMost(patienceMs, Promise.all(due.map(({ id }) => this.#run(id)))));

@@ -57,7 +57,7 @@ export async function openSession(host: Host, origin: Start, patienceMs = PATIEN
         return undefined;
       }
       const warnings: string[] = [];
-      const call = { guard, agent, signal, deadline: Date.now() + patienceMs * 0.9 };
+      const call = { guard, agent, signal, deadline: performance.now() + patienceMs * 0.9 };
       const start = (): Promise<CallToolResult> =>
         warningsOfCall
           .run(warnings, () => tool.call(args, call))

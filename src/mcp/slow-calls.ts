@@ -17,11 +17,11 @@ export class SlowCalls<T> {
   async answer(key: string, mutates: boolean, start: () => Promise<T>): Promise<T | undefined> {
     // An answer that waited through another change may no longer be true.
     for (const [other, { endedAt }] of this.#parked)
-      if (endedAt && (Date.now() - endedAt > KEPT_FOR || (mutates && !this.#parked.has(key))))
+      if (endedAt && (performance.now() - endedAt > KEPT_FOR || (mutates && !this.#parked.has(key))))
         this.#parked.delete(other);
     const job: Job<T> = this.#parked.get(key) ?? {
       answer: start().finally(() => {
-        job.endedAt = Date.now();
+        job.endedAt = performance.now();
       }),
     };
     let timer: NodeJS.Timeout | undefined;

@@ -10,6 +10,6 @@ export async function awaitVerdict(
   id: number,
   seconds = 0,
 ): Promise<SubmissionView> {
-  const timeoutMs = Math.min(seconds * SECOND, deadline - Date.now());
+  const timeoutMs = Math.min(seconds * SECOND, deadline - performance.now());
   return viewOf(await waitFor(binding.host, id, { timeoutMs, signal }));
 }

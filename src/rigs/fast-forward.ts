@@ -83,9 +83,9 @@ async function move(binding: Binding, tip: string, hasLanded: Promise<boolean>):
   const { git, host } = binding;
   const guessed = rigById(host, binding.rig.id)?.head ?? tip;
   const [early, isBehind] = await Promise.all([settledRig(binding), isAncestor(git, guessed, tip).catch(() => false)]);
-  const lookedAt = Date.now();
+  const lookedAt = performance.now();
   if (!(await hasLanded)) return stay("the canonical does not have that commit");
-  const { rig, status } = Date.now() - lookedAt < FRESH_MS ? early : await settledRig(binding);
+  const { rig, status } = performance.now() - lookedAt < FRESH_MS ? early : await settledRig(binding);
   if (status.branch !== rig.branch) return stay(`it is not on its branch ${rig.branch}`);
   if (status.head !== rig.head) return stay("its HEAD is not the one that Slipway recorded");
   if (rig.head === tip) return { moved: false };

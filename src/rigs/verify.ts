@@ -6,7 +6,7 @@ import { configValue, type GitConfig, remotesOf } from "../git/config.ts";
 import { Git } from "../git/git.ts";
 import { findCheckout, openRepository } from "../git/repository.ts";
 import { readStatus, type Status } from "../git/status.ts";
-import { SECOND } from "../host/duration.ts";
+import { isRecent, SECOND } from "../host/duration.ts";
 import { explain } from "../host/errors.ts";
 import { realPath } from "../host/files.ts";
 import type { Host } from "../host/host.ts";
@@ -81,7 +81,7 @@ function checkStatus(rig: Rig, { head, branch, changed }: Status, report: Report
 /** An editor's `git status` holds it for a moment, which is no problem. */
 function checkIndexLock(lock: string, report: Report): void {
   const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
-  if (since === undefined || Date.now() - since < 5 * SECOND) return;
+  if (since === undefined || isRecent(since, 5 * SECOND)) return;
   const repair = `If no git command is running there, delete ${lock} and run \`slipway rig sync\`.`;
   report("git_locked", "Its index is locked, so it cannot follow its canonical.", repair);
 }

@@ -112,13 +112,13 @@ export class Database {
   }
 
   /** SQLite does not apply its busy timeout to this one statement. */
-  #enterWalMode(deadline = Date.now() + BUSY_TIMEOUT_MS): void {
+  #enterWalMode(deadline = performance.now() + BUSY_TIMEOUT_MS): void {
     for (;;) {
       try {
         this.#connection.exec("PRAGMA journal_mode = WAL");
         return;
       } catch (error) {
-        if (!isBusy(error) || Date.now() > deadline) throw error;
+        if (!isBusy(error) || performance.now() > deadline) throw error;
       }
     }
   }

@@ -31,11 +31,11 @@ function attempt(path: string, sql: string): Connection | undefined {
 /** Waits up to `patienceMs`. Locks are not re-entrant: they exclude other tasks of the same process too. */
 export async function acquireLock(host: Host, name: string, patienceMs: number): Promise<Lock | undefined> {
   makeFolder(host.paths.locks);
-  const deadline = Date.now() + patienceMs;
+  const deadline = performance.now() + patienceMs;
   for (let pause = 2; ; pause = Math.min(pause * 1.5, 50)) {
     const connection = attempt(lockFile(host, name), "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     if (connection) return { release: () => connection.close() };
-    if (Date.now() >= deadline) return undefined;
+    if (performance.now() >= deadline) return undefined;
     await sleep(pause * (0.5 + Math.random()));
   }
 }

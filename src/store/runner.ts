@@ -1,7 +1,7 @@
 // How any process finds, wakes or starts the one runner of a home.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SECOND } from "../host/duration.ts";
+import { isRecent, SECOND } from "../host/duration.ts";
 import { makeFolder } from "../host/files.ts";
 import type { Host } from "../host/host.ts";
 import { hasEnded, startDetached } from "../host/own-processes.ts";
@@ -48,7 +48,7 @@ export function wakeRunner(host: Host): void {
 }
 
 const isStarting = ({ pid, summonedAt }: RunnerRecord): boolean =>
-  pid !== null && Date.now() - summonedAt <= START_UP_MS && !hasEnded(pid);
+  pid !== null && isRecent(summonedAt, START_UP_MS) && !hasEnded(pid);
 
 /** The process id of the runner that holds the lock, or is about to. */
 export function runnerPid(host: Host): number | undefined {
@@ -70,7 +70,7 @@ function spawnRunner(host: Host, entry: string): number | null {
 
 /** A token can reach a runner only through the environment that it starts with. */
 function summonHeir(host: Host, { heirSummonedAt }: RunnerRecord): void {
-  if (Date.now() - heirSummonedAt < START_UP_MS || !hasMoreTokens(host) || isLocked(host, HEIR_LOCK)) return;
+  if (isRecent(heirSummonedAt, START_UP_MS) || !hasMoreTokens(host) || isLocked(host, HEIR_LOCK)) return;
   spawnRunner(host, host.installation.entry);
   updateRunner(host, { heirSummonedAt: Date.now() });
 }

@@ -18,16 +18,16 @@ export const stayForServer = (host: Host): Job => ({
 
 /** Starts a runner, and another whenever it is gone. After `slipway stop` it waits for a command that needs one. */
 export async function keepRunner(host: Host, signal: AbortSignal): Promise<void> {
-  let summonedAt = Date.now();
+  let summonedAt = performance.now();
   // A runner does its chores when it starts, so one that stays must be asked for them.
   const isWanted = (): boolean =>
     hasDatabase(host) &&
     runnerRecord(host).stoppedAt === null &&
-    (runnerPid(host) === undefined || Date.now() - summonedAt > HOUR);
+    (runnerPid(host) === undefined || performance.now() - summonedAt > HOUR);
   function summon(): void {
     // Asked again under the write lock, or the summons could undo a stop.
     if (!isWanted()) return;
-    summonedAt = Date.now();
+    summonedAt = performance.now();
     requestChores(host);
   }
   for (let isFirst = true; !signal.aborted; isFirst = false) {

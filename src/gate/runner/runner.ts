@@ -88,18 +88,18 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
   const { jobs } = options;
   const ending = new AbortController();
   const isWorking = (): boolean => dispatcher.isBusy || jobs.some((job) => job.isBusy);
-  let ranAt = 0;
+  let ranAt = Number.NEGATIVE_INFINITY;
   try {
-    for (let busyAt = Date.now(); Date.now() - busyAt < IDLE_MS && !isDismissed(host, options.signal); ) {
+    for (let busyAt = performance.now(); performance.now() - busyAt < IDLE_MS && !isDismissed(host, options.signal); ) {
       // The pause covers the gap between a failed run and the runs that look for its cause.
-      if (!dispatcher.slots.isIdle) ranAt = Date.now();
-      if (isRetiring() && !isWorking() && !outbox.isSending && Date.now() - ranAt > TICK_MS) return;
+      if (!dispatcher.slots.isIdle) ranAt = performance.now();
+      if (isRetiring() && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
       await sizeSlots(host, dispatcher.slots);
       dispatcher.refresh();
       if (!isRetiring()) for (const job of jobs) job.tend(dispatcher.slots, ending.signal);
       if (!isRetiring()) chores.tend(dispatcher.slots.ended);
       if (!isRetiring() || dispatcher.isBusy) outbox.tend();
-      if (isWorking() || chores.isBusy || outbox.isBusy || hasDueWork(host, options)) busyAt = Date.now();
+      if (isWorking() || chores.isBusy || outbox.isBusy || hasDueWork(host, options)) busyAt = performance.now();
       await wakeUps.next();
     }
   } finally {

@@ -15,13 +15,13 @@ export const TICK_MS = 250;
 const KEEP_ALIVE_MS = 2 * SECOND;
 
 export class AppProcess {
-  readonly startedAt = Date.now();
+  readonly startedAt = performance.now();
   /** Why it ended, or is ending, without having been asked to. */
   failure: string | undefined;
   readonly #upstream: Upstream;
   /** Each with the time at which it began. */
   readonly #open = new Map<ServerResponse, number>();
-  #usedAt = Date.now();
+  #usedAt = performance.now();
   /** Counted in ticks and not by the clock, so that a pause of this server is never blamed on the app. */
   #silentMs = 0;
   #isProbing = false;
@@ -43,18 +43,18 @@ export class AppProcess {
   }
 
   get isIdle(): boolean {
-    return this.#open.size === 0 && Date.now() - this.#usedAt >= this.settings.idle;
+    return this.#open.size === 0 && performance.now() - this.#usedAt >= this.settings.idle;
   }
 
   serve(request: IncomingMessage, response: ServerResponse): void {
     forward(this.#upstream, request, response);
-    this.#open.set(response, Date.now());
+    this.#open.set(response, performance.now());
     response.on("close", () => this.#forget(response));
   }
 
   #forget(response: ServerResponse): void {
     this.#open.delete(response);
-    this.#usedAt = Date.now();
+    this.#usedAt = performance.now();
   }
 
   /** workerd has one thread: it answers a probe while a request waits, and cannot while one loops. */
@@ -62,7 +62,7 @@ export class AppProcess {
     for (const [response, since] of this.#open) {
       // An answer that was queued behind another gets no event when its visitor leaves.
       if (response.req.socket.destroyed) this.#forget(response);
-      else if (!response.headersSent && Date.now() - since > APP_LIMITS.answerMs) sendNotice(response, "late");
+      else if (!response.headersSent && performance.now() - since > APP_LIMITS.answerMs) sendNotice(response, "late");
     }
     this.#silentMs += TICK_MS;
     if (this.#silentMs > this.settings.stall + TICK_MS) {
@@ -80,8 +80,8 @@ export class AppProcess {
 
   /** Waits for every answer to begin, and a while for those that stream. */
   async drain(): Promise<void> {
-    const deadline = Date.now() + APP_LIMITS.drainMs;
-    const isAwaited = (response: ServerResponse): boolean => !response.headersSent || Date.now() < deadline;
+    const deadline = performance.now() + APP_LIMITS.drainMs;
+    const isAwaited = (response: ServerResponse): boolean => !response.headersSent || performance.now() < deadline;
     while (!this.failure && !this.#isStopping && [...this.#open.keys()].some(isAwaited)) await sleep(5);
   }
 

@@ -104,7 +104,7 @@ export class LiveApp {
   #countFailure(bundle: string, ranMs: number): void {
     const count = this.#failures.bundle === bundle && ranMs < STABLE_MS ? this.#failures.count + 1 : 1;
     const pause = BACKOFF_MS[Math.min(count, BACKOFF_MS.length - 1)] ?? 0;
-    this.#failures = { bundle, count, retryAt: Date.now() + pause };
+    this.#failures = { bundle, count, retryAt: performance.now() + pause };
   }
 
   async #retire(process: AppProcess): Promise<void> {
@@ -115,13 +115,13 @@ export class LiveApp {
     this.#running?.lock.release();
     this.#running = undefined;
     if (!process.failure) return;
-    this.#countFailure(process.bundle, Date.now() - process.startedAt);
+    this.#countFailure(process.bundle, performance.now() - process.startedAt);
     this.host.warn(`The app ${this.project.slug} stopped, because ${process.failure}; see ${this.#log}`);
   }
 
   async #start(bundle: string): Promise<void> {
     const { host, project } = this;
-    const pause = this.#failures.bundle === bundle ? this.#failures.retryAt - Date.now() : 0;
+    const pause = this.#failures.bundle === bundle ? this.#failures.retryAt - performance.now() : 0;
     if (pause > PATIENCE_MS) return this.#turnAway("unavailable");
     if (pause > 0) return sleep(pause);
     const lock = await acquireLock(host, `app-${project.id}`, PATIENCE_MS);

@@ -2,7 +2,7 @@ import { withLandingLock } from "../../gate/landing/lock.ts";
 import { reconcile } from "../../gate/landing/reconcile.ts";
 import type { Slots } from "../../gate/queue/slots.ts";
 import type { Job } from "../../gate/runner/job.ts";
-import { MINUTE, SECOND } from "../../host/duration.ts";
+import { isRecent, MINUTE, SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
@@ -41,7 +41,7 @@ export class ReleaseJob implements Job {
       });
     }
     for (const { id, rigId, target } of this.#openRollbacks()) {
-      if (Date.now() - (this.#startedAt.get(`rollback ${id}`) ?? 0) < SECOND) continue;
+      if (performance.now() - (this.#startedAt.get(`rollback ${id}`) ?? -SECOND) < SECOND) continue;
       this.#start(`rollback ${id}`, () =>
         withLandingLock(host, rigId, async () => void (await reconcile(await bindRegistered(host, rigId), target))),
       );
@@ -54,13 +54,13 @@ export class ReleaseJob implements Job {
 
   #openRollbacks(): Landing[] {
     return unsettledRollbacks(this.host).filter(
-      ({ id, createdAt }) => !this.#startedAt.has(`rollback ${id}`) || Date.now() - createdAt < LATE_PUSH_MS,
+      ({ id, createdAt }) => !this.#startedAt.has(`rollback ${id}`) || isRecent(createdAt, LATE_PUSH_MS),
     );
   }
 
   #start(key: string, task: () => Promise<void>): void {
     if (this.#tasks.has(key) || this.#tasks.size >= AT_ONCE) return;
-    this.#startedAt.set(key, Date.now());
+    this.#startedAt.set(key, performance.now());
     const doing = task().catch((error: unknown) => this.host.warn(`A release is behind: ${explain(error).message}`));
     this.#tasks.set(
       key,

@@ -14,11 +14,11 @@ export async function waitForRelease(
   generation: number,
 ): Promise<Release | undefined> {
   const keepRunner = runnerKeeper(host, `The release is still queued: run \`slipway project deploy ${slug}\`.`);
-  for (let lookedAt = Date.now(); ; await sleep(20)) {
+  for (let lookedAt = performance.now(); ; await sleep(20)) {
     const release = lastReleaseOf(host, id, generation);
     if (release?.endedAt !== null) return release;
-    if (Date.now() - lookedAt < SECOND / 4) continue;
-    lookedAt = Date.now();
+    if (performance.now() - lookedAt < SECOND / 4) continue;
+    lookedAt = performance.now();
     const project = findProject(host, id);
     if (project.status === "archived") throw projectArchived(project);
     keepRunner();

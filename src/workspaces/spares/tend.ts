@@ -6,7 +6,7 @@ import { constants, setPriority } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { savedIn } from "../../checks/caches/shelf.ts";
-import { SECOND } from "../../host/duration.ts";
+import { isRecent, SECOND } from "../../host/duration.ts";
 import { listFolder, readText, unlessMissing, writeAtomically } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
 import { kill } from "../../host/own-processes.ts";
@@ -35,11 +35,11 @@ function circumstances(host: Host, rig: Rig, wanted: number): string {
 
 /** Chores begin when a run ends, which is just before its landing moves the tip and saves its caches. */
 async function burstOver(host: Host, rig: Rig, signal: AbortSignal): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = performance.now() + PATIENCE_MS;
   const isBusy = (): boolean =>
-    Date.now() < (usedAt(poolOf(host, rig)) ?? 0) + QUIET_MS ||
+    isRecent(usedAt(poolOf(host, rig)) ?? 0, QUIET_MS) ||
     openSubmissions(host, rig.id).some(({ state }) => state === "testing");
-  while (!signal.aborted && Date.now() < deadline && isBusy()) await sleep(200);
+  while (!signal.aborted && performance.now() < deadline && isBusy()) await sleep(200);
 }
 
 async function refill(host: Host, rig: Rig, signal: AbortSignal): Promise<void> {

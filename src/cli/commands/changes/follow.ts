@@ -41,14 +41,14 @@ function lastLines(host: Host, change: Change): (task: TaskView) => string[] {
 
 async function followLive(host: Host, terminal: Terminal, change: Change, rig?: string): Promise<ChangeView> {
   const redraw = (await import("log-update")).createLogUpdate(terminal.streams.stderr(), { showCursor: true });
-  const [lastLine, startedAt] = [lastLines(host, change), Date.now()];
+  const [lastLine, startedAt] = [lastLines(host, change), performance.now()];
   const notes = (task: TaskView) => [
     ...verdictsOf(task),
     ...atTheGate(host, task.submissions.at(-1)),
     ...lastLine(task),
   ];
   function onProgress(view: ChangeView): void {
-    const waited = Date.now() - startedAt;
+    const waited = performance.now() - startedAt;
     const spinner = SPINNER.charAt(Math.floor(waited / FRAME_MS) % SPINNER.length);
     const lines = [
       `${changeLine(terminal, view)} ${terminal.paint("dim", formatDuration(Math.ceil(waited / SECOND) * SECOND))}`,

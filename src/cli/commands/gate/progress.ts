@@ -24,14 +24,14 @@ export function describeProgress({ submission, paused, ahead, trial, remote }: P
 
 /** Shows a wait on stderr: one line that redraws in a terminal, and a line for each change elsewhere. */
 export async function withProgress<T>(terminal: Terminal, wait: (options: WaitOptions) => Promise<T>): Promise<T> {
-  const startedAt = Date.now();
+  const startedAt = performance.now();
   const redraw = terminal.isLive()
     ? (await import("log-update")).createLogUpdate(terminal.streams.stderr(), { showCursor: true })
     : undefined;
   let [said, frame] = ["", 0];
   const onProgress = (progress: Progress): void => {
     const line = `${oneLine(progress.submission.item)} (#${progress.submission.id}): ${describeProgress(progress)}`;
-    const waited = formatDuration(Math.ceil((Date.now() - startedAt) / SECOND) * SECOND);
+    const waited = formatDuration(Math.ceil((performance.now() - startedAt) / SECOND) * SECOND);
     const spinner = terminal.paint("cyan", SPINNER.charAt(frame++ % SPINNER.length));
     if (redraw) redraw(terminal.render(`${spinner} ${line} ${terminal.paint("dim", waited)}`));
     else if (line !== said) terminal.note(line);

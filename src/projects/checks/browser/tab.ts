@@ -62,17 +62,17 @@ export async function openTab(browser: Browser, origin: string, evidence: string
   );
   await context.addInitScript(trackTimers);
   const page = await context.newPage();
-  const deadline = Date.now() + limits.totalMs;
+  const deadline = performance.now() + limits.totalMs;
   let patience = RESTLESS;
 
   async function settle(): Promise<void> {
-    const started = Date.now();
+    const started = performance.now();
     for (let quiet = 0; quiet < QUIET_LOOKS && traffic.problems.length === 0; ) {
       await pause(LOOK_EVERY);
       // The question fails while one document replaces another.
       const isWaiting = await page.evaluate(awaitsTimer).catch(() => true);
       quiet = isWaiting || traffic.isBusy() ? 0 : quiet + 1;
-      if (Date.now() - started < patience) continue;
+      if (performance.now() - started < patience) continue;
       patience = 2 * SECOND;
       break;
     }
@@ -90,7 +90,7 @@ export async function openTab(browser: Browser, origin: string, evidence: string
     settle,
     async step(url, name, action) {
       const failure = (reason: string) => new StepFailure(`page ${url.slice(origin.length)}, ${name}: ${reason}`);
-      if (Date.now() > deadline) throw failure(`the check used up its ${formatDuration(limits.totalMs)}`);
+      if (performance.now() > deadline) throw failure(`the check used up its ${formatDuration(limits.totalMs)}`);
       const complaint = `the page did not respond within ${formatDuration(limits.stepMs)}`;
       const result = await within(limits.stepMs, complaint, action).catch((error: unknown) => {
         throw failure(traffic.problems[0] ?? explain(error).message.split("\n")[0]?.replaceAll(origin, "") ?? "");

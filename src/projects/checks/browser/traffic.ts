@@ -65,7 +65,7 @@ export function watchTraffic(context: BrowserContext, origin: string): Traffic {
     isBusy() {
       for (const [request, since] of open) {
         const patience = request.method() === "GET" ? PATIENCE : 3 * PATIENCE;
-        if (isPage(request) || Date.now() - since < patience) continue;
+        if (isPage(request) || performance.now() - since < patience) continue;
         endless.add(pathOf(request));
         open.delete(request);
       }
@@ -93,7 +93,7 @@ export function watchTraffic(context: BrowserContext, origin: string): Traffic {
       for (const earlier of open.keys()) if (earlier.method() === "GET") open.delete(earlier);
     }
     const isAwaited = isPage(request) || (request.resourceType() !== "eventsource" && !endless.has(pathOf(request)));
-    if (isOwn(request) && isAwaited) open.set(request, Date.now());
+    if (isOwn(request) && isAwaited) open.set(request, performance.now());
   });
   context.on("response", async (response) => {
     if (!isOwn(response.request())) return;
