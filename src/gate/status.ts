@@ -5,6 +5,7 @@ import { runnerPid, runnerRecord, summonRunner } from "../store/runner.ts";
 import { lastEnded, openSubmissions } from "../store/submissions.ts";
 import { trialById } from "../store/trials.ts";
 import { type ReportsBehind, reportsBehind } from "./reports/behind.ts";
+import { silenceIn } from "./runner/silences.ts";
 import { type SubmissionView, viewOf } from "./view.ts";
 
 export interface GateStatus {
@@ -30,6 +31,7 @@ export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
   const behind = reportsBehind(host, rig.id);
   reviveRunner(host, rig);
   const pid = runnerPid(host);
+  const silence = silenceIn(host, rig);
   // One that ends between the two reads is in both.
   const byId = new Map([...open, ...lastEnded(host, rig.id, ended)].map((submission) => [submission.id, submission]));
   const submissions = [...byId.values()]
@@ -39,7 +41,9 @@ export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
         submission.state === "testing" && submission.trialId ? trialById(host, submission.trialId) : undefined;
       const awaited =
         submission.state === "queued" && submission.awaiting ? `waiting for ${submission.awaiting}` : null;
-      return { ...viewOf(submission), step: trial?.step ?? awaited };
+      const isMoving = submission.state === "queued" || submission.state === "testing";
+      const running = trial?.endedAt === null ? trial.step : null;
+      return { ...viewOf(submission), step: running ?? (isMoving ? silence : null) ?? trial?.step ?? awaited };
     });
   const { name, branch, generation, paused } = rig;
   return {

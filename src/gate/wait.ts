@@ -9,6 +9,7 @@ import { runnerLog, runnerPid, runnerRecord, summonRunner } from "../store/runne
 import { countAhead, nudgeHeld, type Submission, submissionById } from "../store/submissions.ts";
 import { type TrialRecord, trialById } from "../store/trials.ts";
 import { awaitReport } from "./reports/behind.ts";
+import { silenceIn } from "./runner/silences.ts";
 
 export interface Progress {
   readonly submission: Submission;
@@ -16,6 +17,8 @@ export interface Progress {
   readonly ahead: number;
   /** The trial that it is in now. */
   readonly trial: TrialRecord | undefined;
+  /** Says so while the runner waits for a silent canonical. */
+  readonly silence?: string;
   /** Who takes the runs, when they go to workers. */
   readonly remote?: RollCall | null;
 }
@@ -34,9 +37,11 @@ const ASK_AFTER_MS = 2 * SECOND;
 
 export function progressOf(host: Host, submission: Submission): Progress {
   const { kind, state, trialId, rigId } = submission;
+  const rig = rigById(host, rigId);
   return {
     submission,
-    paused: kind === "land" && rigById(host, rigId)?.paused === 1,
+    silence: silenceIn(host, rig),
+    paused: kind === "land" && rig?.paused === 1,
     ahead: kind === "land" ? countAhead(host, submission) : 0,
     trial: state === "testing" && trialId !== null ? trialById(host, trialId) : undefined,
   };

@@ -85,14 +85,15 @@ test.each([
   await expect.poll(() => line.stalls()).toEqual({ all: 3, open: 0 });
 });
 
-test("start, finish and stop do not wait for the runner's stalled fetch", async () => {
+test("start, finish and stop do not wait for the runner's stalled fetch, which is shown", async () => {
   const { world, shop, line, path } = await setUp(overHttp, "3600");
   const known = shop.tip();
   world.commit((await world.ok(shop.path, "start", "unlanded")).path, { "more.txt": "more" });
   shop.push({ "other.txt": "other" });
   line.set("fetch");
-  await world.ok(path, "land", "--no-wait");
-  await expect.poll(() => line.stalls().open).toBe(1);
+  const landing = world.run(path, ["land"]);
+  const step = async (): Promise<string | null> => (await world.ok(path, "status")).submissions[0]?.step;
+  await expect.poll(step).toBe("waiting for the canonical: git fetch has gone silent");
   const [started, finished] = await Promise.all([
     world.ok(shop.path, "start", "second"),
     world.json(shop.path, "finish", "unlanded"),
@@ -100,6 +101,7 @@ test("start, finish and stop do not wait for the runner's stalled fetch", async 
   expect(started.base).toBe(known);
   expect(finished.error.code).toBe("unlanded_work");
   await world.ok(path, "stop");
+  expect(await landing).toMatchObject({ exit: 4, stderr: expect.stringContaining("git fetch has gone silent") });
   await expect.poll(() => line.stalls().open).toBe(0);
 });
 

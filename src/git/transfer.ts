@@ -5,6 +5,7 @@ import { type ProgramOptions, type ProgramResult, runProgram, type Watch } from 
 
 const WITH_METER = ["fetch", "push", "clone"];
 const LOOK_EVERY_MS = SECOND / 2;
+const WORTH_TELLING_MS = 3 * SECOND;
 /** What a transfer that is about to end gets, when its process is told to stop. */
 const LAST_CHANCE_MS = SECOND;
 
@@ -43,19 +44,33 @@ export async function cuttingOffTransfers<T>(ending: Promise<T>): Promise<T> {
 
 export const CUT_OFF = "the transfer was cut off, as Slipway was told to stop";
 
+export interface Silence {
+  readonly folder: string | undefined;
+  readonly command: string;
+}
+
+/** The transfers of this process that are under way, and how long each has been silent. */
+const underWay = new Map<Silence, number>();
+
+export const silentTransfers = (): Silence[] =>
+  [...underWay].flatMap(([transfer, silentMs]) => (silentMs >= WORTH_TELLING_MS ? [transfer] : []));
+
 /** Silence is counted in looks, so time that this process spent suspended or busy is not held against the remote. */
-function silenceWatch(limitMs: number): Watch {
-  let [last, silentMs] = ["", 0];
+function silenceWatch(transfer: Silence, limitMs: number): Watch {
+  let last = "";
   return {
     everyMs: LOOK_EVERY_MS,
     async objection(pid, printed) {
-      if (areTransfersCutOff()) return CUT_OFF;
       const { trafficOf } = await import("../host/process-tree.ts");
+      const before = underWay.get(transfer);
+      if (before === undefined) return undefined;
+      if (areTransfersCutOff()) return CUT_OFF;
       const now = `${printed} ${trafficOf(pid, GIT_ITSELF)}`;
-      [last, silentMs] = [now, now === last ? silentMs + LOOK_EVERY_MS : 0];
-      return silentMs >= limitMs
-        ? `the transfer was silent for ${limitMs / SECOND} seconds, and was given up`
-        : undefined;
+      const silentMs = now === last ? before + LOOK_EVERY_MS : 0;
+      last = now;
+      underWay.set(transfer, silentMs);
+      if (silentMs < limitMs) return undefined;
+      return `the transfer was silent for ${limitMs / SECOND} seconds, and was given up`;
     },
   };
 }
@@ -68,10 +83,12 @@ export async function runTransfer(
 ): Promise<ProgramResult> {
   if (areTransfersCutOff()) return { status: null, stdout: "", stderr: CUT_OFF, bytes: Buffer.alloc(0) };
   const [command = "", ...rest] = args;
+  const transfer = { folder: options.cwd, command };
+  underWay.set(transfer, 0);
   const result = await runProgram("git", WITH_METER.includes(command) ? [command, "--progress", ...rest] : args, {
     ...options,
     env: { ...options.env, GIT_LFS_FORCE_PROGRESS: "1" },
-    watch: silenceWatch(Math.min(patienceMs, silenceLimit(options.env))),
-  });
+    watch: silenceWatch(transfer, Math.min(patienceMs, silenceLimit(options.env))),
+  }).finally(() => underWay.delete(transfer));
   return { ...result, stderr: result.stderr.replace(METER, "") };
 }

@@ -21,11 +21,11 @@ test("a reader changes nothing, and an author withdraws only its own submissions
     else if (annotations.openWorldHint) expect(await reader.refused(name, args)).toBe("no_forge");
     else await reader.ok(name, args);
   }
-  for (const settings of [{ role: "author", name: "bob" }, { name: "ann" }]) {
-    const other = await connect(world, shop, settings);
-    expect((await other.ok("land_submit", { item: "fix" })).id).toBe(id);
-    expect(await other.refused("land_withdraw", { id })).toBe("role_forbids");
-  }
+  const bob = await connect(world, shop, { role: "author", name: "bob" });
+  const namesake = await connect(world, shop, { name: "ann" });
+  expect(await bob.refused("land_submit", { item: "fix" })).toBe("role_forbids");
+  expect((await namesake.ok("land_submit", { item: "fix" })).id).toBe(id);
+  for (const other of [bob, namesake]) expect(await other.refused("land_withdraw", { id })).toBe("role_forbids");
   const again = await connect(world, shop, { role: "author", env: { SLIPWAY_AGENT: "ann" } });
   expect(await again.refused("land_withdraw", { id: typed.id })).toBe("role_forbids");
   expect(await again.refused("branch_delete", { branch: "old" })).toBe("role_forbids");

@@ -18,6 +18,7 @@ import type { Slots } from "../queue/slots.ts";
 import { Outbox } from "../reports/outbox.ts";
 import { type Chore, Chores } from "./chores.ts";
 import type { Job } from "./job.ts";
+import { silencePublisher } from "./silences.ts";
 import { type Succession, watchSuccession } from "./succession.ts";
 
 const IDLE_MS = 30 * SECOND;
@@ -88,6 +89,7 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
   const { jobs } = options;
   const ending = new AbortController();
   const isWorking = (): boolean => dispatcher.isBusy || jobs.some((job) => job.isBusy);
+  const publishSilences = silencePublisher(host, options.pid);
   let ranAt = Number.NEGATIVE_INFINITY;
   try {
     for (let busyAt = performance.now(); performance.now() - busyAt < IDLE_MS && !isDismissed(host, options.signal); ) {
@@ -96,6 +98,7 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
       if (isRetiring() && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
       await sizeSlots(host, dispatcher.slots);
       dispatcher.refresh();
+      publishSilences();
       if (!isRetiring()) for (const job of jobs) job.tend(dispatcher.slots, ending.signal);
       if (!isRetiring()) chores.tend(dispatcher.slots.ended);
       if (!isRetiring() || dispatcher.isBusy) outbox.tend();

@@ -5,7 +5,7 @@ import type { Terminal } from "../../terminal.ts";
 
 export const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
-export function describeProgress({ submission, paused, ahead, trial, remote }: Progress): string {
+export function describeProgress({ submission, paused, ahead, trial, remote, silence }: Progress): string {
   if (remote?.problem && !paused && !submission.awaiting) {
     return `waiting. ${remote.problem.message} ${remote.problem.hint}`;
   }
@@ -15,6 +15,7 @@ export function describeProgress({ submission, paused, ahead, trial, remote }: P
     return `${trial.step ? `running ${oneLine(trial.step)}` : before}${company}`;
   }
   if (paused) return "the queue is paused; `slipway resume` starts it";
+  if (silence) return silence;
   if (submission.awaiting) return `waiting for ${submission.awaiting}`;
   if (trial?.outcome === "lost") return "the run gave no outcome; trying again";
   if (submission.state === "testing")
