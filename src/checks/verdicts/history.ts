@@ -51,7 +51,9 @@ export function recordTrial(occasion: Occasion, checks: readonly Keyed[], result
   // A cache path can be refused after the checks have passed. Reusing those passes would skip the refusal.
   if (outcome.kind === "refused") return;
   const shared = { base, heads, fresh, warnings };
-  for (const { step, verdict, log } of runs) {
+  for (const { step, verdict, log, followsRewrite } of runs) {
+    // Such a pass may rest on files that will not land, and on what the step does on this tip.
+    if (verdict === "passed" && followsRewrite) continue;
     const key = checks.find(({ check }) => check.name === step)?.key;
     if (key && (verdict === "passed" || verdict === "failed"))
       recordVerdict(binding.host, { ...shared, key, verdict, log });

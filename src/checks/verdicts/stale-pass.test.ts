@@ -134,6 +134,16 @@ test("a step's `writes` is in the key", async () => {
   expect(await ending(world, path, "check")).toBe("passed: passed passed");
 });
 
+test("a pass on files that a step has mended is not reused", async () => {
+  const world = createWorld();
+  const lint = '[[check]]\nname = "lint"\nrun = "echo mended > code"\n';
+  const shop = await world.rig("shop", { "slipway.toml": lint + policy("! grep bad code"), code: "untidy" });
+  const good = await shop.work("good", { a: "" });
+  for (const _ of [1, 2]) expect(await ending(world, good.path, "check")).toBe("passed: passed passed");
+  const bad = await shop.work("bad", { code: "bad" });
+  for (const _ of [1, 2]) expect(await ending(world, bad.path, "land")).toMatch(/^failed: /);
+});
+
 test("with the clock set back, the later verdict still decides", async () => {
   const world = createWorld();
   const [clock, outside] = [shiftableClock(world), signals(world)];
