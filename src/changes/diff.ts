@@ -4,6 +4,7 @@ import { clip } from "../host/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip } from "../rigs/canonical.ts";
 import type { Change, Task } from "../store/changes.ts";
+import { submissionByCommit } from "../store/submissions.ts";
 import { workspaceByItem } from "../store/workspaces.ts";
 import { diffWorkspace, type Work } from "../workspaces/diff.ts";
 import { problemWith } from "../workspaces/find.ts";
@@ -30,8 +31,8 @@ async function between({ git }: Binding, from: string, to: string): Promise<Work
 /** What it landed, or else what its workspace holds now, or else its last commit. */
 export async function taskWork(binding: Binding, change: Change, task: Task): Promise<Work | undefined> {
   const { host, rig } = binding;
-  const landed = lastSubmission(host, task)?.commit;
-  if (landed) return between(binding, `${landed}^`, landed);
+  const landed = lastSubmission(host, task);
+  if (landed?.commit) return between(binding, landed.landedOn ?? `${landed.commit}^`, landed.commit);
   const workspace = task.item === null ? undefined : workspaceByItem(host, rig.id, task.item);
   if (workspace && !problemWith(binding, workspace)) return diffWorkspace(binding, workspace);
   if (task.head === null) return undefined;
@@ -42,7 +43,8 @@ export async function taskWork(binding: Binding, change: Change, task: Task): Pr
 
 async function wholeWork(binding: Binding, change: Change): Promise<Work | undefined> {
   const { commit, base } = change;
-  if (commit) return between(binding, `${commit}^`, commit);
+  const landedOn = commit && submissionByCommit(binding.host, change.rigId, commit)?.landedOn;
+  if (commit) return between(binding, landedOn ?? `${commit}^`, commit);
   const tip = await branchTip(binding, change);
   return base && tip ? between(binding, base, tip) : undefined;
 }

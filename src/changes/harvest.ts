@@ -8,7 +8,6 @@ import { newConflictMarkers } from "../git/conflict-markers.ts";
 import { changedPaths, resolveCommit, treeOf } from "../git/history.ts";
 import { dissolveRepositories, restorePath } from "../git/left-files.ts";
 import { snapshotTree } from "../git/status.ts";
-import { forkPoint } from "../git/work.ts";
 import { gitDirOf, gitIn, operationUnderWay } from "../git/worktrees.ts";
 import { explain } from "../host/errors.ts";
 import { readText, unlessMissing } from "../host/files.ts";
@@ -18,6 +17,7 @@ import { knownTip } from "../rigs/canonical.ts";
 import type { Task } from "../store/changes.ts";
 import type { Workspace } from "../store/workspaces.ts";
 import { worktreeOf } from "../workspaces/find.ts";
+import { baseOf } from "../workspaces/own-work/base.ts";
 import * as cards from "./cards.ts";
 import type { Conducting } from "./conducting.ts";
 import { changeFolder } from "./folder.ts";
@@ -48,7 +48,7 @@ async function commitWork(conducting: Conducting, task: Task, workspace: Workspa
   for (const folder of await dissolveRepositories(git, gitDir, workspace.path))
     appendFileSync(log, `\n[slipway: removed ${oneLine(folder)}/.git, so that the folder's files can be committed]\n`);
   const tip = await knownTip(binding, workspace.target);
-  const base = (tip && (await forkPoint(git, worktree, tip))) || workspace.base;
+  const base = await baseOf(binding, workspace, tip);
   let tree = await snapshotTree(git, gitDir);
   const paths = await changedPaths(git, base, tree);
   const isPolicy = (path: string): boolean => path.split("/")[0] === POLICY_FILE;

@@ -1,11 +1,16 @@
 import { policyOf } from "../checks/built-ins.ts";
 import type { Policy, PolicyState } from "../checks/policy/types.ts";
 import { writeCommit } from "../git/commits.ts";
-import { contains, isAncestor, resolveCommit } from "../git/history.ts";
-import { type Merge, mergeCommits } from "../git/merge.ts";
+import { resolveCommit } from "../git/history.ts";
 import { errorCode, fault } from "../host/errors.ts";
-import { lastLandedItem, type Move, type Submission } from "../store/submissions.ts";
+import { clip, oneLine } from "../host/text.ts";
+import type { Move, Submission } from "../store/submissions.ts";
+import { parentHeld, takenOffTarget } from "../workspaces/own-work/objections.ts";
+import { isEmpty, mergeOwnWork, type OwnWork, ownWork } from "../workspaces/own-work/own-work.ts";
+import { type Replayed, replay, writePicks } from "../workspaces/own-work/replay.ts";
+import { type Ground, type Work, workOf } from "../workspaces/own-work/work.ts";
 import * as cards from "./failure.ts";
+import { UNCOMMITTED } from "./source.ts";
 import type { Target } from "./target.ts";
 
 /** The target's tip merged with the submissions of `parent`, then with `submission`. */
@@ -13,6 +18,9 @@ export interface Candidate {
   readonly kind: "candidate";
   readonly parent: Candidate | undefined;
   readonly submission: Submission;
+  readonly own: OwnWork;
+  /** Its commits made anew, when the head descends from commits that must stay out of the target's history. */
+  readonly picks: readonly Replayed[] | undefined;
   /** Checked out for the run. The commits that land have the same trees, and messages that say what passed. */
   readonly commit: string;
   readonly tree: string;
@@ -61,38 +69,44 @@ function judges(
   return { oldPolicy: old.policy, newPolicy };
 }
 
-/**
- * A squash leaves no trace of the head that it landed, so later work on the same branch would conflict with itself.
- * That head, when the submission descends from it and its squash is still on the target.
- */
-export async function squashedHead(
-  { binding, policy, tip }: Target,
-  submission: Submission,
-): Promise<string | undefined> {
-  if (policy.kind !== "valid" || policy.policy.style !== "squash") return undefined;
-  const last = lastLandedItem(binding.host, submission);
-  if (!last?.commit) return undefined;
-  const { git } = binding;
-  return (await contains(git, submission.head, last.head)) && (await contains(git, tip, last.commit))
-    ? last.head
-    : undefined;
+const groundOf = ({ tip }: Target, parent: Candidate | undefined): Ground => ({
+  commit: parent?.commit ?? tip,
+  ahead: (parent ? membersOfCandidate(parent) : []).map(({ submission, own }) => ({
+    id: submission.id,
+    heads: [own.head, ...own.includes.map(({ head }) => head)],
+  })),
+});
+
+/** What keeps work from landing before any merge is tried. A `check` lands nothing, so nothing keeps it. */
+function hindrance({ tip }: Target, work: Work, own: OwnWork): Obstacle | undefined {
+  const { objection, waitsFor } = own;
+  if (objection) return obstacle("failed", cards.fromError(objection));
+  if (waitsFor?.submission.state === "held")
+    return obstacle("held", cards.fromError(parentHeld(work, waitsFor.parent, waitsFor.submission)));
+  if (waitsFor) return { kind: "obstacle", move: { state: "queued" } };
+  if (!isEmpty(own)) return undefined;
+  if (own.purged.includes(own.head)) return obstacle("failed", cards.fromError(takenOffTarget(work)));
+  return { kind: "obstacle", move: { state: "landed", commit: tip, landedOn: tip } };
 }
 
 async function merge(
   target: Target,
-  onto: { commit: string; tree: string },
+  parent: Candidate | undefined,
   submission: Submission,
-): Promise<Merge | Obstacle> {
-  const { git, host } = target.binding;
-  const squashed = await squashedHead(target, submission);
-  const ours = squashed
-    ? await writeCommit(git, { tree: onto.tree, parents: [onto.commit, squashed], message: "Squashed work" })
-    : onto.commit;
+): Promise<{ kind: "merged"; own: OwnWork; tree: string } | Obstacle> {
+  const { binding } = target;
+  const [work, ground] = [workOf(submission), groundOf(target, parent)];
+  const lands = submission.kind === "land";
   try {
-    return await mergeCommits(git, { ours, theirs: submission.head, scratch: host.paths.scratch });
+    const own = await ownWork(binding, work, ground, lands ? {} : { parents: "included" });
+    const hindered = lands && hindrance(target, work, own);
+    if (hindered) return hindered;
+    const merged = await mergeOwnWork(binding, own, ground.commit);
+    if (merged.kind === "conflict") return obstacle("conflict", cards.conflicted(submission, merged.paths));
+    return { kind: "merged", own, tree: merged.tree };
   } catch (error) {
     if (errorCode(error) === "unrelated_history") return obstacle("conflict", cards.unrelated(submission));
-    if (await resolveCommit(git, submission.head)) throw error;
+    if (await resolveCommit(binding.git, submission.head)) throw error;
     const message = `The submitted commit ${submission.head} is no longer in the rig.`;
     return obstacle("error", cards.fromError(fault("head_missing", message, "Submit the work again.")));
   }
@@ -103,20 +117,25 @@ export async function formCandidate(
   parent: Candidate | undefined,
   submission: Submission,
 ): Promise<Candidate | Obstacle> {
-  const { git } = target.binding;
-  const onto = parent ?? { commit: target.tip, tree: target.tree };
-  const merged = await merge(target, onto, submission);
+  const { binding } = target;
+  const onto = parent?.commit ?? target.tip;
+  const merged = await merge(target, parent, submission);
   if (merged.kind === "obstacle") return merged;
-  if (merged.kind === "conflict") return obstacle("conflict", cards.conflicted(submission, merged.paths));
-  const { tree } = merged;
-  if (submission.kind === "land" && tree === onto.tree && (await isAncestor(git, submission.head, onto.commit))) {
-    return { kind: "obstacle", move: { state: "landed", commit: target.tip } };
-  }
-  const message = `Candidate for submission ${submission.id}`;
+  const { own, tree } = merged;
+  // A check may read the commits, so it sees those that would land, under a merge that linters of messages pass over.
+  const [first, ...others] = own.commits;
+  const snapshot = submission.kind === "check" && first?.subject === UNCOMMITTED ? first : undefined;
+  const title = `Land ${clip(oneLine(submission.item), 120)}`;
+  const picks = own.hasForeign
+    ? await replay(binding, snapshot ? { ...own, commits: others } : own, { onto, tree, title })
+    : undefined;
+  const heads = picks ? [await writePicks(binding.git, picks, onto)] : (snapshot?.parents ?? [own.head]);
+  const message = `Merge branch '${clip(oneLine(submission.item), 120)}' into ${oneLine(target.branch)}`;
   const [policy, commit] = await Promise.all([
-    policyOf(target.binding, tree),
-    writeCommit(git, { tree, parents: [onto.commit, submission.head], message }),
+    policyOf(binding, tree),
+    writeCommit(binding.git, { tree, parents: [onto, ...heads], message }),
   ]);
   const policies = judges(target, submission, policy, parent);
-  return "kind" in policies ? policies : { kind: "candidate", parent, submission, commit, tree, policy, ...policies };
+  if ("kind" in policies) return policies;
+  return { kind: "candidate", parent, submission, own, picks, commit, tree, policy, ...policies };
 }

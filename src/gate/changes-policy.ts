@@ -4,6 +4,7 @@ import type { Binding } from "../rigs/binding.ts";
 import { latestTip } from "../rigs/canonical.ts";
 import type { NewSubmission } from "../store/submissions.ts";
 import { formCandidate } from "./candidate.ts";
+import { failureOf } from "./failure.ts";
 import { targetAt } from "./target.ts";
 
 const UNQUEUED = {
@@ -12,6 +13,9 @@ const UNQUEUED = {
   mayChangePolicy: 1,
   state: "queued",
   commit: null,
+  landedOn: null,
+  lineage: null,
+  includes: null,
   generation: null,
   failure: null,
   trialId: null,
@@ -36,7 +40,11 @@ export async function changesPolicy(binding: Binding, fields: NewSubmission): Pr
   const candidate = await formCandidate(target, undefined, { ...UNQUEUED, ...fields });
   if (candidate.kind === "candidate") return candidate.policy.id !== target.policy.id;
   // Before any run, only a deleted, broken or forbidden policy fails.
-  if (candidate.move.state === "failed") return true;
+  if (
+    failureOf({ ...UNQUEUED, ...fields, failure: candidate.move.failure ?? null })?.check === "policy" &&
+    candidate.move.state === "failed"
+  )
+    return true;
   // A conflict may be gone when its turn comes, so the work is judged by what it changed itself.
   const fork = await mergeBase(git, fields.head, tip);
   return fork !== undefined && own !== (await policyIdOf(binding, fork));

@@ -8,7 +8,7 @@ import { clip, inQuotes, shortSha } from "../host/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { fetchTip, unreachable } from "../rigs/canonical.ts";
 import { workspacesOf } from "../store/workspaces.ts";
-import { hasLanded } from "../workspaces/landed.ts";
+import { hasLanded } from "../workspaces/own-work/landed.ts";
 import { isAmong, targetBranches } from "../workspaces/targets.ts";
 
 export interface DeletedBranch {
@@ -19,7 +19,8 @@ export interface DeletedBranch {
 }
 
 async function checkLanded(binding: Binding, branch: string, head: string, targets: readonly string[]): Promise<void> {
-  for (const target of targets) if (await hasLanded(binding, target, head, await fetchTip(binding, target))) return;
+  for (const target of targets)
+    if (await hasLanded(binding, { item: branch, target, head }, await fetchTip(binding, target))) return;
   throw refusal(
     "not_landed",
     `The branch ${branch}, at ${shortSha(head)}, has work that has not landed.`,

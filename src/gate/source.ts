@@ -2,6 +2,7 @@
 
 import { basename } from "node:path";
 import { writeCommit } from "../git/commits.ts";
+import { remotesOf } from "../git/config.ts";
 import { fetchCommit } from "../git/fetch.ts";
 import type { Git } from "../git/git.ts";
 import { isBranchName, resolveCommit } from "../git/history.ts";
@@ -12,11 +13,13 @@ import { gitDirOf, gitIn, mergeHeads } from "../git/worktrees.ts";
 import { refusal } from "../host/errors.ts";
 import { inQuotes, someOf } from "../host/text.ts";
 import type { Binding } from "../rigs/binding.ts";
+import { identityOf } from "../rigs/identity.ts";
 import type { Location } from "../rigs/locate.ts";
 import type { Submission } from "../store/submissions.ts";
 import { type Workspace, workspacesOf } from "../store/workspaces.ts";
 import { committedHead } from "../workspaces/committed.ts";
 import { findWorkspace, worktreeOf } from "../workspaces/find.ts";
+import type { Origin } from "../workspaces/own-work/examine.ts";
 
 export type Admission = Pick<Submission, "request" | "label" | "awaiting">;
 
@@ -24,6 +27,7 @@ export interface Source {
   readonly item: string;
   readonly head: string;
   readonly workspace?: Workspace;
+  readonly origin?: Origin;
   /** The request that has this head, once it has met the forge's rules. */
   readonly admission?: Admission;
 }
@@ -40,12 +44,14 @@ function headOf({ head }: Status, folder: string): string {
   throw refusal("no_commit", `${folder} has no commit yet.`, "Commit the work first.");
 }
 
+export const UNCOMMITTED = "Uncommitted work";
+
 /** A commit of the checkout as it is now, with the other side of a merge that is under way. */
 async function snapshot(git: Git, gitDir: string, head: string, status: Status): Promise<string> {
   const merging = mergeHeads(gitDir);
   if (status.changed.length + merging.length === 0) return head;
   const tree = await snapshotTree(git, gitDir);
-  return writeCommit(git, { tree, parents: [head, ...merging], message: "Uncommitted work" });
+  return writeCommit(git, { tree, parents: [head, ...merging], message: UNCOMMITTED });
 }
 
 async function fromWorkspace(binding: Binding, { kind, item, here }: SourceRequest): Promise<Source> {
@@ -64,7 +70,7 @@ async function fromWorkspace(binding: Binding, { kind, item, here }: SourceReque
 async function fromClient(binding: Binding, kind: Submission["kind"], { checkout }: Location): Promise<Source> {
   const { gitDir, commonDir, root } = checkout;
   if (!root) throw refusal("no_workspace", "The current directory is not in a work tree.", "Name an item or a branch.");
-  const { git } = await openRepository(binding.host.env, { gitDir, workTree: root });
+  const { git, config } = await openRepository(binding.host.env, { gitDir, workTree: root });
   const status = await readStatus(git);
   const committed = headOf(status, root);
   if (kind === "land" && status.changed.length > 0) {
@@ -73,17 +79,19 @@ async function fromClient(binding: Binding, kind: Submission["kind"], { checkout
   const head = kind === "check" ? await snapshot(git, gitDir, committed, status) : committed;
   await fetchCommit(binding.git, commonDir, head);
   copyLfsObjects(commonDir, binding.gitDir);
-  return { item: status.branch ?? basename(root), head };
+  const remote = remotesOf(config).find(({ url }) => identityOf(url, root) === binding.rig.identity)?.name;
+  const origin = { gitDir: status.branch ? commonDir : gitDir, branch: status.branch, remote };
+  return { item: status.branch ?? basename(root), head, origin };
 }
 
-async function fromBranch({ git, host, rig }: Binding, branch: string): Promise<Source> {
+async function fromBranch({ git, gitDir, host, rig }: Binding, branch: string): Promise<Source> {
   const head = (await isBranchName(git, branch)) && (await resolveCommit(git, `refs/heads/${branch}`));
   if (!head) {
     const hint = `\`git -C ${rig.path} branch\` lists them. In a client, check the branch out and run \`slipway land\`.`;
     throw refusal("unknown_branch", `The rig ${rig.name} has no branch ${inQuotes(branch)}.`, hint);
   }
   const workspace = workspacesOf(host, rig.id).find((candidate) => candidate.branch === branch);
-  return { item: workspace?.item ?? branch, head, workspace };
+  return { item: workspace?.item ?? branch, head, workspace, origin: { gitDir, branch } };
 }
 
 export function findSource(binding: Binding, request: SourceRequest): Promise<Source> {

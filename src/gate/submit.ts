@@ -1,25 +1,27 @@
 import { policyIdOf } from "../checks/built-ins.ts";
 import { siteOf } from "../forges/site.ts";
-import { isAncestor, updateRefs } from "../git/history.ts";
+import { contains, updateRefs } from "../git/history.ts";
 import { refusal } from "../host/errors.ts";
 import { inQuotes, shortSha } from "../host/text.ts";
-import { requireUnarchived } from "../rigs/archived.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip, latestTip } from "../rigs/canonical.ts";
 import { refreshGrants } from "../rigs/environment.ts";
 import { database } from "../store/database.ts";
 import { summonRunner } from "../store/runner.ts";
 import * as store from "../store/submissions.ts";
-import { fromError, noPolicy, storeFailure } from "./failure.ts";
+import { type Examined, examine, type Sample } from "../workspaces/own-work/examine.ts";
+import { takenOffTarget } from "../workspaces/own-work/objections.ts";
+import { isEmpty } from "../workspaces/own-work/own-work.ts";
+import { enqueue, openAs, type Queuing, replacedBy, withdrawReplaced } from "./enqueue.ts";
+import { noPolicy } from "./failure.ts";
 import { pinOf } from "./runner/housekeeping.ts";
 import { findSource, type Source, type SourceRequest } from "./source.ts";
 import { type Submitter, submitterKey } from "./submitter.ts";
 
-const QUEUE_LIMIT = 10_000;
-
 export interface SubmitRequest extends SourceRequest {
   readonly into?: string;
   readonly adoptPolicy?: boolean;
+  readonly again?: boolean;
   readonly fresh?: boolean;
   /** For a process in the background, whose variables are not the user's latest. */
   readonly keepsGrants?: boolean;
@@ -32,64 +34,37 @@ const landedAs = (
   { kind, rigId, target, head }: store.NewSubmission,
 ): store.Submission | undefined => (kind === "land" ? store.landedSubmission(host, rigId, target, head) : undefined);
 
-/** Why there is nothing to queue: the work is on the target already, or no policy could judge it. */
-async function objection(
-  binding: Binding,
-  fields: store.NewSubmission,
-  tip: string,
-): Promise<store.Submission | Error | undefined> {
-  const { git } = binding;
-  const { kind, target, head, item } = fields;
-  const earlier = landedAs(binding, fields);
-  const [hasLanded, isEmpty, policy] = await Promise.all([
-    earlier?.commit ? isAncestor(git, earlier.commit, tip).catch(() => false) : false,
-    kind === "land" && isAncestor(git, head, tip),
-    policyIdOf(binding, tip).then((id) => id ?? policyIdOf(binding, head)),
-  ]);
-  if (hasLanded) return earlier;
-  if (isEmpty) {
-    const message = `${inQuotes(item)} has no commit that ${target} lacks: ${shortSha(head)} is on it already.`;
-    return refusal("nothing_to_land", message, "Commit the work first.");
-  }
-  if (policy !== undefined) return undefined;
-  const { code, summary, hint } = noPolicy(target);
-  return refusal(code, summary, hint);
+interface Assessment extends Examined {
+  /** Why there is nothing to queue: the work is on the target already, or cannot land as it is. */
+  readonly answer?: store.Submission | Error;
 }
 
-const isSameAs =
-  (fields: store.NewSubmission) =>
-  ({ head, adoptPolicy, request }: store.Submission): boolean =>
-    head === fields.head && adoptPolicy === fields.adoptPolicy && request === (fields.request ?? request);
+async function assess(binding: Binding, fields: store.NewSubmission, sample: Sample, tip: string): Promise<Assessment> {
+  const { kind, target, head, item } = fields;
+  const [examined, policy] = await Promise.all([
+    examine(binding, sample, tip),
+    policyIdOf(binding, tip).then((id) => id ?? policyIdOf(binding, head)),
+  ]);
+  const { work, own } = examined;
+  if (kind === "land" && own.objection) return { ...examined, answer: own.objection };
+  if (kind === "land" && isEmpty(own)) {
+    const earlier = landedAs(binding, fields);
+    if (earlier?.commit && (await contains(binding.git, tip, earlier.commit))) return { ...examined, answer: earlier };
+    const message = `${inQuotes(item)} has no commit that ${target} lacks: ${shortSha(head)} is on it already.`;
+    const nothing = refusal("nothing_to_land", message, "Commit the work first.");
+    return { ...examined, answer: own.purged.includes(head) ? takenOffTarget(work) : nothing };
+  }
+  if (policy !== undefined) return examined;
+  const { code, summary, hint } = noPolicy(target);
+  return { ...examined, answer: refusal(code, summary, hint) };
+}
 
-const rivalsOf = ({ host }: Binding, fields: store.NewSubmission): store.Submission[] =>
-  fields.kind === "land" ? store.openRivals(host, fields) : [];
-
-/** The same head, queued again, is the same submission. A new head takes the place of its item's held one. */
-function enqueue(binding: Binding, fields: store.NewSubmission): store.Submission {
-  const { host, rig } = binding;
-  requireUnarchived(host, rig.id);
-  const open = rivalsOf(binding, fields);
-  const same = open.find(isSameAs(fields));
-  if (same) {
-    store.nudgeHeld(host, same.id);
-    return store.submissionById(host, same.id) ?? same;
-  }
-  if (store.countOpen(host, rig.id) >= QUEUE_LIMIT) {
-    const message = `The rig ${rig.name} has ${QUEUE_LIMIT} open submissions, which is the limit.`;
-    throw refusal("queue_full", message, "Wait for some to end; `slipway status` shows why they have not.");
-  }
-  const submission = store.insertSubmission(host, fields);
-  const replaced = refusal(
-    "replaced",
-    `Submission ${submission.id} took its place.`,
-    `Run \`slipway wait ${submission.id}\`.`,
-  );
-  // A client's item is only its branch's name, which a workspace may have too.
-  const held = open.filter(({ state, workspaceId }) => state === "held" && workspaceId === fields.workspaceId);
-  for (const { id } of held.filter(({ submitter }) => !fields.submitter || submitter === fields.submitter)) {
-    store.moveSubmission(host, id, { state: "withdrawn", failure: storeFailure(fromError(replaced)) });
-  }
-  return submission;
+/** The last known tip is enough to say yes. Only the canonical can say no. */
+async function assessOnTarget(binding: Binding, fields: store.NewSubmission, sample: Sample): Promise<Assessment> {
+  const { target } = fields;
+  const known = target === binding.rig.branch ? await knownTip(binding, target) : undefined;
+  const first = known ? await assess(binding, fields, sample, known) : undefined;
+  return first && !first.answer ? first : assess(binding, fields, sample, await latestTip(binding, target));
 }
 
 const targetOf = ({ rig }: Binding, { workspace }: Source, { into }: SubmitRequest): string =>
@@ -102,10 +77,10 @@ export async function submitSource(
   request: SubmitRequest,
 ): Promise<store.Submission> {
   const { git, host, rig } = binding;
-  const { item, head, workspace } = source;
-  const { submitter } = request;
+  const { item, head, workspace, origin } = source;
+  const { submitter, again } = request;
   const target = targetOf(binding, source, request);
-  const fields: store.NewSubmission = {
+  const given: store.NewSubmission = {
     rigId: rig.id,
     kind: request.kind,
     target,
@@ -119,27 +94,34 @@ export async function submitSource(
     fresh: request.fresh ? 1 : 0,
     ...source.admission,
   };
+  const landedBefore = landedAs(binding, given);
+  // An open submission may be on the target already, between its push and the record of it.
+  const wasOpen = openAs(binding, given) !== undefined;
+  const { work, own, answer } = await assessOnTarget(binding, given, { item, target, head, workspace, origin, again });
+  if (answer instanceof Error && !wasOpen) throw answer;
+  const includes = JSON.stringify(own.includes.map((parent) => parent.item));
+  const fields = { ...given, lineage: JSON.stringify(work.lineage), includes };
   if (submitter && !submitter.isMaintainer) {
     const { changesPolicy } = await import("./changes-policy.ts");
     if (await changesPolicy(binding, fields)) submitter.requireMaintainer("submit a change to slipway.toml");
   }
   if (!request.keepsGrants) await refreshGrants(host, rig);
-  const landedBefore = landedAs(binding, fields);
-  // An open submission may be on the target already, between its push and the record of it.
-  const isOpen = rivalsOf(binding, fields).some(isSameAs(fields));
-  const known = target === rig.branch ? await knownTip(binding, target) : undefined;
-  // The last known tip is enough to say yes. Only the canonical can say no.
-  const mayObject = !isOpen && (!known || (await objection(binding, fields, known)));
-  const answer = mayObject && (await objection(binding, fields, await latestTip(binding, target)));
-  if (answer instanceof Error) throw answer;
-  if (answer) return answer;
-  const submission = database(host).transaction(() => {
-    const landed = landedAs(binding, fields);
-    return landed && landed.id !== landedBefore?.id ? landed : enqueue(binding, fields);
-  });
-  if (submission.endedAt !== null) return submission;
-  summonRunner(host);
-  await updateRefs(git, { [pinOf(submission.id)]: head });
+  const queuing: Queuing = { fields, replaced: await replacedBy(binding, fields, work.lineage) };
+  if (answer && !(answer instanceof Error) && !wasOpen) return withdrawReplaced(binding, queuing.replaced, answer);
+  if (own.purged.length > 0 && request.kind === "land")
+    host.warn(`It is built on commits that a force push took off ${target}. Those stay out.`);
+  const id = store.reserveSubmissionId(host);
+  await updateRefs(git, { [pinOf(id)]: head });
+  let submission: store.Submission | undefined;
+  try {
+    submission = database(host).transaction(() => {
+      const landed = landedAs(binding, fields);
+      return landed && landed.id !== landedBefore?.id ? landed : enqueue(binding, id, queuing);
+    });
+  } finally {
+    if (submission?.id !== id) await updateRefs(git, { [pinOf(id)]: null });
+  }
+  if (submission.endedAt === null) summonRunner(host);
   return submission;
 }
 

@@ -9,6 +9,8 @@ import { type Failure, failureOf } from "./failure.ts";
 export interface SubmissionView
   extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent"> {
   readonly failure: Failure | null;
+  /** The other items that land with it. */
+  readonly includes: readonly string[];
   /** The checks that have both passed and failed on the same files. */
   readonly flaky: readonly string[];
   /** What is amiss, though it did not decide the verdict. */
@@ -29,6 +31,7 @@ export function viewOf(submission: Submission): SubmissionView {
     failure: failureOf(submission),
     target,
     agent,
+    includes: JSON.parse(submission.includes ?? "[]"),
     flaky: JSON.parse(submission.flaky ?? "[]"),
     warnings: JSON.parse(submission.warnings ?? "[]"),
     createdAt: new Date(createdAt).toISOString(),
@@ -36,14 +39,15 @@ export function viewOf(submission: Submission): SubmissionView {
   };
 }
 
-export function headline({ state, target, commit, generation, failure }: SubmissionView): string {
+export function headline({ state, target, commit, generation, failure, includes }: SubmissionView): string {
   const numbered = generation === null ? "" : `, generation ${generation}`;
-  if (state === "landed") return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}`;
+  const along = includes.length > 0 ? `, with ${includes.map(inQuotes).join(", ")}` : "";
+  if (state === "landed") return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}${along}`;
   if (state === "passed") return `passes every check on ${target}`;
-  if (state === "failed") return `failed the check "${failure?.check}"`;
+  if (state === "failed") return failure?.check ? `failed the check "${failure.check}"` : "cannot land as it is";
   if (state === "conflict") return `conflicts with ${target}`;
   if (state === "error") return "got no verdict";
-  return state === "withdrawn" ? "was withdrawn" : `is ${state}`;
+  return state === "withdrawn" ? "was withdrawn" : `is ${state}${along}`;
 }
 
 /** The exit code of a command that waited until a submission was in this state. */

@@ -29,15 +29,17 @@ export interface NewCommit {
   author?: Person;
   committer?: Person;
   date?: string;
+  /** By default, `date`. */
+  authorDate?: string;
 }
 
 /** Writes a commit and moves no ref. */
 export function writeCommit(git: Git, commit: NewCommit): Promise<string> {
-  const { tree, parents, message, author = SLIPWAY, committer, date } = commit;
+  const { tree, parents, message, author = SLIPWAY, committer, date, authorDate = date } = commit;
   return git.run(["commit-tree", "--no-gpg-sign", tree, ...[...new Set(parents)].flatMap((parent) => ["-p", parent])], {
     input: `${message.trimEnd()}\n`,
     config: { "i18n.commitEncoding": "UTF-8" },
-    env: { ...identityVariables(author, committer), GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date },
+    env: { ...identityVariables(author, committer), GIT_AUTHOR_DATE: authorDate, GIT_COMMITTER_DATE: date },
   });
 }
 

@@ -56,7 +56,7 @@ export function remotesOf(config: GitConfig): Remote[] {
 
 /**
  * A tree's `.gitattributes` chooses filters and merge drivers, and their commands may run that tree's scripts.
- * These overrides switch off all of them but Git LFS and the driver `true`, which runs nothing.
+ * These overrides switch off all of them but Git LFS. Even the driver `true` goes, since it drops one side's change.
  */
 export function inertDrivers(config: GitConfig, hasLfs: boolean): Overrides {
   const overrides: Record<string, string> = {};
@@ -66,10 +66,8 @@ export function inertDrivers(config: GitConfig, hasLfs: boolean): Overrides {
       overrides[`filter.${name}.required`] = "false";
     }
   }
-  for (const name of subsections(config, "merge", "driver")) {
-    const key = `merge.${name}.driver`;
-    if (configValue(config, key) !== "true") overrides[key] = "git merge-file --marker-size=%L %A %O %B";
-  }
+  for (const name of subsections(config, "merge", "driver"))
+    overrides[`merge.${name}.driver`] = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B";
   if (hasLfs)
     Object.assign(overrides, { "filter.lfs.process": "git-lfs filter-process", "filter.lfs.required": "true" });
   return overrides;

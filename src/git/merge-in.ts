@@ -1,37 +1,44 @@
-import { identityVariables, type Person } from "./commits.ts";
-import { type Git, gitWords, splitRecords } from "./git.ts";
+// Brings a merge that was worked out without a checkout into one, as `git merge` would leave it.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Git, gitWords, joinRecords } from "./git.ts";
+import { PATIENT } from "./history.ts";
+import type { Conflict } from "./merge.ts";
+import { CHECKOUT } from "./worktrees.ts";
 
-export interface MergeInRequest {
-  commit: string;
-  /** The branch that is checked out, whose own merge options are overruled. */
-  branch: string | undefined;
-  message: string;
-  committer: Person;
+/** Takes the index and the files from HEAD to a tree, and keeps the edits of other files. Returns git's words if it stops. */
+export async function switchFiles(git: Git, tree: string): Promise<string | undefined> {
+  // `read-tree` takes a file that was only touched for an edited one.
+  await git.attempt(["update-index", "-q", "--refresh"]);
+  const config = { "checkout.workers": CHECKOUT["checkout.workers"] ?? "1" };
+  const result = await git.attempt(["read-tree", "-m", "-u", "HEAD", tree], { config });
+  return result.status === 0 ? undefined : gitWords(result);
 }
 
-/** Merges into a checkout, and never stashes. Returns git's words when it stops, for a conflict or any other cause. */
-export async function mergeIn(
-  git: Git,
-  { commit, branch, message, committer }: MergeInRequest,
-): Promise<string | undefined> {
-  const flags = ["--ff", "--no-edit", "--no-autostash", "--no-gpg-sign", "--no-verify-signatures", "--no-stat"];
-  const result = await git.attempt(["merge", ...flags, "--no-rerere-autoupdate", "-m", message, commit], {
-    config: branch ? { [`branch.${branch}.mergeOptions`]: "" } : {},
-    env: identityVariables(committer),
+/** `reason` goes into the reflog. */
+export async function moveHead(git: Git, from: string, to: string, reason: string): Promise<void> {
+  await git.run(["update-ref", "--stdin", "-m", reason], {
+    input: `update HEAD ${to} ${from}\nupdate ORIG_HEAD ${from}\n`,
+    config: PATIENT,
   });
-  if (result.status === 0) return undefined;
-  // Git marks a merge as under way even when it could not write the index. Committing that would undo `commit`'s work.
-  if ((await stagedPaths(git)).length === 0) await git.attempt(["merge", "--quit"]);
-  return gitWords(result);
+}
+
+/** Marks a merge with `other` as under way, so that `git commit` concludes it and `git merge --abort` undoes it. */
+export function beginMerge(gitDir: string, other: string, message: string): void {
+  writeFileSync(join(gitDir, "MERGE_MSG"), `${message}\n`);
+  writeFileSync(join(gitDir, "MERGE_MODE"), "no-ff");
+  writeFileSync(join(gitDir, "MERGE_HEAD"), `${other}\n`);
+}
+
+export async function markUnmerged(git: Git, { tree, paths, stages }: Conflict): Promise<void> {
+  const removals = paths.map((path) => `0 ${"0".repeat(tree.length)}\t${path}`);
+  await git.run(["update-index", "-z", "--index-info"], { input: joinRecords([...removals, ...stages]) });
 }
 
 /** The paths that differ between HEAD and the index. */
 export const stagedPaths = (git: Git): Promise<string[]> =>
   git.records(["diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD"]);
 
-/** The paths that merging `commit` would write and HEAD lacks, wherever renames and conflicts put them. */
-export async function addedByMerge(git: Git, commit: string): Promise<string[]> {
-  const { stdout } = await git.expect(["merge-tree", "--write-tree", "-z", "--name-only", "HEAD", commit], [0, 1]);
-  const [tree = ""] = splitRecords(stdout);
-  return git.records(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", tree]);
-}
+/** The paths that a tree has and HEAD lacks. */
+export const addedBy = (git: Git, tree: string): Promise<string[]> =>
+  git.records(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", tree]);

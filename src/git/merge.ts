@@ -3,16 +3,29 @@ import { basename, dirname, join } from "node:path";
 import { fault } from "../host/errors.ts";
 import { makeFolder } from "../host/files.ts";
 import { scratchPath } from "../host/scratch.ts";
+import { writeCommit } from "./commits.ts";
 import { type Git, gitWords, splitRecords } from "./git.ts";
 import { listTree, MODE, readBlob } from "./trees.ts";
 
-export type Merge =
-  { readonly kind: "clean"; readonly tree: string } | { readonly kind: "conflict"; readonly paths: readonly string[] };
+export interface Conflict {
+  readonly kind: "conflict";
+  /** With markers in its files. */
+  readonly tree: string;
+  readonly paths: readonly string[];
+  /** The versions of those paths, as `git ls-files --stage` prints them. */
+  readonly stages: readonly string[];
+}
+
+export type Merge = { readonly kind: "clean"; readonly tree: string } | Conflict;
 
 export interface MergeRequest {
-  /** The side whose `.gitattributes` apply. */
+  /** Commits. With `bases`, a tree will do. */
   ours: string;
   theirs: string;
+  /** The commits to compare both sides with, in place of their common ancestors. */
+  bases?: readonly string[];
+  /** The tree whose `.gitattributes` apply. By default, ours. */
+  attributes?: string;
   /** A folder for temporary files. */
   scratch: string;
 }
@@ -21,10 +34,10 @@ export interface MergeRequest {
 function parseMerge(status: number | null, output: string): (Merge & { mergedContent: boolean }) | undefined {
   const [tree = "", ...rest] = splitRecords(output);
   if (!/^[0-9a-f]{40,64}$/.test(tree) || (status !== 0 && status !== 1)) return undefined;
-  const end = rest.indexOf("");
-  const mergedContent = status === 1 || rest.includes("Auto-merging");
-  if (status === 0) return { kind: "clean", tree, mergedContent };
-  return { kind: "conflict", paths: [...new Set(end < 0 ? rest : rest.slice(0, end))], mergedContent };
+  if (status === 0) return { kind: "clean", tree, mergedContent: rest.includes("Auto-merging") };
+  const stages = rest.includes("") ? rest.slice(0, rest.indexOf("")) : rest;
+  const paths = [...new Set(stages.map((stage) => stage.slice(stage.indexOf("\t") + 1)))];
+  return { kind: "conflict", tree, paths, stages, mergedContent: true };
 }
 
 async function writeAttributes(git: Git, commit: string, folder: string): Promise<boolean> {
@@ -41,16 +54,24 @@ async function writeAttributes(git: Git, commit: string, folder: string): Promis
   return files.length > 0;
 }
 
+/** `merge-tree --merge-base` needs git 2.40, and takes one base. Throwaway commits on the bases do the same. */
+const onBases = (git: Git, side: string, parents: readonly string[], message: string): Promise<string> =>
+  writeCommit(git, { tree: `${side}^{tree}`, parents, message });
+
 /**
  * Merges two commits without a checkout. Git reads attributes from the work tree it runs in, so it gets a folder
- * of its own: empty at first, then with the attributes of `ours` if the content of any file had to be merged.
+ * of its own: empty at first, then with the attributes if the content of any file had to be merged.
  */
-export async function mergeCommits(git: Git, { ours, theirs, scratch }: MergeRequest): Promise<Merge> {
+export async function mergeCommits(git: Git, request: MergeRequest): Promise<Merge> {
   if (!("gitDir" in git.location)) throw new Error("A merge needs a named git dir.");
+  const { ours, theirs, bases, attributes = ours, scratch } = request;
+  const sides = bases
+    ? await Promise.all([onBases(git, ours, bases, "Ours"), onBases(git, theirs, bases, "Theirs")])
+    : [ours, theirs];
   const folder = makeFolder(scratchPath(scratch, "merge"));
   const inFolder = git.at({ gitDir: git.location.gitDir, workTree: folder });
   const merge = async (): Promise<Merge & { mergedContent: boolean }> => {
-    const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--messages", ours, theirs];
+    const args = ["merge-tree", "--write-tree", "-z", "--messages", ...sides];
     const result = await inFolder.attempt(args, { env: { GIT_INDEX_FILE: join(folder, ".git-no-index") } });
     const parsed = parseMerge(result.status, result.stdout);
     if (parsed) return parsed;
@@ -59,7 +80,7 @@ export async function mergeCommits(git: Git, { ours, theirs, scratch }: MergeReq
   };
   try {
     const first = await merge();
-    return first.mergedContent && (await writeAttributes(git, ours, folder)) ? await merge() : first;
+    return first.mergedContent && (await writeAttributes(git, attributes, folder)) ? await merge() : first;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -78,7 +78,7 @@ export class Inspections {
   /** The store says which workspaces there are; one that git has not seen yet shows as level and clean. */
   of(rig: Rig): Findings & { inspectedAt: string | null } {
     const known = this.#known.get(rig.id);
-    const unseen = { head: null, dirty: false, ahead: 0, behind: 0, conflicts: [], problem: null };
+    const unseen = { head: null, dirty: false, parent: null, ahead: 0, behind: 0, conflicts: [], problem: null };
     const workspaces = workspacesOf(this.host, rig.id).map(({ item, path, branch, target, port, agent }) => {
       const seen = known?.workspaces.find((workspace) => workspace.item === item);
       return seen ?? { item, path, branch, target, port, agent, ...unseen };

@@ -25,6 +25,7 @@ export const SUBMISSION = z.object({
     .nullable(),
   target: z.string(),
   agent: z.string().nullable(),
+  includes: NAMES,
   flaky: NAMES,
   warnings: NAMES,
   createdAt: z.string(),

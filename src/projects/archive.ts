@@ -14,9 +14,9 @@ import { owesRelease } from "../store/releases.ts";
 import type { Rig } from "../store/rigs.ts";
 import { summonRunner } from "../store/runner.ts";
 import { openSubmissions } from "../store/submissions.ts";
-import { workspacesOf } from "../store/workspaces.ts";
-import { hasLanded } from "../workspaces/landed.ts";
+import { workspaceByItem, workspacesOf } from "../store/workspaces.ts";
 import { listWorkspaces } from "../workspaces/list.ts";
+import { hasLanded } from "../workspaces/own-work/landed.ts";
 import { rigOfProject, withProject } from "./find.ts";
 import { RESTORABLE_FOR } from "./view.ts";
 
@@ -30,7 +30,8 @@ export async function unlandedWorkspaces(host: Host, rig: Rig): Promise<string[]
   const items: string[] = [];
   for (const { item, target, head, dirty, problem } of await listWorkspaces(binding)) {
     const tip = await knownTip(binding, target);
-    if (dirty || problem || !head || !tip || !(await hasLanded(binding, target, head, tip))) items.push(item);
+    const sample = { item, target, workspace: workspaceByItem(host, rig.id, item) };
+    if (dirty || problem || !head || !tip || !(await hasLanded(binding, { ...sample, head }, tip))) items.push(item);
   }
   return items;
 }
@@ -47,7 +48,8 @@ async function workInRig(host: Host, rig: Rig): Promise<string[]> {
   const work = changed.length > 0 ? [`uncommitted changes in ${rig.path}`] : [];
   for (const { branch } of workspacesOf(host, rig.id)) tips.delete(branch);
   for (const [branch, head] of tips) {
-    if (!tip || !(await hasLanded(binding, rig.branch, head, tip))) work.push(`the rig's branch ${branch}`);
+    if (!tip || !(await hasLanded(binding, { item: branch, target: rig.branch, head }, tip)))
+      work.push(`the rig's branch ${branch}`);
   }
   return work;
 }

@@ -32,7 +32,16 @@ export interface Landing {
 
 export interface Member {
   readonly id: number;
+  /** The last of its commits. */
   readonly commit: string;
+  /** The other items whose work it holds. */
+  readonly includes?: readonly Included[];
+}
+
+export interface Included {
+  readonly workspaceId: number;
+  readonly item: string;
+  readonly head: string;
 }
 
 export const membersOf = (landing: Pick<Landing, "members">): Member[] => JSON.parse(landing.members);
@@ -79,6 +88,14 @@ export function intendLanding(host: Host, fields: Intent): Landing | undefined {
   });
 }
 
+/** An item that lands inside another's submission gets one of its own, so that it is known to have landed. */
+function recordIncluded(host: Host, { rigId, target }: Landing, included: Included, within: number): number {
+  const { workspaceId, item, head } = included;
+  const lineage = JSON.stringify({ includedIn: within });
+  const fields = { rigId, kind: "land", target, item, head, workspaceId, lineage, createdAt: Date.now() };
+  return database(host).insert<Submission>("submissions", fields).id;
+}
+
 /** Records that the canonical has a landing: its generation, its release, and the end of its members. `difference` is a card. */
 export function settleLanding(host: Host, landing: Landing, difference?: string): void {
   database(host).transaction(() => {
@@ -99,10 +116,22 @@ export function settleLanding(host: Host, landing: Landing, difference?: string)
         landing.rigId,
       );
     }
-    for (const { id, commit } of membersOf(landing)) {
+    let landedOn = landing.base;
+    for (const { id, commit, includes = [] } of membersOf(landing)) {
+      const names = JSON.stringify(includes.map(({ item }) => item));
       // The canonical is the truth: a push that arrives late overrules whatever was said since.
-      database(host).update<Submission>("submissions", id, { endedAt: null });
-      moveSubmission(host, id, { state: "landed", commit, generation, trialId: landing.trialId, failure: difference });
+      database(host).update<Submission>("submissions", id, { endedAt: null, includes: names });
+      const move = {
+        state: "landed",
+        commit,
+        landedOn,
+        generation,
+        trialId: landing.trialId,
+        failure: difference,
+      } as const;
+      for (const each of [...includes.map((one) => recordIncluded(host, landing, one, id)), id])
+        moveSubmission(host, each, move);
+      landedOn = commit;
     }
   });
 }

@@ -27,8 +27,14 @@ export interface Submission {
   readonly adoptPolicy: 0 | 1;
   /** A `check` that uses no cache and no earlier pass. */
   readonly fresh: 0 | 1;
+  /** A `Lineage`, as JSON. */
+  readonly lineage: string | null;
+  /** The names of the other items that land with it, as JSON. */
+  readonly includes: string | null;
   readonly state: OpenState | EndState;
   readonly commit: string | null;
+  /** The target's commit before its own. `null` where that is the first parent of `commit`. */
+  readonly landedOn: string | null;
   readonly generation: number | null;
   /** A `Failure`, as JSON. */
   readonly failure: string | null;
@@ -81,6 +87,41 @@ export const lastLandedItem = (
     target,
   );
 
+/** The landings of any of these heads, the latest first. */
+export const landedAmong = (host: Host, rigId: number, target: string, heads: Iterable<string>): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByHead
+     WHERE head IN (SELECT value FROM json_each(?)) AND rigId = ? AND target = ? AND state = 'landed' ORDER BY id DESC`,
+    JSON.stringify([...heads]),
+    rigId,
+    target,
+  );
+
+/** The last 20 landings of a workspace, or of an item that has none, the latest first. */
+export const landingsOf = (
+  host: Host,
+  { rigId, item, target, workspaceId }: Pick<Submission, "rigId" | "item" | "target" | "workspaceId">,
+): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByItem
+     WHERE rigId = ? AND item = ? AND target = ? AND workspaceId IS ? AND state = 'landed'
+     ORDER BY endOrder DESC, id DESC LIMIT 20`,
+    rigId,
+    item,
+    target,
+    workspaceId,
+  );
+
+/** A workspace's submissions to land on one target, the newest first. */
+export const submittedFrom = (host: Host, workspaceId: number, target: string, afterId = 0): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByWorkspace
+     WHERE workspaceId = ? AND target = ? AND id > ? AND kind = 'land' ORDER BY id DESC`,
+    workspaceId,
+    target,
+    afterId,
+  );
+
 export const submissionByCommit = (host: Host, rigId: number, commit: string): Submission | undefined =>
   database(host).get<Submission>(
     `SELECT * FROM submissions INDEXED BY submissionsByCommit WHERE "commit" = ? AND rigId = ? ORDER BY id LIMIT 1`,
@@ -121,8 +162,8 @@ export const queueSummaries = (host: Host): QueueSummary[] =>
 export const lastEnded = (host: Host, rigId: number, count: number): Submission[] =>
   database(host)
     .all<Submission>(
-      `SELECT * FROM submissions INDEXED BY submissionsByRig
-       WHERE rigId = ? AND kind = 'land' AND endedAt IS NOT NULL ORDER BY endedAt DESC, id DESC LIMIT ?`,
+      `SELECT * FROM submissions INDEXED BY submissionsByEnd
+       WHERE rigId = ? AND kind = 'land' AND endedAt IS NOT NULL ORDER BY endOrder DESC, id DESC LIMIT ?`,
       rigId,
       count,
     )
@@ -141,7 +182,23 @@ export type NewSubmission = Pick<
   Submission,
   "rigId" | "kind" | "target" | "item" | "workspaceId" | "head" | "agent" | "adoptPolicy"
 > &
-  Partial<Pick<Submission, "mayChangePolicy" | "fresh" | "submitter" | "request" | "label" | "awaiting">>;
+  Partial<
+    Pick<
+      Submission,
+      "id" | "lineage" | "includes" | "mayChangePolicy" | "fresh" | "submitter" | "request" | "label" | "awaiting"
+    >
+  >;
+
+/** A number for a submission that is still to come, so that its commit can be pinned first. */
+export function reserveSubmissionId(host: Host): number {
+  const store = database(host);
+  return store.transaction(() => {
+    const taken = store.get<{ seq: number }>("DELETE FROM sqlite_sequence WHERE name = 'submissions' RETURNING seq");
+    const id = (taken?.seq ?? 0) + 1;
+    store.run("INSERT INTO sqlite_sequence (name, seq) VALUES ('submissions', CAST(? AS INTEGER))", id);
+    return id;
+  });
+}
 
 export const insertSubmission = (host: Host, fields: NewSubmission): Submission =>
   database(host).insert<Submission>("submissions", { ...fields, createdAt: Date.now() });
@@ -149,18 +206,27 @@ export const insertSubmission = (host: Host, fields: NewSubmission): Submission 
 const isOpen = (state: Submission["state"]): state is OpenState => ["queued", "testing", "held"].includes(state);
 
 export type Move = Pick<Submission, "state"> &
-  Partial<Pick<Submission, "failure" | "trialId" | "commit" | "generation">>;
+  Partial<Pick<Submission, "failure" | "trialId" | "commit" | "landedOn" | "generation">>;
 
 /** Changes a submission that is still open, so that each ends once. Returns whether it was. */
 export function moveSubmission(host: Host, id: number, move: Move): boolean {
-  const { state, failure = null, trialId = null, commit = null, generation = null } = move;
+  const { state, failure = null, trialId = null, commit = null, landedOn = null, generation = null } = move;
   const sql = `UPDATE submissions SET state = ?, failure = ?, trialId = coalesce(?, trialId), "commit" = ?,
-    generation = ?, endedAt = ?,
+    landedOn = ?, generation = ?, endedAt = ?,
+    endOrder = (SELECT coalesce(max(endOrder), 0) + 1 FROM submissions AS s WHERE s.rigId = submissions.rigId),
     (flaky, warnings) = (SELECT flaky, warnings FROM trials WHERE trials.id = coalesce(?, submissions.trialId))
     WHERE id = ? AND endedAt IS NULL`;
   const endedAt = isOpen(state) ? null : Date.now();
-  return database(host).run(sql, state, failure, trialId, commit, generation, endedAt, trialId, id) > 0;
+  return database(host).run(sql, state, failure, trialId, commit, landedOn, generation, endedAt, trialId, id) > 0;
 }
+
+/** For one that cannot be withdrawn while it is being pushed. */
+export const markReplaced = (host: Host, id: number, by: number): void =>
+  void database(host).run(
+    "UPDATE submissions SET lineage = json_set(coalesce(lineage, '{}'), '$.replacedBy', CAST(? AS INTEGER)) WHERE id = ?",
+    by,
+    id,
+  );
 
 export const setAwaiting = (host: Host, id: number, awaiting: string | null): void =>
   database(host).update<Submission>("submissions", id, { awaiting });
@@ -199,7 +265,10 @@ export const markUnpinned = (host: Host, ids: readonly number[]): void =>
   );
 
 /** Open submissions to the same target that have the same head, or come from the same item. */
-export const openRivals = (host: Host, { rigId, target, head, item }: NewSubmission): Submission[] =>
+export const openRivals = (
+  host: Host,
+  { rigId, target, head, item }: Pick<Submission, "rigId" | "target" | "head" | "item">,
+): Submission[] =>
   database(host).all<Submission>(
     `SELECT * FROM submissions INDEXED BY openSubmissions
      WHERE rigId = ? AND target = ? AND endedAt IS NULL AND kind = 'land' AND (head = ? OR item = ?)`,

@@ -11,9 +11,9 @@ import { problemWith, worktreeOf } from "./find.ts";
 import { activeSince } from "./idle.ts";
 import { type Heads, keep, readHeads } from "./kept/keep.ts";
 import { settle } from "./kept/settle.ts";
-import { hasOwnCommit } from "./landed.ts";
 import { withItemLock } from "./locks.ts";
 import { foreignCheckout, lastTip, liveProcess, openSubmission, uncommittedWork, unlandedWork } from "./obstacles.ts";
+import { hasOwnCommit } from "./own-work/landed.ts";
 
 export interface Reaping {
   /** The items. */

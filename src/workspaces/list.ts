@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { isAbsolute } from "node:path";
-import { mergeCommits } from "../git/merge.ts";
+import { type Graph, readGraph } from "../git/graph.ts";
 import { readStatusOften } from "../git/status.ts";
-import { divergence } from "../git/work.ts";
+import { countBehind } from "../git/work.ts";
 import { gitDirOf, gitIn } from "../git/worktrees.ts";
 import { mapLimited } from "../host/concurrency.ts";
 import { explain } from "../host/errors.ts";
@@ -15,8 +15,13 @@ import { problemWith, worktreeOf } from "./find.ts";
 import { readHeads } from "./kept/keep.ts";
 import { KEPT_FOR, workspaceIn } from "./kept/kept.ts";
 import { lastTip } from "./obstacles.ts";
+import { examine, sampleOf } from "./own-work/examine.ts";
+import { isEmpty, mergeOwnWork } from "./own-work/own-work.ts";
 
 interface Standing {
+  /** The item that it is stacked on. */
+  readonly parent: string | null;
+  /** How many commits would land. */
   readonly ahead: number;
   readonly behind: number;
   /** The paths where its commits would conflict with the target, and those still unmerged. */
@@ -32,13 +37,37 @@ export interface ListedWorkspace
   readonly problem: string | null;
 }
 
-const LEVEL: Standing = { ahead: 0, behind: 0, conflicts: [] };
+const LEVEL: Standing = { ahead: 0, behind: 0, conflicts: [], parent: null };
 
-async function standing({ git, host }: Binding, head: string, tip: string): Promise<Standing> {
-  const counts = await divergence(git, head, tip);
-  if (counts.ahead === 0 || counts.behind === 0) return { ...counts, conflicts: [] };
-  const merge = await mergeCommits(git, { ours: tip, theirs: head, scratch: host.paths.scratch });
-  return { ...counts, conflicts: merge.kind === "conflict" ? merge.paths : [] };
+type Once = (head: string, tip: string) => Promise<{ readonly behind: number; readonly graph: Graph }>;
+
+/** Workspaces that have no commit yet mostly share their head. */
+function comparisons({ git }: Binding): Once {
+  const known = new Map<string, ReturnType<Once>>();
+  const compare: Once = async (head, tip) => {
+    const [behind, graph] = await Promise.all([countBehind(git, head, tip), readGraph(git, head, tip)]);
+    return { behind, graph };
+  };
+  return (head, tip) => {
+    const comparison = known.get(`${head} ${tip}`) ?? compare(head, tip);
+    known.set(`${head} ${tip}`, comparison);
+    return comparison;
+  };
+}
+
+async function standing(
+  binding: Binding,
+  workspace: Workspace,
+  head: string,
+  tip: string,
+  compare: Once,
+): Promise<Standing> {
+  const { behind, graph } = await compare(head, tip);
+  if (graph.size === 0) return { ...LEVEL, behind };
+  const { work, own } = await examine(binding, sampleOf(workspace, head), tip, "included", graph);
+  const merge = isEmpty(own) || (behind === 0 && own.isPlain) ? undefined : await mergeOwnWork(binding, own, tip);
+  const conflicts = merge?.kind === "conflict" ? merge.paths : [];
+  return { ahead: own.commits.length, behind, conflicts, parent: work.lineage.parents?.[0]?.item ?? null };
 }
 
 /** One broken workspace must not hide the others, so its failure becomes its `problem`. */
@@ -46,7 +75,7 @@ async function describe(
   binding: Binding,
   workspace: Workspace,
   tip: string | undefined,
-  standings: Map<string, Promise<Standing>>,
+  compare: Once,
 ): Promise<ListedWorkspace> {
   const { item, path, branch, target, port, agent } = workspace;
   const known = { item, path, branch, target, port, agent, head: null, dirty: false, ...LEVEL };
@@ -55,9 +84,7 @@ async function describe(
     const worktree = worktreeOf(binding, workspace);
     const status = unfit ? undefined : await readStatusOften(gitIn(binding.git, worktree), gitDirOf(worktree));
     const head = status ? status.head : (await readHeads(binding, workspace)).head;
-    const pair = `${head} ${tip}`;
-    if (head && tip && !standings.has(pair)) standings.set(pair, standing(binding, head, tip));
-    const against = (await standings.get(pair)) ?? LEVEL;
+    const against = head && tip ? await standing(binding, workspace, head, tip, compare) : LEVEL;
     return {
       ...known,
       ...against,
@@ -79,11 +106,12 @@ export async function listWorkspaces(binding: Binding, { fetch = false } = {}): 
   const tips = new Map(
     await Promise.all(targets.map(async (target) => [target, await tipOf(binding, target)] as const)),
   );
-  // Workspaces that have no commit yet mostly share their head.
-  const standings = new Map<string, Promise<Standing>>();
-  return mapLimited(workspaces, 2 * availableParallelism(), (workspace) =>
-    describe(binding, workspace, tips.get(workspace.target), standings),
-  );
+  const compare = comparisons(binding);
+  const items = new Map(workspaces.map(({ id, item }) => [id, item]));
+  return mapLimited(workspaces, 2 * availableParallelism(), async (workspace) => {
+    const listed = await describe(binding, workspace, tips.get(workspace.target), compare);
+    return { ...listed, parent: listed.parent ?? items.get(workspace.parentId ?? 0) ?? null };
+  });
 }
 
 export interface ListedKept {

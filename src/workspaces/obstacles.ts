@@ -15,8 +15,9 @@ import { allRigs } from "../store/rigs.ts";
 import { openSubmissions } from "../store/submissions.ts";
 import type { Workspace } from "../store/workspaces.ts";
 import { worktreeOf } from "./find.ts";
-import { hasLanded } from "./landed.ts";
 import { commandFor } from "./names.ts";
+import { sampleOf } from "./own-work/examine.ts";
+import { hasLanded } from "./own-work/landed.ts";
 
 type Obstacle = SlipwayError | undefined;
 
@@ -109,7 +110,7 @@ export async function unlandedWork(
   const isOnTarget = async (head: string): Promise<boolean> => {
     for (const ask of tips) {
       const tip = await ask();
-      if (tip && (await hasLanded(binding, target, head, tip))) return true;
+      if (tip && (await hasLanded(binding, sampleOf(workspace, head), tip))) return true;
     }
     return false;
   };

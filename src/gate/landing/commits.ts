@@ -1,15 +1,13 @@
-import { committerOf, type Person, writeCommit } from "../../git/commits.ts";
-import { commitsIn } from "../../git/log.ts";
-import { clip, oneLine, printable } from "../../host/text.ts";
+import { committerOf, writeCommit } from "../../git/commits.ts";
+import { clip, oneLine } from "../../host/text.ts";
 import type { Member } from "../../store/landings.ts";
 import type { TrialRecord } from "../../store/trials.ts";
-import { type Candidate, membersOfCandidate, squashedHead } from "../candidate.ts";
+import { type Message, messageText, squashedMessage } from "../../workspaces/own-work/messages.ts";
+import { ownCommits, type Replayed, replay, writePicks } from "../../workspaces/own-work/replay.ts";
+import { type Candidate, membersOfCandidate } from "../candidate.ts";
 import { policiesOf } from "../judge.ts";
 import type { Target } from "../target.ts";
 import { declaredRemovals, REMOVES_ROUTE } from "./route-trailers.ts";
-
-const LISTED_COMMITS = 50;
-const SUBJECT_BYTES = 500;
 
 export const adoptsPolicy = (target: Target, candidate: Candidate): boolean =>
   target.policy.kind !== "none" && candidate.oldPolicy === undefined;
@@ -21,67 +19,87 @@ function trailers(target: Target, tested: Candidate, member: Candidate, trial: T
   const ran = new Set((JSON.parse(trial.runs) as { step: string }[]).map(({ step }) => step));
   const names = policiesOf(tested).flatMap((policy) => policy.checks.map(({ name }) => name));
   const checks = new Set(names.filter((name) => ran.has(name)));
-  const fields = {
-    Submission: String(id),
-    Item: item,
-    Agent: agent,
-    Head: head,
-    "Tested-Tree": tested.tree,
-    Passed: [...checks].join(", "),
-    Flaky: (JSON.parse(trial.flaky) as string[]).join(", "),
-    Executor: `${trial.executor} (${trial.confinement})`,
-    Policy: adoptsPolicy(target, tested) ? "adopted" : member.newPolicy && "changed",
-  };
-  return Object.entries(fields).flatMap(([name, value]) => (value ? [`Slipway-${name}: ${oneLine(value)}`] : []));
+  const fields: (readonly [string, string | null | undefined])[] = [
+    ["Submission", String(id)],
+    ["Item", item],
+    ["Agent", agent],
+    ["Head", head],
+    ...member.own.includes.map((parent) => ["Includes", `${parent.head} ${parent.item}`] as const),
+    ["Tested-Tree", tested.tree],
+    ["Passed", [...checks].join(", ")],
+    ["Flaky", (JSON.parse(trial.flaky) as string[]).join(", ")],
+    ["Executor", `${trial.executor} (${trial.confinement})`],
+    ["Policy", adoptsPolicy(target, tested) ? "adopted" : member.newPolicy && "changed"],
+  ];
+  return fields.flatMap(([name, value]) => (value ? [`Slipway-${name}: ${oneLine(value)}`] : []));
 }
 
-interface Description {
-  readonly text: string;
-  readonly author?: Person;
-  readonly ownTrailers: readonly string[];
+/** Only the gate's own trailers may stand on the target's first parents, where they are read as its record. */
+function withoutGateTrailers({ text, trailers, author }: Message): Message {
+  const isGates = (line: string): boolean => /^Slipway-/i.test(line);
+  const quoted = `${text}\n\n${trailers.filter(isGates).join("\n")}`.replace(/^(Slipway-[\w-]+:)/gim, "> $1");
+  return { text: quoted.trim(), trailers: trailers.filter((line) => !isGates(line)), author };
 }
 
-/** A squash of one commit keeps its message. Any other lists the subjects, and credits every author. */
-async function describeSquash(target: Target, member: Candidate, title: string): Promise<Description> {
-  const { submission } = member;
-  const landed = await squashedHead(target, submission);
-  const not = [member.parent?.commit ?? target.tip, ...(landed ? [landed] : [])];
-  const range = { tip: submission.head, not, walk: "--no-merges", limit: LISTED_COMMITS } as const;
-  const commits = await commitsIn(target.binding.git, range);
-  const [first] = commits;
-  const subjects = commits.map(({ subject }) => `* ${clip(oneLine(subject), SUBJECT_BYTES)}`).join("\n");
-  const others = commits.map(({ author }) => author).filter(({ email }) => email !== first?.author.email);
-  const own = printable(first?.message.replaceAll("\r\n", "\n") ?? "")
-    .replace(/^(Slipway-[\w-]+:)/gim, "> $1")
-    .replace(REMOVES_ROUTE, "")
-    .trim();
-  const removals = await declaredRemovals(target.binding.git, submission.head, not);
+/** A merge commit may declare that a route is removed, and a line of commits has none. So the last declares them all. */
+async function withRemovals({ binding, tip }: Target, { parent, own }: Candidate, message: Message): Promise<Message> {
+  const removals = await declaredRemovals(binding.git, own.head, [parent?.commit ?? tip, ...own.leaves]);
   return {
-    text: (commits.length === 1 && own) || `${title}\n\n${subjects}`.trim(),
-    author: first?.author.name ? first.author : undefined,
-    ownTrailers: [
+    ...message,
+    text: message.text.replace(REMOVES_ROUTE, "").trim(),
+    trailers: [
       ...removals.map((route) => `Removes-Route: ${oneLine(route)}`),
-      ...new Set(others.map(({ name, email }) => oneLine(`Co-authored-by: ${name} <${email}>`))),
+      ...message.trailers.filter((line) => !line.match(REMOVES_ROUTE)),
     ],
   };
 }
 
-/** Writes one commit per submission on the target's tip. The last has the tested tree. */
+/** What a squash or a rebase puts on `onto`: at least one commit, since the last bears the trailers. */
+async function lineOf(
+  target: Target,
+  member: Candidate,
+  style: "squash" | "rebase",
+  onto: string,
+  title: string,
+): Promise<Replayed[]> {
+  const { binding } = target;
+  const { own, tree } = member;
+  const replayed = style === "rebase" ? (member.picks ?? (await replay(binding, own, { onto, tree, title }))) : [];
+  const { message, ...last } = replayed.at(-1) ?? {
+    tree,
+    message: squashedMessage(await ownCommits(binding.git, own), title),
+  };
+  const { text, ...rest } = await withRemovals(target, member, message);
+  return [...replayed.slice(0, -1), { ...last, message: { ...rest, text: text || title } }].map((pick) => ({
+    ...pick,
+    message: withoutGateTrailers(pick.message),
+  }));
+}
+
+/** Writes each submission's commits on the target's tip. The last has the tested tree. */
 export async function writeLandingCommits(target: Target, tested: Candidate, trial: TrialRecord): Promise<Member[]> {
   const { git, config } = target.binding;
-  const isSquash = policiesOf(tested)[0]?.style === "squash";
+  const style = policiesOf(tested)[0]?.style ?? "merge";
   const committer = committerOf(config);
   const written: Member[] = [];
   for (const member of membersOfCandidate(tested)) {
-    const { id, item, head } = member.submission;
-    const title = `Land ${clip(oneLine(item), 120)}`;
-    const description: Description = isSquash
-      ? await describeSquash(target, member, title)
-      : { text: title, ownTrailers: [] };
-    const { text, author = committer, ownTrailers } = description;
-    const message = `${text}\n\n${[...ownTrailers, ...trailers(target, tested, member, trial)].join("\n")}`;
-    const parents = [written.at(-1)?.commit ?? target.tip, ...(isSquash ? [] : [head])];
-    written.push({ id, commit: await writeCommit(git, { tree: member.tree, parents, message, author, committer }) });
+    const { submission, tree, own, picks } = member;
+    const onto = written.at(-1)?.commit ?? target.tip;
+    const title = `Land ${clip(oneLine(submission.item), 120)}`;
+    const record = trailers(target, tested, member, trial);
+    let commit: string;
+    if (style === "merge") {
+      const parents = [onto, picks ? await writePicks(git, picks, onto, committer) : submission.head];
+      const message = messageText({ text: title, trailers: record });
+      commit = await writeCommit(git, { tree, parents, message, author: committer });
+    } else {
+      const line = await lineOf(target, member, style, onto, title);
+      const { message, ...last } = line.pop() as Replayed;
+      line.push({ ...last, message: { ...message, trailers: [...message.trailers, ...record] } });
+      commit = await writePicks(git, line, onto, committer);
+    }
+    const includes = own.includes.map(({ workspaceId, item, head }) => ({ workspaceId, item, head }));
+    written.push({ id: submission.id, commit, ...(includes.length > 0 && { includes }) });
   }
   return written;
 }

@@ -2,16 +2,22 @@ import { updateTrial } from "../../store/trials.ts";
 import { type Candidate, membersOfCandidate } from "../candidate.ts";
 import { type Judgement, judge, policiesOf } from "../judge.ts";
 import type { Target } from "../target.ts";
+import { nextInSequence } from "./sequence.ts";
 
 export interface Attempt {
   readonly tree: string;
+  readonly members: readonly number[];
   readonly abort: AbortController;
   trialId?: number;
   /** Not there while it runs. */
   judgement?: Judgement;
+  /** Its place in the sequence, once it has a judgement. */
+  ended?: number;
   /** Whether it was the target's own policy that gave the outcome. */
   failedUnderOld?: boolean;
 }
+
+const idsOf = (candidate: Candidate): number[] => membersOfCandidate(candidate).map(({ submission }) => submission.id);
 
 /** The trials of a queue's candidates, running and ended. A failure belongs to its submission: a new one starts clean. */
 export class Attempts {
@@ -23,9 +29,9 @@ export class Attempts {
 
   async start(target: Target, candidate: Candidate, onStart: () => void): Promise<void> {
     const { commit, tree, submission } = candidate;
-    const attempt: Attempt = { tree, abort: new AbortController() };
+    const members = idsOf(candidate);
+    const attempt: Attempt = { tree, members, abort: new AbortController() };
     this.#bySubmission.set(submission.id, attempt);
-    const members = membersOfCandidate(candidate).map((member) => member.submission.id);
     attempt.judgement = await judge({
       target,
       commit,
@@ -41,6 +47,7 @@ export class Attempts {
         onStart();
       },
     });
+    attempt.ended = nextInSequence();
     attempt.failedUnderOld = attempt.judgement.policy === candidate.oldPolicy;
   }
 
@@ -53,9 +60,12 @@ export class Attempts {
     }
   }
 
-  /** An attempt stands for as long as its submission's candidate has the same tree. */
+  /** An attempt stands for as long as its submission's candidate has the same tree, and no commits that it did not see. */
   keepFor(candidates: readonly Candidate[]): void {
-    const trees = new Map(candidates.map(({ submission, tree }) => [submission.id, tree]));
-    this.drop(({ tree }, id) => trees.get(id) !== tree);
+    const formed = new Map(candidates.map((candidate) => [candidate.submission.id, candidate]));
+    this.drop(({ tree, members }, id) => {
+      const now = formed.get(id);
+      return now?.tree !== tree || !idsOf(now).every((member) => members.includes(member));
+    });
   }
 }

@@ -5,6 +5,7 @@ import { commitsIn, type LoggedCommit } from "../../git/log.ts";
 import { mergeCommits } from "../../git/merge.ts";
 import { inQuotes, shortSha } from "../../host/text.ts";
 import { type Submission, submissionByCommit } from "../../store/submissions.ts";
+import type { OwnWork } from "../../workspaces/own-work/own-work.ts";
 import { judge } from "../judge.ts";
 import type { Target } from "../target.ts";
 import type { Slots } from "./slots.ts";
@@ -15,13 +16,16 @@ const SEARCH_RUNS = 5;
 export interface Suspect {
   readonly target: Target;
   readonly submission: Submission;
+  readonly own: OwnWork;
   readonly policy: Policy;
   readonly check: string;
 }
 
 /** For a submission that fails on the tip: the landed work that it clashes with, or none if it fails alone too. */
 export async function findClash(suspect: Suspect, slots: Slots, signal: AbortSignal): Promise<string[]> {
-  const { target, submission, policy, check } = suspect;
+  const { target, submission, own, policy, check } = suspect;
+  // Without what has landed since, such work would be on a base that the target never had.
+  if (!own.isPlain) return [];
   const { git, host, rig } = target.binding;
   const { head } = submission;
   const [start, landed] = await Promise.all([
@@ -40,7 +44,11 @@ export async function findClash(suspect: Suspect, slots: Slots, signal: AbortSig
   const verdictOn = async ({ id }: LoggedCommit): Promise<string | undefined> => {
     const merged = await mergeCommits(git, { ours: id, theirs: head, scratch: host.paths.scratch });
     if (merged.kind !== "clean") return undefined;
-    const commit = await writeCommit(git, { tree: merged.tree, parents: [id, head], message: "Candidate" });
+    const commit = await writeCommit(git, {
+      tree: merged.tree,
+      parents: [id, head],
+      message: `Merge the work into ${target.branch}`,
+    });
     return verdict(commit, merged.tree, id);
   };
 

@@ -1,5 +1,8 @@
 import type { Move, Submission } from "../../store/submissions.ts";
+import { parentsNow } from "../../workspaces/own-work/stack.ts";
+import { workOf } from "../../workspaces/own-work/work.ts";
 import { type Candidate, formCandidate, type Obstacle } from "../candidate.ts";
+import { replacement } from "../enqueue.ts";
 import type { Target } from "../target.ts";
 import type { QueueState } from "./schedule.ts";
 
@@ -28,7 +31,9 @@ export class LineUp {
   async form({ shape, submissions, solo, limit }: LineRequest): Promise<Line> {
     const formed = new Map<string, Candidate | Obstacle>();
     const form = async (parent: Candidate | undefined, submission: Submission): Promise<Candidate | Obstacle> => {
-      const key = `${parent?.commit} ${submission.id}`;
+      const work = workOf(submission);
+      if (work.lineage.replacedBy) return { kind: "obstacle", move: replacement(work.lineage.replacedBy) };
+      const key = `${parent?.commit} ${submission.id} ${parentsNow(this.target.binding.host, work)}`;
       const result = this.#formed.get(key) ?? (await formCandidate(this.target, parent, submission));
       formed.set(key, result);
       return result;

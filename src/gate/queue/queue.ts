@@ -16,6 +16,7 @@ import { Backoff } from "./backoff.ts";
 import { findClash } from "./clash.ts";
 import { Round } from "./round.ts";
 import { type Action, batchLimit, riskAfterBlame, riskAfterLanding } from "./schedule.ts";
+import { nextInSequence } from "./sequence.ts";
 import type { Claimant, Slots } from "./slots.ts";
 
 /** Carries out the scheduler's actions for one target of one rig. A fault here holds this queue and no other. */
@@ -24,6 +25,7 @@ export class Queue implements Claimant {
   /** What holds every submission, such as a canonical that does not answer. */
   #block: SlipwayError | undefined;
   #seen = new Map<number, Submission>();
+  readonly #queuedAt = new Map<number, number>();
   readonly #solo = new Set<number>();
   /** Blamed submissions, out of the line while their failure is explained. */
   readonly #blamed = new Map<number, AbortController>();
@@ -128,11 +130,13 @@ export class Queue implements Claimant {
   #notice(open: readonly Submission[]): void {
     for (const { id, nudges, resumes } of open) {
       const before = this.#seen.get(id);
+      if (!before) this.#queuedAt.set(id, nextInSequence());
       if (nudges !== before?.nudges) this.#mustLook = true;
       if (before && resumes !== before.resumes) this.#enter(undefined);
     }
     this.#seen = new Map(open.map((submission) => [submission.id, submission]));
     for (const [id, abort] of this.#blamed) if (!this.#seen.has(id)) abort.abort();
+    for (const id of this.#queuedAt.keys()) if (!this.#seen.has(id)) this.#queuedAt.delete(id);
     for (const id of this.#solo) if (!this.#seen.has(id)) this.#solo.delete(id);
   }
 
@@ -159,7 +163,7 @@ export class Queue implements Claimant {
     await refuseRewind(binding, this.branch, tip);
     await this.#waitingRoom.attach(binding);
     const hasMoved = tip !== this.#round?.target.tip;
-    if (hasMoved) this.#enter(new Round(await targetAt(binding, this.branch, tip), this.slots));
+    if (hasMoved) this.#enter(new Round(await targetAt(binding, this.branch, tip), this.slots, this.#queuedAt));
     if (hasMoved) this.#nextLook.reset();
     if (hasMoved || this.#block) this.#requeue(({ state }) => state === "held");
     this.#block = undefined;
@@ -201,12 +205,12 @@ export class Queue implements Claimant {
   }
 
   async #blame(round: Round, id: number): Promise<void> {
-    const { submission, oldPolicy: policy } = round.candidate(id);
+    const { submission, own, oldPolicy: policy } = round.candidate(id);
     const [step, attempt, abort] = [round.failedStep(id), round.attempts.get(id), new AbortController()];
     this.#blamed.set(id, abort);
     this.#risk = riskAfterBlame(this.#risk);
     const suspect = policy &&
-      attempt?.failedUnderOld && { target: round.target, submission, policy, check: step.check };
+      attempt?.failedUnderOld && { target: round.target, submission, own, policy, check: step.check };
     // The verdict stands even when the search for its cause does not work out.
     const clashes = suspect ? await findClash(suspect, this.slots, abort.signal).catch(() => []) : [];
     const card = clashes.length > 0 ? cards.clashed(submission, step, clashes) : cards.stepFailed(submission, step);
@@ -216,14 +220,15 @@ export class Queue implements Claimant {
   }
 
   async #land(round: Round, id: number): Promise<void> {
-    const [candidate, pass] = [round.candidate(id), round.attempts.get(id)?.judgement];
+    const candidate = round.candidate(id);
+    const { judgement: pass, ended: passedAt = 0 } = round.attempts.get(id) ?? {};
     if (!isPass(pass) || this.#isClosed) return;
     const result = await withLandingLock(this.host, this.rigId, () => land(round.target, candidate, pass));
     if (result.kind === "landed") {
       const { length } = membersOfCandidate(candidate);
       noteLanding(result.target, length);
       this.#risk = riskAfterLanding(this.#risk, length);
-      this.#round = await round.next(result.target, candidate, pass.hasReuse ? 0 : pass.endedAt);
+      this.#round = await round.next(result.target, candidate, pass.hasReuse ? 0 : passedAt);
       this.#nextLook.reset();
       this.#nextRecheck.reset();
       this.#requeue(({ state }) => state === "held");

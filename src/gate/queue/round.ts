@@ -29,6 +29,8 @@ export class Round {
   constructor(
     readonly target: Target,
     slots: Slots,
+    /** The place in the sequence at which the queue first saw each submission. */
+    readonly queuedAt: ReadonlyMap<number, number>,
     readonly attempts = new Attempts(),
     passedAt = 0,
   ) {
@@ -51,11 +53,12 @@ export class Round {
   #verdict({ submission, oldPolicy }: Candidate): Verdict {
     const attempt = this.attempts.get(submission.id);
     if (!attempt?.judgement) return { kind: attempt ? "running" : "untried" };
-    const { outcome, policy, endedAt } = attempt.judgement;
+    const { outcome, policy } = attempt.judgement;
     if (outcome.kind !== "failed") return { kind: outcome.kind === "passed" ? "passed" : "faulted" };
     // The target cannot be asked about a policy that only the submission has.
     if (!oldPolicy || !attempt.failedUnderOld) return { kind: "failed", onTarget: "passed" };
-    return { kind: "failed", onTarget: this.health.verdict(outcome.check, policy as Policy, submission, endedAt) };
+    const [queuedAt = 0, failedAt = 0] = [this.queuedAt.get(submission.id), attempt.ended];
+    return { kind: "failed", onTarget: this.health.verdict(outcome.check, policy as Policy, queuedAt, failedAt) };
   }
 
   decide(slots: number): Action[] {
@@ -117,7 +120,7 @@ export class Round {
         attempts.drop((other) => other === attempt);
       }
     }
-    return new Round(target, this.health.slots, attempts, isProven ? passedAt : 0);
+    return new Round(target, this.health.slots, this.queuedAt, attempts, isProven ? passedAt : 0);
   }
 
   close(): void {

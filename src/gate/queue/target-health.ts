@@ -1,9 +1,9 @@
 import { type Policy, TOOLCHAIN } from "../../checks/policy/types.ts";
 import type { Outcome } from "../../checks/trial-types.ts";
-import type { Submission } from "../../store/submissions.ts";
 import { type Judgement, judge } from "../judge.ts";
 import type { Target } from "../target.ts";
 import type { Verdict } from "./schedule.ts";
+import { nextInSequence } from "./sequence.ts";
 import type { Slots } from "./slots.ts";
 
 type OnTarget = Extract<Verdict, { kind: "failed" }>["onTarget"];
@@ -13,11 +13,11 @@ const usesNetwork = (policy: Policy, check: string): boolean =>
 
 /** What each check says of one tip of the target. */
 export class TargetHealth {
-  readonly #findings = new Map<string, Pick<Judgement, "outcome" | "endedAt">>();
+  readonly #findings = new Map<string, { outcome: Outcome; endedAt: number }>();
   readonly #probing = new Set<string>();
   readonly #abort = new AbortController();
 
-  /** `passedAt` is when this tip passed every check, if the gate saw it do so. */
+  /** Times are places in the sequence. `passedAt` is when this tip passed every check, if the gate saw it do so. */
   constructor(
     readonly target: Target,
     readonly slots: Slots,
@@ -36,12 +36,12 @@ export class TargetHealth {
    * The host can break at any time, so a pass from before the submission was queued proves nothing, and for a step
    * with the network neither does one from before the failure.
    */
-  verdict(check: string, policy: Policy, submission: Submission, failedAt: number): OnTarget {
+  verdict(check: string, policy: Policy, queuedAt: number, failedAt: number): OnTarget {
     if (this.#probing.has(check)) return "running";
     const { outcome, endedAt } = this.#findings.get(check) ?? { outcome: { kind: "passed" }, endedAt: this.passedAt };
     if (outcome.kind === "failed") return "failed";
     if (outcome.kind !== "passed") return endedAt < failedAt ? "untried" : "faulted";
-    return endedAt < (usesNetwork(policy, check) ? failedAt : submission.createdAt) ? "untried" : "passed";
+    return endedAt < (usesNetwork(policy, check) ? failedAt : queuedAt) ? "untried" : "passed";
   }
 
   /** Runs a check on the tip, in its turn. Returns whether a red check has turned green. */
@@ -65,7 +65,7 @@ export class TargetHealth {
     this.#probing.delete(check);
     if (!finding || signal.aborted) return false;
     const wasRed = this.redChecks.includes(check);
-    this.#findings.set(check, finding);
+    this.#findings.set(check, { outcome: finding.outcome, endedAt: nextInSequence() });
     return wasRed && finding.outcome.kind === "passed";
   }
 

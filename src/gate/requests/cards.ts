@@ -3,6 +3,7 @@ import type { Request } from "../../forges/forge.ts";
 import { fault, refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, shortSha } from "../../host/text.ts";
 import type { Landing } from "../../store/landings.ts";
+import { commandFor } from "../../workspaces/names.ts";
 import type { Failure } from "../failure.ts";
 
 /** The forge's words, which anyone may have chosen. */
@@ -91,4 +92,11 @@ export const treeDiffers = ({ request, target, commit }: Landing, tested?: strin
     "tree_differs",
     `The forge merged request ${request} as ${shortSha(commit)}, which is not the tree that passed, so the queue of ${target} is held.`,
     `${tested ? `\`git diff ${shortSha(tested)} ${shortSha(commit)}\` in the rig shows the difference.` : "Look at that commit."} Run \`slipway resume\` to go on.`,
+  );
+
+export const needsRestack = (item: string, number: number): SlipwayError =>
+  refusal(
+    "needs_restack",
+    `Request ${number} is built on commits that have been squashed, rewritten or taken off its target, and the forge's merge would bring them back.`,
+    `Rebase it on the target and push, as ${commandFor("update", item)} and ${commandFor("propose", item)} do for a workspace. Then land it again.`,
   );

@@ -2,6 +2,7 @@
 import type { MergeCall, MergeResult } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
 import { commitsIn } from "../../git/log.ts";
+import { mergeCommits } from "../../git/merge.ts";
 import { errorCode, explain } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { askTip } from "../../rigs/canonical.ts";
@@ -26,6 +27,14 @@ async function callFor({ git }: Binding, candidate: Candidate, { commit, base }:
   return { head: candidate.submission.head, style, title, message: body.join("\n").trim() };
 }
 
+/** The forge merges the head by git's history alone, which must not bring in what the gate left out. */
+async function mergesAlike({ git, host }: Binding, { own, tree }: Candidate, { base }: Intent): Promise<boolean> {
+  if (own.purged.length > 0) return false;
+  if (own.isPlain) return true;
+  const merge = await mergeCommits(git, { ours: base, theirs: own.head, scratch: host.paths.scratch });
+  return merge.kind === "clean" && merge.tree === tree;
+}
+
 export async function landByMergeCall(binding: Binding, candidate: Candidate, intent: Intent): Promise<LandingResult> {
   const { host } = binding;
   const { submission, tree, policy } = candidate;
@@ -33,6 +42,8 @@ export async function landByMergeCall(binding: Binding, candidate: Candidate, in
   // The setting has changed since this batch was formed, or since the submission was queued.
   if (candidate.parent) return OVERTAKEN;
   if (request === null) return { kind: "refused", failure: fromError(cards.needsRequest(item, workspaceId !== null)) };
+  if (!(await mergesAlike(binding, candidate, intent)))
+    return { kind: "refused", failure: fromError(cards.needsRestack(item, request)) };
   const [forge, call] = await Promise.all([requireForge(binding), callFor(binding, candidate, intent)]);
   await reportPass(binding, [submission]);
   if (!(await confirmRequest(binding, submission))) return OVERTAKEN;

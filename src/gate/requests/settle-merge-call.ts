@@ -31,7 +31,7 @@ export async function recordMerge(binding: Binding, intent: landings.Landing, na
     throw fault(UNREACHABLE, message, `If that lasts, run \`slipway withdraw ${id} --force\`.`);
   }
   const tree = await treeOf(git, commit);
-  const landing = { ...intent, commit, tree, members: JSON.stringify([{ id, commit }]) };
+  const landing = { ...intent, commit, tree, members: JSON.stringify([{ ...landings.membersOf(intent)[0], commit }]) };
   const following = follow(binding, landing.target, tip);
   const isAsTested = tree === intent.tree;
   if (isAsTested) await settle(binding, landing, following);

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { submit } from "../../gate/submit.ts";
 import { viewOf } from "../../gate/view.ts";
 import { ITEM, SUBMISSION, WAIT_SECONDS } from "../shapes.ts";
@@ -9,11 +10,16 @@ export const landSubmit = defineTool({
   title: "Submit work to the gate",
   description:
     "Queues a workspace's last commit, which lands if the checks pass on its merge with the target. Follow it with land_status. A change to slipway.toml needs the role maintainer.",
-  input: { item: ITEM, wait_seconds: WAIT_SECONDS },
+  input: {
+    item: ITEM,
+    wait_seconds: WAIT_SECONDS,
+    again: z.boolean().optional().describe("As --again, where a refusal names that."),
+  },
   output: SUBMISSION,
   needs: "author",
   destructive: false,
   idempotent: true,
-  mutate: async ({ item }, { binding, submitter }) => viewOf(await submit(binding, { kind: "land", item, submitter })),
+  mutate: async ({ item, again }, { binding, submitter }) =>
+    viewOf(await submit(binding, { kind: "land", item, again, submitter })),
   follow: ({ id }, { wait_seconds }, context) => awaitVerdict(context, id, wait_seconds),
 });

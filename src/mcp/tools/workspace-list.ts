@@ -17,6 +17,7 @@ export const workspaceList = defineTool({
         target: z.string(),
         port: z.number(),
         agent: z.string().nullable(),
+        parent: z.string().nullable(),
         head: z.string().nullable(),
         dirty: z.boolean(),
         ahead: z.number(),

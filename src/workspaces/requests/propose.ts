@@ -7,8 +7,9 @@ import { gitCommand } from "../../rigs/clone.ts";
 import { refuseRedirection } from "../../rigs/destinations.ts";
 import { updateWorkspace, type Workspace } from "../../store/workspaces.ts";
 import { committedHead } from "../committed.ts";
-import { hasLanded } from "../landed.ts";
 import { commandFor } from "../names.ts";
+import { examine, sampleOf } from "../own-work/examine.ts";
+import { hasLanded } from "../own-work/landed.ts";
 import { targetBranches } from "../targets.ts";
 import { checkWording, type Wording } from "./description.ts";
 import { makeOffer, type Offer, type Offered, withOfferLock } from "./offer.ts";
@@ -25,6 +26,16 @@ function hintsFor({ remote }: Binding, { item, path, branch, issue }: Workspace)
     moved: `Take those commits in with ${pull}, then run ${commandFor("propose", item)}.`,
     taken: `Give this work another name with ${start}, and propose that.`,
   };
+}
+
+/** A forge goes by git's history alone, so it would show, and merge, commits that are no part of the work. */
+async function refuseStaleBase(binding: Binding, workspace: Workspace, head: string, tip: string): Promise<void> {
+  const { item, target } = workspace;
+  const { own } = await examine(binding, sampleOf(workspace, head), tip, "included");
+  const isRewritten = own.includes.some(({ left }) => left === "rewritten");
+  if (own.leaves.length === 0 && !isRewritten && !(own.isMarked && own.includes.length === 0)) return;
+  const message = `${inQuotes(item)} is built on commits that have been squashed, rewritten or taken off ${target}.`;
+  throw refusal("needs_restack", message, `Run ${commandFor("update", item)}, then ${commandFor("propose", item)}.`);
 }
 
 /** Pushes a workspace's head to its branch on the canonical, and opens or updates that branch's request. */
@@ -50,8 +61,9 @@ export async function propose(binding: Binding, workspace: Workspace, wording: W
     const commit = `Commit the work in ${path}, then run ${commandFor("propose", item)}.`;
     const head = await committedHead(binding, workspace, commit);
     const tip = await fetchTip(binding, target);
-    if (await hasLanded(binding, target, head, tip))
+    if (await hasLanded(binding, sampleOf(workspace, head), tip))
       throw refusal("nothing_to_propose", `The workspace ${inQuotes(item)} has no work that ${target} lacks.`, commit);
+    await refuseStaleBase(binding, workspace, head, tip);
     const [targets, hints] = [await targetBranches(binding), hintsFor(binding, workspace)];
     const push = { git, remote, identity: rig.identity, branch, head, target, tip, targets, hints };
     const offered = await makeOffer(binding, { ...push, workspaceId: workspace.id, forge, issue, title }, wording);

@@ -3,8 +3,8 @@ import { mergeBase, resolveCommit } from "../../git/history.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip } from "../../rigs/canonical.ts";
-import { hasLanded } from "../landed.ts";
 import { slugOf } from "../names.ts";
+import { hasSameChanges } from "../own-work/landed.ts";
 import { clientForge } from "./client-forge.ts";
 import { checkWording, type Wording } from "./description.ts";
 import { makeOffer, type Offered, withOfferLock } from "./offer.ts";
@@ -37,7 +37,7 @@ export async function publish(binding: Binding, options: Wording & { remote?: st
       const message = `What has landed shares no history with ${target} of ${identity}.`;
       throw refusal("unrelated_history", message, "Name the right repository with `--remote NAME`.");
     }
-    if (await hasLanded(binding, target, head, tip))
+    if (await hasSameChanges(binding, head, tip))
       return { identity, outcome: "nothing", branch: null, target, head, request: null };
     // Each member of a team has a hosted canonical, and so a branch, of their own.
     const branch = `slipway-landed/${slugOf(await forge.account())}`;

@@ -7,7 +7,7 @@ import { fault, refusal, type SlipwayError } from "../../host/errors.ts";
 import { shortSha } from "../../host/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { lastPush, recordPush } from "../../store/pushes.ts";
-import { hasLanded } from "../landed.ts";
+import { hasLanded } from "../own-work/landed.ts";
 import { isAmong } from "../targets.ts";
 
 /** A repository on a forge, as git in the rig reaches it. */
@@ -62,7 +62,7 @@ export async function pushBranch(binding: Binding, push: BranchPush): Promise<bo
     there !== undefined &&
     [last?.pushed, last?.pushing].includes(there) &&
     // An earlier workspace of the same name may have left work that exists nowhere else.
-    (isSameWork || (isHere && (await hasLanded(binding, target, there, tip))));
+    (isSameWork || (isHere && (await hasLanded(binding, { item: branch, target, head: there }, tip))));
   if (there && !isOurs && !(isHere && (await isAncestor(git, there, head))))
     throw isSameWork ? branchMoved(push) : branchTaken(push, `It was left at ${shortSha(there)}.`);
   if (there !== head) {

@@ -39,10 +39,22 @@ export const list: Command<{ fetch?: boolean; kept?: boolean; requests?: boolean
       options.requests && (await (await import("../../../workspaces/requests/states.ts")).requestStates(binding));
     const workspaces = await listWorkspaces(binding, options);
     for (const { problem } of workspaces) if (problem) host.warn(problem);
+    const hasStacks = workspaces.some(({ parent }) => parent !== null);
     const rows = workspaces.map((workspace) => {
       const { item, ahead, behind, agent, port, path } = workspace;
       const request = requests ? [requestCell(requests.get(item))] : [];
-      return [item, stateOf(workspace), ...request, String(ahead), String(behind), agent ?? "-", String(port), path];
+      const parent = hasStacks ? [workspace.parent ?? "-"] : [];
+      return [
+        item,
+        ...parent,
+        stateOf(workspace),
+        ...request,
+        String(ahead),
+        String(behind),
+        agent ?? "-",
+        String(port),
+        path,
+      ];
     });
     return {
       data: {
@@ -51,7 +63,17 @@ export const list: Command<{ fetch?: boolean; kept?: boolean; requests?: boolean
           : workspaces,
       },
       text: await table(
-        ["ITEM", "STATE", ...(requests ? ["REQUEST"] : []), "AHEAD", "BEHIND", "AGENT", "PORT", "PATH"],
+        [
+          "ITEM",
+          ...(hasStacks ? ["PARENT"] : []),
+          "STATE",
+          ...(requests ? ["REQUEST"] : []),
+          "AHEAD",
+          "BEHIND",
+          "AGENT",
+          "PORT",
+          "PATH",
+        ],
         rows,
       ),
       hint: workspaces.length > 0 ? undefined : "There are no workspaces. Make one with `slipway start <item>`.",

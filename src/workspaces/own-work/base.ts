@@ -1,0 +1,28 @@
+import { writeCommit } from "../../git/commits.ts";
+import { resolveCommit } from "../../git/history.ts";
+import { mergeCommits } from "../../git/merge.ts";
+import { gitDirOf, gitIn, mergeHeads } from "../../git/worktrees.ts";
+import type { Binding } from "../../rigs/binding.ts";
+import type { Workspace } from "../../store/workspaces.ts";
+import { worktreeOf } from "../find.ts";
+import { examine, sampleOf } from "./examine.ts";
+
+/** One commit to compare a workspace with. A merge under way counts as made, since its files are there already. */
+export async function baseOf(binding: Binding, workspace: Workspace, tip: string | undefined): Promise<string> {
+  const { git, host } = binding;
+  const worktree = worktreeOf(binding, workspace);
+  const committed = await resolveCommit(gitIn(git, worktree), "HEAD");
+  if (!tip || !committed) return workspace.base;
+  const parents = [committed, ...mergeHeads(gitDirOf(worktree))];
+  const head =
+    parents.length > 1 ? await writeCommit(git, { tree: `${committed}^{tree}`, parents, message: "Merge" }) : committed;
+  const { bases } = (await examine(binding, sampleOf(workspace, head), tip, "out")).own;
+  const [first = workspace.base, ...others] =
+    bases.length > 1 ? (await git.run(["merge-base", "--independent", ...bases])).split("\n") : bases;
+  let base = first;
+  for (const other of others) {
+    const { tree } = await mergeCommits(git, { ours: base, theirs: other, scratch: host.paths.scratch });
+    base = await writeCommit(git, { tree, parents: [base, other], message: "Merge the bases" });
+  }
+  return base;
+}

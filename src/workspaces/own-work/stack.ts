@@ -1,0 +1,162 @@
+// Which other items some work is stacked on, and how each of those stands.
+import { type Graph, reachable } from "../../git/graph.ts";
+import { contains, resolveCommit } from "../../git/history.ts";
+import { commitsMadeIn, readReflog } from "../../git/reflog.ts";
+import { gitDirOf } from "../../git/worktrees.ts";
+import type { SlipwayError } from "../../host/errors.ts";
+import type { Host } from "../../host/host.ts";
+import type { Binding } from "../../rigs/binding.ts";
+import { restorable } from "../../store/kept.ts";
+import { type Submission, submittedFrom } from "../../store/submissions.ts";
+import { type Workspace, workspacesOf } from "../../store/workspaces.ts";
+import { worktreeOf } from "../find.ts";
+import { workspaceIn } from "../kept/kept.ts";
+import { leftBehind } from "./marker.ts";
+import { parentNotLanded, parentRewritten } from "./objections.ts";
+import { type Ground, lineageOf, type Parent, type Work } from "./work.ts";
+
+/** A workspace in which some of the work's commits may have been made. */
+interface Author {
+  readonly id: number;
+  readonly item: string;
+  /** Absent once it is finished. */
+  readonly branch?: string;
+  /** Oldest first. */
+  readonly made: readonly string[];
+}
+
+const madeIn = (binding: Binding, workspace: Workspace): string[] =>
+  commitsMadeIn(gitDirOf(worktreeOf(binding, workspace)), { merges: true });
+
+/** The workspaces that work for the same target could be stacked on. Its recorded parent is one, whatever it aims at. */
+function authors(binding: Binding, target: string, own: Workspace | undefined): Author[] {
+  const { host, rig, gitDir } = binding;
+  const isOther = ({ id, item, target: theirs }: Workspace): boolean =>
+    id === own?.parentId || (theirs === target && item !== own?.item);
+  const live = workspacesOf(host, rig.id)
+    .filter(isOther)
+    .map((workspace): Author => {
+      // What it made on a side branch is not the item's work.
+      const tips = new Set(readReflog(gitDir, `refs/heads/${workspace.branch}`).map(({ to }) => to));
+      return { ...workspace, made: madeIn(binding, workspace).filter((id) => tips.has(id)) };
+    });
+  if (!own) return live;
+  const finished = restorable(host, rig.id)
+    .filter((kept) => kept.workspaceId >= (own.parentId ?? 0) || kept.keptAt >= own.createdAt)
+    .filter((kept) => isOther(workspaceIn(kept)) && !live.some(({ id }) => id === kept.workspaceId))
+    .map(
+      ({ workspaceId: id, item, metadata }): Author => ({ id, item, made: commitsMadeIn(metadata, { merges: true }) }),
+    );
+  const all = [...live, ...finished];
+  if (!own.parentId || all.some(({ id }) => id === own.parentId)) return all;
+  const submitted = submittedFrom(host, own.parentId, target).reverse();
+  return [
+    ...all,
+    { id: own.parentId, item: submitted[0]?.item ?? "its parent", made: submitted.map(({ head }) => head) },
+  ];
+}
+
+async function parentFrom(binding: Binding, target: string, author: Author, head: string): Promise<Parent> {
+  const { git, host } = binding;
+  const { id: workspaceId, item, branch, made } = author;
+  const isLater = (other: string): boolean => made.includes(head) && made.lastIndexOf(other) > made.lastIndexOf(head);
+  let after = 0;
+  for (const submission of submittedFrom(host, workspaceId, target)) {
+    if (isLater(submission.head) || (await holds(binding, submission, head))) continue;
+    after = submission.id;
+    break;
+  }
+  const tip = branch && (await resolveCommit(git, `refs/heads/${branch}`));
+  const left = !tip ? "finished" : (await contains(git, tip, head)) ? undefined : "rewritten";
+  return { workspaceId, item, head, after, left };
+}
+
+/** A submission that ended long ago may have lost its commit. */
+export const holds = async ({ git }: Binding, { head }: Submission, commit: string): Promise<boolean> =>
+  head === commit || ((await resolveCommit(git, head)) !== undefined && contains(git, head, commit));
+
+/** A commit belongs to the workspace that it was made in, so a stack is found however the work came by its commits. */
+export async function findParents(
+  binding: Binding,
+  target: string,
+  graph: Graph,
+  own: Workspace | undefined,
+): Promise<Parent[]> {
+  const notTheirs = new Set([...(own ? madeIn(binding, own) : []), ...leftBehind(graph)]);
+  const others = [...graph.keys()].filter((id) => !notTheirs.has(id));
+  if (others.length === 0) return [];
+  const found = authors(binding, target, own).flatMap((author) => {
+    const made = new Set([...author.made, ...(author.id === own?.parentId ? [own.base] : [])]);
+    const place = others.findIndex((id) => made.has(id));
+    return place < 0 ? [] : [{ author, place }];
+  });
+  // Where the parent made no commit, it was cut from another that did.
+  const distinct = found
+    .sort((a, b) => a.place - b.place || a.author.id - b.author.id)
+    .filter(({ place }, index, all) => place !== all[index - 1]?.place);
+  const parents = await Promise.all(
+    distinct.map(({ author, place }) => parentFrom(binding, target, author, others[place] as string)),
+  );
+  // Commits that another item has given up, and that were then named as a start or on a branch, are adopted.
+  const adopted = !own ? graph : reachable(graph, own.targetTip && !own.parentId ? [own.base] : []);
+  return parents.filter(({ left, head }) => !left || !adopted.has(head));
+}
+
+export type Standing =
+  /** The target has the parent's work, or a later version of it. `landing` is absent while only a candidate does. */
+  | { readonly kind: "landed"; readonly landing?: Submission }
+  /** Never submitted, so its commits land with the work. */
+  | { readonly kind: "included" }
+  | { readonly kind: "queued"; readonly submission: Submission }
+  | { readonly kind: "refused"; readonly objection: SlipwayError };
+
+/** Two items that have merged each other would wait for ever. */
+function waitsFor(binding: Binding, submission: Submission, work: Work, seen = new Set<number>()): boolean {
+  return (lineageOf(submission).parents ?? []).some(({ workspaceId, after }) => {
+    if (workspaceId === work.workspaceId) return true;
+    if (seen.has(workspaceId)) return false;
+    seen.add(workspaceId);
+    const open = submittedFrom(binding.host, workspaceId, work.target, after).filter(({ endedAt }) => endedAt === null);
+    return open.some((other) => waitsFor(binding, other, work, seen));
+  });
+}
+
+/** A text that changes whenever the standing of the work's parents may have, on the same ground. */
+export const parentsNow = (host: Host, { lineage, target }: Work): string =>
+  (lineage.parents ?? [])
+    .flatMap(({ workspaceId }) => submittedFrom(host, workspaceId, target))
+    .map(({ id, state }) => `${id}:${state === "testing" ? "queued" : state}`)
+    .join();
+
+export async function standingOf(binding: Binding, work: Work, parent: Parent, ground: Ground): Promise<Standing> {
+  const { git, host } = binding;
+  const [later, earlier]: [Submission[], Submission[]] = [[], []];
+  for (const submission of submittedFrom(host, parent.workspaceId, work.target)) {
+    // What another item included may be an older version, whenever that landed.
+    const isLater = lineageOf(submission).includedIn
+      ? (submission.id > parent.after && parent.left !== undefined) || (await holds(binding, submission, parent.head))
+      : submission.id > parent.after;
+    (isLater ? later : earlier).push(submission);
+  }
+  if (ground.ahead?.some(({ id, heads }) => heads.includes(parent.head) || later.some((one) => one.id === id)))
+    return { kind: "landed" };
+  const landing = later.find(({ state }) => state === "landed");
+  if (landing) return { kind: "landed", landing };
+  const open = later.findLast(({ endedAt }) => endedAt === null);
+  if (open) {
+    const isFirstOfCycle = work.id !== undefined && work.id < open.id && waitsFor(binding, open, work);
+    return isFirstOfCycle ? { kind: "included" } : { kind: "queued", submission: open };
+  }
+  const refused = (objection: SlipwayError): Standing => ({ kind: "refused", objection });
+  if (later.length > 0 || parent.left === "finished") return refused(parentNotLanded(work, parent, later[0]));
+  if (parent.left) return refused(parentRewritten(work, parent));
+  // Including a new version beside an old one would land a mix of the two.
+  const old = earlier.find(({ state, endedAt }) => state === "landed" || endedAt === null);
+  const isBuiltOn =
+    !old ||
+    (await contains(git, parent.head, old.head)) ||
+    (old.commit && (await contains(git, parent.head, old.commit)));
+  if (!isBuiltOn) return refused(parentNotLanded(work, parent));
+  const isWaiting = old?.endedAt === null && !ground.ahead?.some(({ id }) => id === old.id);
+  return isWaiting && !waitsFor(binding, old, work) ? { kind: "queued", submission: old } : { kind: "included" };
+}
