@@ -93,16 +93,13 @@ test("an app lands with its bundle and screenshots, and keeps its routes", async
 }, 180_000);
 
 test("a built-in step is held to its rewrites, and asking the target about one keeps the candidate's bundle", async () => {
-  const { world, path, host, found, attempt } = await project();
+  const { host, found, attempt } = await project();
   const manifest = JSON.parse(sampleApp()["package.json"]);
-  manifest.scripts.typecheck = "echo checked > stamp";
-  const files = sampleApp({ "package.json": JSON.stringify(manifest), stamp: "checked\n" });
-  const first = await attempt("land", files);
-  expect(await attempt("land", { stamp: "" }, { from: first.commit })).toMatchObject(fails("typecheck", "+checked"));
-
-  const from = world.git(path, "rev-parse", "HEAD");
-  world.git(path, "push", "-q", "origin", `${from}:refs/heads/main`);
+  // It writes only once the app has landed, which leaves a target that it rewrites.
+  manifest.scripts.typecheck = "! git cat-file -e $SLIPWAY_BASE:stamp || echo checked | tee stamp*";
+  const { commit: from } = await attempt("land", sampleApp({ "package.json": JSON.stringify(manifest), stamp: "" }));
   const next = await attempt("land", { "public/new.txt": "new" }, { from });
-  expect(next).toMatchObject({ state: "landed", warnings: [expect.stringContaining("stamp")] });
+  expect(next).toMatchObject({ state: "landed", warnings: [expect.stringContaining("(stamp)")] });
   expect(readdirSync(join(bundleOf(host, found, next.tree).folder, "public"))).toContain("new.txt");
+  expect(await attempt("land", { stamp2: "" }, { from: next.commit })).toMatchObject(fails("typecheck", "(stamp2)"));
 }, 180_000);
