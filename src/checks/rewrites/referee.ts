@@ -1,7 +1,6 @@
 // Which rewrites a candidate is held to:
 // 1. A step may change a tracked file outside its `writes` only if it changes that file on the target too.
-// 2. Where it changes that file in another way than there, the candidate must also pass with the change undone,
-//    unless the target does not either.
+// 2. The candidate must then also pass with that change undone, unless the target does not either.
 import { treeOf } from "../../git/history.ts";
 import type { FileChange } from "../../git/snapshots.ts";
 import { clip, digest } from "../../host/text.ts";
@@ -62,10 +61,10 @@ function warningsOf({ target, policy }: TrialRequest, rewrites: readonly Rewrite
 }
 
 /** Rule 2, for a candidate that has passed. */
-async function withoutRewrites(attempt: RunAttempt, request: TrialRequest, passed: Attempt, novel: readonly Rewrite[]) {
-  const [first] = novel;
+async function withoutRewrites(attempt: RunAttempt, request: TrialRequest, passed: Attempt) {
+  const [first] = passed.rewrites;
   if (!first || first.log === passed.runs.at(-1)?.log) return passed;
-  const manner = { undoes: new Set(novel.flatMap(({ files }) => files.map(({ path }) => path))) };
+  const manner = { undoes: new Set(passed.rewrites.flatMap(({ files }) => files.map(({ path }) => path))) };
   const began = performance.now();
   const second = await aside(attempt, request, manner);
   const { outcome } = second;
@@ -88,25 +87,21 @@ async function withoutRewrites(attempt: RunAttempt, request: TrialRequest, passe
 }
 
 export async function judgeRewrites(attempt: RunAttempt, request: TrialRequest): Promise<TrialResult> {
-  const [excused, novel]: [Rewrite[], Rewrite[]] = [[], []];
+  const excused: Rewrite[] = [];
+  let isTarget = false;
   const objections: Manner["objections"] = async (rewrite) => {
     const target = await onTarget(request, rewrite.step);
-    const found = target.tree === request.tree ? rewrite.files : await survey(attempt, target);
+    isTarget = target.tree === request.tree;
+    const found = isTarget ? rewrite.files : await survey(attempt, target);
     if ("kind" in found) return found;
     const paths = new Set(found.map(({ path }) => path));
     const own = rewrite.files.filter(({ path }) => !paths.has(path));
-    if (own.length > 0) return own;
-    const same = new Set(found.map((file) => JSON.stringify(file)));
-    const files = rewrite.files.filter((file) => !same.has(JSON.stringify(file)));
-    excused.push(rewrite);
-    if (files.length > 0) novel.push({ ...rewrite, files });
-    return [];
+    if (own.length === 0) excused.push(rewrite);
+    return own;
   };
   const first = await attempt(request, { objections });
-  // An attempt that was killed may have added some.
-  const stands = (rewrite: Rewrite): boolean => first.runs.some(({ log }) => log === rewrite.log);
   const { rewrites: _, ...result } =
-    first.outcome.kind === "passed" ? await withoutRewrites(attempt, request, first, novel.filter(stands)) : first;
+    first.outcome.kind === "passed" && !isTarget ? await withoutRewrites(attempt, request, first) : first;
   const isBlamed = result.outcome.kind === "failed" && result.outcome.rewrote;
   return excused.length === 0 || isBlamed
     ? result

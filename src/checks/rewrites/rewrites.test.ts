@@ -76,6 +76,8 @@ describe.each([
     expect((await trial(source, candidate({ "b.txt": "ugly\n" }))).outcome).toMatchObject(rewrote("fix", "(b.txt)"));
     const hidden = candidate({ "a.txt": "ugly\nugly code\n" });
     expect((await trial(source, hidden)).outcome).toMatchObject(rewrote("fix", 'as committed, "test" fails'));
+    const strict = check("fix", FIX) + check("test", "test ! -e new-test || ! grep ugly a.txt");
+    expect((await trial(strict, candidate({ "new-test": "" }))).outcome).toMatchObject(rewrote("fix", "a.txt"));
     // The target itself needs the rewrite, as where tests run on a tracked build.
     expect(await trial(check("fix", FIX) + check("test", "! grep ugly a.txt"), hidden)).toMatchObject(warned);
   });
