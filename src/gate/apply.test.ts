@@ -93,3 +93,11 @@ test("a target that its own steps rewrite is not red, even where a cache skips t
   const landed = await world.ok(shop.path, "land", "good");
   expect(landed.warnings).toEqual([expect.stringMatching(/"toolchain" changes 1 tracked file \(lock\)/)]);
 });
+
+test("a pass that came with the warning is not reused, so its hint works and ends the warning", async () => {
+  const world = createWorld();
+  const shop = await world.rig("shop", { "slipway.toml": LINTED, "a.txt": "ugly\n" });
+  const { path } = await shop.work("item", { other: "" });
+  expect((await world.ok(path, "check")).warnings).toEqual([expect.stringContaining("`slipway check --apply`")]);
+  expect(await world.ok(path, "check", "--apply")).toMatchObject({ passed: true, applied: ["a.txt"], warnings: [] });
+});
