@@ -1,6 +1,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { shiftableClock } from "../../test/clock.ts";
 import { hook, reaches, signals } from "../../test/gates.ts";
 import { createWorld, policy } from "../../test/world.ts";
 
@@ -139,4 +140,27 @@ test("a step that the executor cannot confine is refused, and blames nobody", as
   const base = shop.tip();
   const { exit, data } = await world.json((await shop.work("any", { a: "" })).path, "land");
   expect([exit, data.state, data.failure.check, shop.tip()]).toEqual([4, "error", null, base]);
+});
+
+test("with the clock set back an hour, a failure is blamed after one probe of the target", async () => {
+  const world = createWorld();
+  const clock = shiftableClock(world);
+  const outside = signals(world);
+  const shop = await world.rig("shop", { "slipway.toml": policy(`${outside.waitFor("go")}; [ ! -e bad ]`) });
+  const { id } = await world.ok((await shop.work("bad", { bad: "" })).path, "land", "--no-wait");
+  await reaches(world, shop, id, { step: "test" });
+  clock.shift(-3_600_000);
+  outside.raise("go");
+  expect((await world.json(shop.path, "wait", id)).data.state).toBe("failed");
+  expect((await world.ok(shop.path, "log", id)).trials.map(({ purpose }) => purpose)).toEqual(["candidate", "target"]);
+});
+
+test("a submission whose commit cannot be pinned is not queued", async () => {
+  const world = createWorld();
+  const shop = await world.rig();
+  const { path } = await shop.work("a", { a: "" });
+  world.write(shop.path, { ".git/refs/slipway/submissions/1.lock": "" });
+  expect((await world.json(path, "land")).error.code).toBe("git_locked");
+  expect((await world.ok(path, "status")).submissions).toEqual([]);
+  expect((await world.ok(path, "land")).state).toBe("landed");
 });

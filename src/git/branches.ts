@@ -8,6 +8,12 @@ export async function branchTips(git: Git, patterns: readonly string[]): Promise
   return new Map(lines.filter(Boolean).map((line) => line.split(" ") as [string, string]));
 }
 
+/** Those of them that have a commit. */
+export async function branchesHolding(git: Git, commit: string, patterns: readonly string[]): Promise<string[]> {
+  const refs = patterns.map((pattern) => `refs/heads/${pattern}`);
+  return (await git.run(["for-each-ref", "--format=%(refname:lstrip=2)", `--contains=${commit}`, ...refs])).split("\n");
+}
+
 /** Fails if the branch exists. Sets no upstream, so it writes no shared config. */
 export async function createBranch(git: Git, branch: string, commit: string): Promise<void> {
   await git.run(["update-ref", "-m", "slipway: start", `refs/heads/${branch}`, commit, ""], { config: PATIENT });

@@ -122,3 +122,11 @@ test("a push goes on while the canonical's hook works for longer than the limit"
   writeFileSync(join(shop.canonical, "hooks/pre-receive"), "#!/bin/sh\nsleep 4\n", { mode: 0o755 });
   expect((await world.ok(path, "land")).state).toBe("landed");
 });
+
+test("a stalled upload to Git LFS holds the submission for another try", async () => {
+  const { world, path } = await setUp(overHttp, "2");
+  world.git(path, "lfs", "install", "--skip-repo");
+  world.commit(path, { ".gitattributes": "*.bin filter=lfs -text\n", "large.bin": "large" });
+  const { data } = await world.json(path, "land");
+  expect(data).toMatchObject({ state: "held", failure: { summary: expect.stringContaining(SILENT) } });
+});

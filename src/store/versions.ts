@@ -6,7 +6,7 @@ export const rigVersions = (host: Host): { name: string; version: string }[] =>
   database(host).all(
     `SELECT name, json_array(id, head, paused, generation,
        (SELECT group_concat(concat_ws(':', id, state, path)) FROM workspaces WHERE rigId = rigs.id),
-       (SELECT max(endedAt) FROM submissions WHERE rigId = rigs.id AND kind = 'land'),
+       (SELECT max(endOrder) FROM submissions WHERE rigId = rigs.id),
        (SELECT group_concat(concat_ws(':', id, state, trialId, awaiting, failure))
         FROM submissions INDEXED BY openSubmissions WHERE rigId = rigs.id AND endedAt IS NULL),
        (SELECT group_concat(concat_ws(':', t.id, step, members)) FROM trials t INDEXED BY openTrials

@@ -1,7 +1,7 @@
 // A workspace is the agent's whose name it has. One with no name is open to all, and goes to the first that starts it.
 
 import { readStatus } from "../git/status.ts";
-import { divergence } from "../git/work.ts";
+import { commitsBetween } from "../git/work.ts";
 import { gitIn } from "../git/worktrees.ts";
 import { explain, refusal } from "../host/errors.ts";
 import { inQuotes, plural, someOf } from "../host/text.ts";
@@ -30,7 +30,7 @@ async function workIn(binding: Binding, workspace: Workspace): Promise<string> {
     readStatus(gitIn(binding.git, worktreeOf(binding, workspace))),
     knownTip(binding, workspace.target),
   ]);
-  const commits = head ? (await divergence(binding.git, head, tip ?? workspace.base)).ahead : 0;
+  const commits = head ? (await commitsBetween(binding.git, tip ?? workspace.base, head)).length : 0;
   const files = changed.length > 0 ? `uncommitted files: ${someOf(changed)}` : "no uncommitted file";
   return `It has ${plural(commits, "commit")} ahead of ${workspace.target}, and ${files}.`;
 }

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { branchTips, createBranch, deleteBranchAt } from "../git/branches.ts";
-import { resolveCommit } from "../git/history.ts";
+import { branchesHolding, branchTips, createBranch, deleteBranchAt } from "../git/branches.ts";
+import { isAncestor, resolveCommit } from "../git/history.ts";
 import {
   checkOut,
   dropIndexLock,
@@ -23,6 +23,7 @@ import {
   updateWorkspace,
   type Workspace,
   workspaceByItem,
+  workspacesOf,
 } from "../store/workspaces.ts";
 import { cachePolicy } from "./caches.ts";
 import { isStaged, makeRoom } from "./city-folder.ts";
@@ -75,14 +76,21 @@ async function resolveBase(binding: Binding, from: string, target: string): Prom
   throw refusal("unknown_ref", message, "Give `--from` one of those. Push a client's own branch first.");
 }
 
-/** The workspace that `--from` named, by its item or its branch. */
-const parentNamed = (
+/** The workspace that `--from` named by its item or its branch, or else the oldest that has the commit as its own work. */
+async function parentOf(
+  { git }: Binding,
   from: string,
   base: string,
-  tips: ReadonlyMap<string, string>,
+  tip: string,
   others: readonly Workspace[],
-): Workspace | undefined =>
-  others.find(({ item, branch }) => (from === item || from === branch) && tips.get(branch) === base);
+): Promise<Workspace | undefined> {
+  const holders = await branchesHolding(git, base, BRANCH_PATTERNS);
+  const holding = others.filter(({ branch }) => holders.includes(branch));
+  const named = holding.find(({ item, branch }) => from === item || from === branch);
+  if (named || holding.length === 0 || (await isAncestor(git, base, tip))) return named;
+  for (const other of holding) if (!(await isAncestor(git, base, other.base))) return other;
+  return undefined;
+}
 
 async function fill(binding: Binding, workspace: Workspace, tip?: string): Promise<Workspace> {
   const [, policy] = await Promise.all([
@@ -106,9 +114,9 @@ async function reserve(
   const target = into ?? rig.branch;
   const [tip, branches] = await Promise.all([latestTip(binding, target), branchTips(git, BRANCH_PATTERNS)]);
   const base = from === undefined ? tip : await resolveBase(binding, from, target);
+  const parent = from === undefined ? undefined : await parentOf(binding, from, base, tip, workspacesOf(host, rig.id));
   const workspace = await leasePort(host, (port, others) => {
-    const siblings = others.filter(({ rigId }) => rigId === rig.id);
-    const reserved = siblings.map(({ branch }) => branch);
+    const reserved = others.filter(({ rigId }) => rigId === rig.id).map(({ branch }) => branch);
     return insertWorkspace(host, {
       rigId: rig.id,
       item,
@@ -118,7 +126,7 @@ async function reserve(
       branch: freeBranch(slugOf(item), [...branches.keys(), ...reserved]),
       target,
       base,
-      parentId: from === undefined ? null : (parentNamed(from, base, branches, siblings)?.id ?? null),
+      parentId: parent?.id ?? null,
       targetTip: tip,
       port,
       agent: agent || null,

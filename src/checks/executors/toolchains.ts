@@ -82,8 +82,8 @@ export function toolchainPaths(recorded: RecordedEnvironment, userHome: string):
     .join();
   const known = remembered.get(key);
   // A link further along a chain can change unseen, so an answer also expires.
-  if (known?.state === state && Date.now() - known.foundAt < MINUTE) return known.paths;
+  if (known?.state === state && performance.now() - known.foundAt < MINUTE) return known.paths;
   const paths = findToolchains(recorded, userHome);
-  remembered.set(key, { state, foundAt: Date.now(), paths });
+  remembered.set(key, { state, foundAt: performance.now(), paths });
   return paths;
 }

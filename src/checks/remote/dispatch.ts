@@ -125,9 +125,9 @@ export class Dispatch {
   /** The lease grows with the run's age, so that even a wait of days stays within Temporal's limit on signals. */
   async #renew(workflowId: string): Promise<never> {
     const handle = this.#temporal.client.workflow.getHandle(workflowId);
-    for (let [began, leaseMs] = [Date.now(), FIRST_LEASE_MS]; ; ) {
+    for (let [began, leaseMs] = [performance.now(), FIRST_LEASE_MS]; ; ) {
       await this.#pause(leaseMs / 3);
-      leaseMs = Math.max(FIRST_LEASE_MS, Math.round((Date.now() - began) / 10));
+      leaseMs = Math.max(FIRST_LEASE_MS, Math.round((performance.now() - began) / 10));
       // A workflow that has ended or not yet begun takes no signal. Whatever else is wrong, `#follow` meets it too.
       await this.#patiently(() => handle.signal(RENEW, leaseMs)).catch(() => {});
     }

@@ -19,11 +19,11 @@ export interface Destination {
 
 /** Sends the logs of one attempt to the runner while they grow, in order. */
 export class LogSender {
-  readonly #beganAt = Date.now();
+  readonly #beganAt = performance.now();
   #growing: { readonly path: string; sent: number } | undefined;
   #sending = Promise.resolve();
   #serial = 0;
-  #readAt = 0;
+  #readAt = Number.NEGATIVE_INFINITY;
   #failure: unknown;
 
   constructor(
@@ -41,7 +41,7 @@ export class LogSender {
 
   /** Pauses grow with the run's age, so that even a run of days stays within Temporal's limit on signals. */
   tend(): void {
-    const now = Date.now();
+    const now = performance.now();
     if (now - this.#readAt >= Math.max(FIRST_PAUSE_MS, (now - this.#beganAt) / 100)) this.#read();
   }
 
@@ -68,7 +68,7 @@ export class LogSender {
   }
 
   #read(): void {
-    this.#readAt = Date.now();
+    this.#readAt = performance.now();
     if (!this.#growing) return;
     try {
       const bytes = readFileSync(this.#growing.path).subarray(this.#growing.sent);

@@ -86,16 +86,16 @@ export class RollCalls {
   latest: RollCall | null = null;
   readonly #closed = new AbortController();
   #calling: Promise<void> | undefined;
-  #calledAt = 0;
+  #calledAt = Number.NEGATIVE_INFINITY;
 
   constructor(readonly host: Host) {}
 
   /** Calls the roll again, unless that was done a moment ago. */
   async refresh(): Promise<void> {
-    if (!this.#calling && Date.now() - this.#calledAt > PATIENCE_MS) {
+    if (!this.#calling && performance.now() - this.#calledAt > PATIENCE_MS) {
       // A signal of its own, since the SDK never takes its listeners off one.
       this.#calling = rollCallIfRemote(this.host, AbortSignal.any([this.#closed.signal])).then((roll) => {
-        [this.latest, this.#calledAt, this.#calling] = [roll, Date.now(), undefined];
+        [this.latest, this.#calledAt, this.#calling] = [roll, performance.now(), undefined];
       });
     }
     await this.#calling;

@@ -10,7 +10,7 @@ import { skipIds } from "../../store/health.ts";
 import type { Landing, Member } from "../../store/landings.ts";
 import { queueRelease } from "../../store/releases.ts";
 import { updateRig } from "../../store/rigs.ts";
-import { type Submission, submissionById } from "../../store/submissions.ts";
+import { moveSubmission, type Submission, submissionById } from "../../store/submissions.ts";
 import { workspacesOf } from "../../store/workspaces.ts";
 import { fromError, storeFailure } from "../failure.ts";
 
@@ -36,8 +36,10 @@ function recordMember({ host, rig }: Binding, { commit, time, trailers }: Marked
   const workspaceId =
     workspacesOf(host, rig.id).find((one) => one.item === item && one.createdAt < time + 1000)?.id ?? null;
   const source = { id, rigId: rig.id, kind: "land", target: rig.branch, item, head, agent, workspaceId };
-  const end = { state: "landed", commit, generation, createdAt: time, endedAt: time };
-  database(host).insert<Submission>("submissions", { ...source, ...end });
+  const end = { state: "landed", commit, generation } as const;
+  database(host).insert<Submission>("submissions", { ...source, createdAt: time });
+  moveSubmission(host, id, end);
+  database(host).update<Submission>("submissions", id, { endedAt: time });
   return [{ id, commit }];
 }
 

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { siteOf } from "../../forges/site.ts";
 import { uploadLfsObjects } from "../../git/lfs.ts";
 import { pushAsGate } from "../../git/push.ts";
-import { explain, fault } from "../../host/errors.ts";
+import { STALLED } from "../../git/transfer.ts";
+import { errorCode, explain, fault } from "../../host/errors.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { UNREACHABLE } from "../../rigs/canonical.ts";
@@ -34,8 +35,9 @@ async function uploadLargeFiles({ git, gitDir, remote, config }: Binding, commit
   if (hasStore) await uploadLfsObjects(git, remote, commit);
 }
 
-/** An upload may fail for one submission's sake, so it holds the queue only when the canonical is away too. */
+/** An upload may fail for one submission's sake, so it holds the queue only when it stalled or the canonical is away too. */
 async function afterFailedUpload(binding: Binding, { branch, tip }: Target, error: unknown): Promise<LandingResult> {
+  if (errorCode(error) === STALLED) throw error;
   if ((await reconcile(binding, branch)) !== tip) return { kind: "overtaken" };
   return { kind: "refused", failure: cards.uploadFailed(explain(error).message) };
 }

@@ -242,6 +242,8 @@ export class Queue implements Claimant {
   }
 
   #holdAll(error: SlipwayError): void {
+    // What `stop` cut off is no reason to hold anything.
+    if (this.#isClosed) return;
     const isFinal = errorCode(error) === "unknown_target";
     const move: Move = { state: isFinal ? "error" : "held", failure: cards.storeFailure(cards.fromError(error)) };
     this.#block = error;

@@ -29,13 +29,13 @@ export async function awaitReport(
   limitMs: number,
   signal?: AbortSignal,
 ): Promise<void> {
-  const deadline = Date.now() + Math.min(limitMs, PATIENCE_MS);
+  const deadline = performance.now() + Math.min(limitMs, PATIENCE_MS);
   for (let isFirst = true; ; isFirst = false) {
     const report = reportById(host, id);
     if (!report || report.told === report.news || signal?.aborted) return;
     const isStopped = runnerRecord(host).stoppedAt !== null;
     if (isFirst && !isStopped) summonRunner(host);
-    if (isStopped || Date.now() >= deadline) {
+    if (isStopped || performance.now() >= deadline) {
       const reason = report.reportError ?? (isStopped ? "The runner was stopped." : "The forge has not answered yet.");
       return host.warn(`The report to request ${report.request} is behind; \`slipway status\` follows it. ${reason}`);
     }

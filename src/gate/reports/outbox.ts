@@ -36,7 +36,7 @@ export class Outbox {
   get isBusy(): boolean {
     return dueReports(this.host).some((report) => {
       const retry = this.#retryOf(report);
-      return !retry || (retry.isOutage && Date.now() - retry.since < STAY_MS);
+      return !retry || (retry.isOutage && performance.now() - retry.since < STAY_MS);
     });
   }
 
@@ -46,7 +46,7 @@ export class Outbox {
   }
 
   tend(): void {
-    const ready = dueReports(this.host).filter((report) => (this.#retryOf(report)?.at ?? 0) <= Date.now());
+    const ready = dueReports(this.host).filter((report) => (this.#retryOf(report)?.at ?? 0) <= performance.now());
     for (const rigId of new Set(ready.map((report) => report.rigId))) {
       if (this.#sending.has(rigId)) continue;
       const reports = ready.filter((report) => report.rigId === rigId);
@@ -100,7 +100,13 @@ export class Outbox {
       this.host.warn(`The report to request ${request} ${isStale ? "is dropped" : "is behind"}: ${reason}`);
     const last = this.#retryOf(report);
     const delayMs = last ? Math.min(last.delayMs * 2, MINUTE) : SECOND;
-    this.#retries.set(id, { news, at: Date.now() + delayMs, delayMs, since: last?.since ?? Date.now(), isOutage });
+    this.#retries.set(id, {
+      news,
+      at: performance.now() + delayMs,
+      delayMs,
+      since: last?.since ?? performance.now(),
+      isOutage,
+    });
     if (isStale) this.#settle(report);
     else updateReport(this.host, id, { reportError: reason });
   }

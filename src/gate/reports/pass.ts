@@ -18,21 +18,21 @@ export async function reportPass(binding: Binding, submissions: readonly Submiss
   const requests = submissions.filter(({ request }) => request !== null);
   if (requests.length === 0) return;
   const warn = (error: unknown): void => binding.host.warn(`A pass was not reported: ${explain(error).message}`);
-  let [answeredAt, isOver] = [Date.now(), false];
+  let [answeredAt, isOver] = [performance.now(), false];
   async function post(): Promise<void> {
     const forge = await forgeOf(binding);
     if (!forge) return;
     await mapLimited(requests, 4, async (submission) => {
       if (isOver) return;
       await postPass(binding, forge, submission);
-      answeredAt = Date.now();
+      answeredAt = performance.now();
     });
     if (commit === undefined || isOver) return;
     // Most forges refuse a status for a commit that has not been pushed.
     await forge.setStatus(commit, { state: "success", description: "Passes every check" }).catch(() => {});
   }
   async function outwait(): Promise<void> {
-    while (!isOver && Date.now() - answeredAt < PATIENCE_MS) await sleep(SECOND / 4);
+    while (!isOver && performance.now() - answeredAt < PATIENCE_MS) await sleep(SECOND / 4);
   }
   await Promise.race([post().catch(warn), outwait()]);
   isOver = true;

@@ -3,7 +3,7 @@ import type { Host } from "../../host/host.ts";
 import { sweepScratch } from "../../host/scratch.ts";
 import { emptyTrash } from "../../host/trash.ts";
 import { runnerRecord, settleChores } from "../../store/runner.ts";
-import { dropOldLogs, dropSpentPins } from "./housekeeping.ts";
+import { dropOldLogs, dropSpentPins, dropStrayPins } from "./housekeeping.ts";
 
 /** Slow work that no command should wait for. It must be safe to repeat, and to cut off at any point. */
 export type Chore = (host: Host, signal: AbortSignal) => Promise<void>;
@@ -40,7 +40,7 @@ export class Chores {
   async #doAll(requests: number): Promise<void> {
     const { host } = this;
     const { signal } = this.#abort;
-    for (const chore of [...this.chores, dropSpentPins, dropOldLogs, sweepScratch, emptyTrash]) {
+    for (const chore of [...this.chores, dropSpentPins, dropStrayPins, dropOldLogs, sweepScratch, emptyTrash]) {
       if (signal.aborted) return;
       await this.#do(chore);
     }

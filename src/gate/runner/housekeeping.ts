@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { KEEP_VERDICTS_MS } from "../../checks/verdicts/reuse.ts";
 import { updateRefs } from "../../git/history.ts";
 import { DAY } from "../../host/duration.ts";
-import { listFolder } from "../../host/files.ts";
+import { listFolder, unlessMissing } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
 import { moveToTrash } from "../../host/trash.ts";
 import { bind } from "../../rigs/binding.ts";
 import { allRigs } from "../../store/rigs.ts";
-import { markUnpinned, spentPins } from "../../store/submissions.ts";
+import { markUnpinned, spentPins, submissionById } from "../../store/submissions.ts";
 import { trialLogs } from "../../store/trials.ts";
 import { dropVerdictsBefore } from "../../store/verdicts.ts";
 
@@ -17,8 +17,10 @@ const KEEP_LOGS = 2000;
 /** A head that did not land may have no other ref, once its branch has moved on. */
 const KEEP_PINS_MS = 7 * DAY;
 
+const PINS = "refs/slipway/submissions/";
+
 /** The ref that keeps a submitted commit from git's garbage collection. */
-export const pinOf = (id: number): string => `refs/slipway/submissions/${id}`;
+export const pinOf = (id: number): string => `${PINS}${id}`;
 
 export async function dropSpentPins(host: Host): Promise<void> {
   for (const rig of allRigs(host)) {
@@ -27,6 +29,18 @@ export async function dropSpentPins(host: Host): Promise<void> {
     if (!binding) continue;
     await updateRefs(binding.git, Object.fromEntries(ids.map((id) => [pinOf(id), null])));
     markUnpinned(host, ids);
+  }
+}
+
+/** A command that was killed between its pin and its submission leaves a pin that no record names. */
+export async function dropStrayPins(host: Host): Promise<void> {
+  for (const rig of allRigs(host)) {
+    const folder = join(rig.path, ".git", PINS);
+    const isOld = (id: string): boolean =>
+      (unlessMissing(() => statSync(join(folder, id)))?.mtimeMs ?? Infinity) < Date.now() - DAY;
+    const stray = listFolder(folder).filter((id) => /^\d+$/.test(id) && isOld(id) && !submissionById(host, Number(id)));
+    const binding = stray.length > 0 && (await bind(host, rig).catch(() => undefined));
+    if (binding) await updateRefs(binding.git, Object.fromEntries(stray.map((id) => [pinOf(Number(id)), null])));
   }
 }
 
