@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSyn
 import { join } from "node:path";
 import { expect } from "vitest";
 import { bind } from "../src/rigs/binding.ts";
-import { rigByName } from "../src/store/rigs.ts";
+import { rigByName } from "../src/store/repositories/rigs.ts";
 import { fillSpares } from "../src/workspaces/spares/spares.ts";
 import { sampleApp } from "../test/apps.ts";
 import { cached } from "../test/caches.ts";

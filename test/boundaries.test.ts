@@ -6,13 +6,16 @@ import { createWorld, PROJECT } from "./world.ts";
 
 const ROWS = [
   ["cli", "mcp", "http", "web"],
+  ["operations"],
+  ["runner", "doctor"],
   ["changes"],
   ["projects"],
   ["gate"],
   ["workspaces", "forges"],
   ["checks"],
   ["rigs"],
-  ["git", "store", "host"],
+  ["runner-client"],
+  ["git", "store", "settings", "host"],
 ];
 const FOLDERS = ROWS.flat();
 const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));

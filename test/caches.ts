@@ -2,7 +2,7 @@ import { missingCaches } from "../src/checks/caches/plan.ts";
 import { promoteCaches } from "../src/checks/caches/promote.ts";
 import { chooseExecutor } from "../src/checks/executors/choose.ts";
 import { parsePolicy } from "../src/checks/policy/policy.ts";
-import { loadSettings } from "../src/host/settings.ts";
+import { loadSettings } from "../src/settings/settings.ts";
 import { createTrials } from "./trials.ts";
 import { policy } from "./world.ts";
 

@@ -6,8 +6,8 @@ import { readOutput } from "../src/changes/output.ts";
 import { changeView } from "../src/changes/view.ts";
 import { waitForChange } from "../src/changes/wait.ts";
 import { bind } from "../src/rigs/binding.ts";
-import { changeById } from "../src/store/changes.ts";
-import { allRigs } from "../src/store/rigs.ts";
+import { changeById } from "../src/store/apps/changes.ts";
+import { allRigs } from "../src/store/repositories/rigs.ts";
 
 /** `planOf({ t1: [], t2: ["t1"] })`: each key with the keys that it depends on. */
 export const planOf = (graph, title = "Do the work") => ({

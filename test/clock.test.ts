@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { HOUR, MINUTE } from "../src/host/duration.ts";
-import { acquireLock } from "../src/store/locks.ts";
-import { updateRunner } from "../src/store/runner.ts";
+import { HOUR, MINUTE } from "../src/host/values/duration.ts";
+import { acquireLock } from "../src/store/processes/locks.ts";
+import { updateRunner } from "../src/store/processes/runner.ts";
 import { shiftableClock } from "./clock.ts";
 import { createWorld } from "./world.ts";
 

@@ -4,9 +4,9 @@ import { chmodSync, cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlin
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { readText } from "../src/host/files.ts";
-import { kill } from "../src/host/own-processes.ts";
-import { findProgram } from "../src/host/subprocess.ts";
+import { readText } from "../src/host/files/files.ts";
+import { kill } from "../src/host/processes/own-processes.ts";
+import { findProgram } from "../src/host/processes/subprocess.ts";
 import { anyCommandNames } from "./host-probes.ts";
 
 export const IMAGE = "localhost/slipway-test:1";

@@ -1,6 +1,6 @@
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { findChromium } from "../src/host/find-chromium.ts";
+import { findChromium } from "../src/host/processes/find-chromium.ts";
 
 const LOOPBACK_ONLY =
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost";

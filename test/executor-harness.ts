@@ -11,12 +11,12 @@ import { readFileSync } from "node:fs";
 import { stringify } from "smol-toml";
 import { promoteCaches } from "../src/checks/caches/promote.ts";
 import { parsePolicy } from "../src/checks/policy/policy.ts";
-import { judge } from "../src/gate/judge.ts";
-import { targetAt } from "../src/gate/target.ts";
+import { judge } from "../src/gate/candidates/judge.ts";
+import { targetAt } from "../src/gate/candidates/target.ts";
 import { bindRegistered } from "../src/rigs/bind-registered.ts";
-import { rigByName } from "../src/store/rigs.ts";
-import { insertSubmission } from "../src/store/submissions.ts";
-import { trialById } from "../src/store/trials.ts";
+import { insertSubmission } from "../src/store/queue/submissions.ts";
+import { trialById } from "../src/store/queue/trials.ts";
+import { rigByName } from "../src/store/repositories/rigs.ts";
 import { createWorld, policy } from "./world.ts";
 
 /** Writes a world's settings from several objects, table by table. */

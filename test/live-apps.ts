@@ -1,12 +1,12 @@
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { liveProcesses } from "../src/host/processes.ts";
+import { liveProcesses } from "../src/host/processes/processes.ts";
 import { createRouter } from "../src/projects/app/router.ts";
 import { createProject } from "../src/projects/create.ts";
 import { projectFolder } from "../src/projects/find.ts";
-import { database } from "../src/store/database.ts";
-import { beginRelease, movePointer, queueRelease } from "../src/store/releases.ts";
+import { beginRelease, movePointer, queueRelease } from "../src/store/apps/releases.ts";
+import { database } from "../src/store/database/database.ts";
 
 /** A Worker whose `fetch` has this body, with `request`, `env`, `url` and `sleep` at hand. */
 export const worker = (body, top = "") => `${top}

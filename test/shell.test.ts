@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readText } from "../src/host/files.ts";
+import { readText } from "../src/host/files/files.ts";
 import { openTerminal } from "./terminal.ts";
 import { createWorld, ENTRY } from "./world.ts";
 

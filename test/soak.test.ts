@@ -9,7 +9,7 @@ import { FAULTS } from "../soak/faults.mjs";
 import { createMachine, write } from "../soak/machine.mjs";
 import { runSoak } from "../soak/soak.mjs";
 import { createHost } from "../src/host/host.ts";
-import { acquireLock } from "../src/store/locks.ts";
+import { acquireLock } from "../src/store/processes/locks.ts";
 
 const SHORT = { seed: 1, workers: 12, submissions: 30, kills: 8, spacing: 1, trouble: 30 };
 

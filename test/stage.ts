@@ -3,10 +3,10 @@ import { join, resolve } from "node:path";
 import { chooseExecutor } from "../src/checks/executors/choose.ts";
 import { executorFor } from "../src/checks/executors/for-policy.ts";
 import { createHost } from "../src/host/host.ts";
-import { loadSettings } from "../src/host/settings.ts";
 import { bind } from "../src/rigs/binding.ts";
 import { recordEnvironment } from "../src/rigs/environment.ts";
 import { identityOf } from "../src/rigs/identity.ts";
+import { loadSettings } from "../src/settings/settings.ts";
 
 const ENTRY = resolve("dist/slipway.cjs");
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { findProgram } from "../src/host/subprocess.ts";
+import { findProgram } from "../src/host/processes/subprocess.ts";
 
 /** A real terminal, in a tmux server of the test's own. */
 export function openTerminal(world, cwd, command, env = world.env) {

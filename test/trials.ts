@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { chooseExecutor } from "../src/checks/executors/choose.ts";
 import { parsePolicy } from "../src/checks/policy/policy.ts";
 import { runTrial } from "../src/checks/trial.ts";
-import { listFolder } from "../src/host/files.ts";
-import { loadSettings } from "../src/host/settings.ts";
+import { listFolder } from "../src/host/files/files.ts";
 import { bind } from "../src/rigs/binding.ts";
-import { rigByName } from "../src/store/rigs.ts";
+import { loadSettings } from "../src/settings/settings.ts";
+import { rigByName } from "../src/store/repositories/rigs.ts";
 import { createWorld, policy } from "./world.ts";
 
 /** A registered rig whose trials run in the test's own process. */

@@ -2,11 +2,11 @@ import { policyIdOf } from "../checks/built-ins.ts";
 import { POLICY_FILE } from "../checks/policy/types.ts";
 import { siteOf } from "../forges/site.ts";
 import { refusal } from "../host/errors.ts";
-import { loadSettings } from "../host/settings.ts";
 import { requireUnarchived } from "../rigs/archived.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { fetchTip } from "../rigs/canonical.ts";
 import { refreshGrants } from "../rigs/environment.ts";
+import { loadSettings } from "../settings/settings.ts";
 import { agentVariables, requireAgent } from "./agents/agent.ts";
 import { chooseModel, modelVariables } from "./models/model.ts";
 

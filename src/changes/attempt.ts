@@ -2,10 +2,10 @@
 import { policyOf } from "../checks/built-ins.ts";
 import { openRunLog } from "../checks/output/run-log.ts";
 import { fault } from "../host/errors.ts";
-import { makeFolder } from "../host/files.ts";
-import { type Change, changeById, type Task, tasksOf, updateChange, updateTask } from "../store/changes.ts";
-import { database } from "../store/database.ts";
-import type { Workspace } from "../store/workspaces.ts";
+import { makeFolder } from "../host/files/files.ts";
+import { type Change, changeById, type Task, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
+import { database } from "../store/database/database.ts";
+import type { Workspace } from "../store/repositories/workspaces.ts";
 import { runAgent } from "./agents/agent.ts";
 import * as cards from "./cards.ts";
 import { ChangeFailure, type Conducting } from "./conducting.ts";

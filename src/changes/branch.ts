@@ -1,10 +1,10 @@
 // The change's own branch of the canonical.
-import { isAncestor, resolveCommit, updateRefs } from "../git/history.ts";
-import { pushWithLease } from "../git/push.ts";
+import { isAncestor, resolveCommit, updateRefs } from "../git/history/history.ts";
+import { pushWithLease } from "../git/remote/push.ts";
 import { fault } from "../host/errors.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { askTip, fetchTip, knownTip } from "../rigs/canonical.ts";
-import { type Change, tasksOf, updateChange } from "../store/changes.ts";
+import { type Change, tasksOf, updateChange } from "../store/apps/changes.ts";
 
 const pinOf = ({ id }: Change): string => `refs/slipway/changes/${id}`;
 

@@ -1,8 +1,8 @@
 // The failure cards that are particular to changes.
-import type { Failure } from "../gate/failure.ts";
-import { formatDuration } from "../host/duration.ts";
-import { plural, someOf } from "../host/text.ts";
-import type { Change, Task } from "../store/changes.ts";
+import type { Failure } from "../gate/submissions/failure.ts";
+import { formatDuration } from "../host/values/duration.ts";
+import { plural, someOf } from "../host/values/text.ts";
+import type { Change, Task } from "../store/apps/changes.ts";
 
 const card = (code: string, summary: string, hint: string, paths: readonly string[] = []): Failure => ({
   check: null,

@@ -1,16 +1,16 @@
 // Takes away what an ended change leaves: its workspaces, its caches and its branch.
 
 import { targetFolder } from "../checks/caches/shelf.ts";
-import { SECOND } from "../host/duration.ts";
 import { explain, refusal } from "../host/errors.ts";
-import { inQuotes } from "../host/text.ts";
-import { moveToTrash } from "../host/trash.ts";
+import { moveToTrash } from "../host/files/trash.ts";
+import { SECOND } from "../host/values/duration.ts";
+import { inQuotes } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { askTip, fetchTip } from "../rigs/canonical.ts";
-import { type Change, changeById, conductorLock, type Task, tasksOf } from "../store/changes.ts";
-import { acquireLock } from "../store/locks.ts";
-import { workspaceByItem } from "../store/workspaces.ts";
-import { finishWorkspace } from "../workspaces/finish.ts";
+import { type Change, changeById, conductorLock, type Task, tasksOf } from "../store/apps/changes.ts";
+import { acquireLock } from "../store/processes/locks.ts";
+import { workspaceByItem } from "../store/repositories/workspaces.ts";
+import { finishWorkspace } from "../workspaces/finish/finish.ts";
 import { deleteBranch } from "./branch.ts";
 
 /** Forced, since the task's commits are the work. `restore` still brings the rest back. */

@@ -1,15 +1,15 @@
 // The process that drives one change. It keeps nothing that the store and git lack, so any successor can go on.
-import { fromError } from "../gate/failure.ts";
-import { cuttingOffTransfers } from "../git/transfer.ts";
-import { SECOND } from "../host/duration.ts";
+import { fromError } from "../gate/submissions/failure.ts";
+import { cuttingOffTransfers } from "../git/remote/transfer.ts";
 import { EXIT, errorCode, explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { loadSettings } from "../host/settings.ts";
+import { SECOND } from "../host/values/duration.ts";
 import { bindRegistered } from "../rigs/bind-registered.ts";
-import { type Change, changeById, conductorLock, updateChange } from "../store/changes.ts";
-import { hasDatabase } from "../store/database.ts";
-import { acquireLock } from "../store/locks.ts";
-import { runnerRecord } from "../store/runner.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { type Change, changeById, conductorLock, updateChange } from "../store/apps/changes.ts";
+import { hasDatabase } from "../store/database/database.ts";
+import { acquireLock } from "../store/processes/locks.ts";
+import { runnerRecord } from "../store/processes/runner.ts";
 import { agentLabel, requireAgent } from "./agents/agent.ts";
 import * as cards from "./cards.ts";
 import { ChangeFailure } from "./conducting.ts";

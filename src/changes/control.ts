@@ -1,11 +1,11 @@
-import { MINUTE } from "../host/duration.ts";
 import { fault, refusal, type SlipwayError } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
+import { MINUTE } from "../host/values/duration.ts";
 import { requireUnarchived } from "../rigs/archived.ts";
 import type { Binding } from "../rigs/binding.ts";
-import { type Change, changeById, tasksOf, updateChange, updateTask } from "../store/changes.ts";
-import { database } from "../store/database.ts";
-import { summonRunner } from "../store/runner.ts";
+import { summonRunner } from "../runner-client/summon.ts";
+import { type Change, changeById, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
+import { database } from "../store/database/database.ts";
 import { keepVariables } from "./variables.ts";
 import { waitForChange } from "./wait.ts";
 

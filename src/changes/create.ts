@@ -1,10 +1,10 @@
 import { refusal } from "../host/errors.ts";
-import { uniqueName } from "../host/files.ts";
+import { uniqueName } from "../host/files/files.ts";
 import { requireUnarchived } from "../rigs/archived.ts";
 import type { Binding } from "../rigs/binding.ts";
-import { type Change, changeByRequest, insertChange, updateChange } from "../store/changes.ts";
-import { database } from "../store/database.ts";
-import { summonRunner } from "../store/runner.ts";
+import { summonRunner } from "../runner-client/summon.ts";
+import { type Change, changeByRequest, insertChange, updateChange } from "../store/apps/changes.ts";
+import { database } from "../store/database/database.ts";
 import { admitChange } from "./admit.ts";
 import { keepVariables } from "./variables.ts";
 

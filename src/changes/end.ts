@@ -1,14 +1,14 @@
 // How a change ends.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isBeingPushed, withdraw } from "../gate/control.ts";
-import { storeFailure } from "../gate/failure.ts";
-import { runnerKeeper } from "../gate/wait.ts";
+import { storeFailure } from "../gate/submissions/failure.ts";
+import { runnerKeeper } from "../gate/submissions/wait.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { bindRegistered } from "../rigs/bind-registered.ts";
-import { type Change, type Task, tasksOf, updateChange, updateTask } from "../store/changes.ts";
-import { database } from "../store/database.ts";
-import { lastLandedItem } from "../store/submissions.ts";
+import { type Change, type Task, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
+import { database } from "../store/database/database.ts";
+import { lastLandedItem } from "../store/queue/submissions.ts";
 import { pinWork } from "./branch.ts";
 import { cleanUp } from "./clean.ts";
 import type { ChangeFailure } from "./conducting.ts";

@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { planOf, scripted, startChange, until } from "../../test/changes.ts";
 import { hook } from "../../test/gates.ts";
 import { createWorld, policy } from "../../test/world.ts";
-import { liveProcesses } from "../host/processes.ts";
-import { changeById, insertChange } from "../store/changes.ts";
-import { allRigs } from "../store/rigs.ts";
+import { liveProcesses } from "../host/processes/processes.ts";
+import { changeById, insertChange } from "../store/apps/changes.ts";
+import { allRigs } from "../store/repositories/rigs.ts";
 import { ChangeJob } from "./job.ts";
 
 /** Those of the test's own home. */

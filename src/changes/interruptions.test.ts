@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { planOf, scripted, startChange, until } from "../../test/changes.ts";
 import { hook } from "../../test/gates.ts";
 import { createWorld, policy } from "../../test/world.ts";
-import { liveProcesses, workingIn } from "../host/processes.ts";
-import { runnerPid } from "../store/runner.ts";
+import { liveProcesses, workingIn } from "../host/processes/processes.ts";
+import { runnerPid } from "../runner-client/summon.ts";
 import { cancelChange, retryChange } from "./control.ts";
 
 const attempts = ({ tasks }) => tasks.map((task) => task.attempts);

@@ -1,10 +1,11 @@
-import type { Job } from "../gate/runner/job.ts";
+import type { Job } from "../gate/job.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { startDetached } from "../host/own-processes.ts";
-import { type Change, conductorLock, hasConductor, openChanges } from "../store/changes.ts";
-import { acquireLock } from "../store/locks.ts";
-import { runnerLog, runnerRecord } from "../store/runner.ts";
+import { startDetached } from "../host/processes/own-processes.ts";
+import { runnerLog } from "../runner-client/summon.ts";
+import { type Change, conductorLock, hasConductor, openChanges } from "../store/apps/changes.ts";
+import { acquireLock } from "../store/processes/locks.ts";
+import { runnerRecord } from "../store/processes/runner.ts";
 
 /** After so many conductors have exited with an error, the change fails. One that was killed does not count. */
 const TRIES = 3;

@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { partFrom } from "../checks/output/part.ts";
 import { refusal } from "../host/errors.ts";
-import { unlessMissing } from "../host/files.ts";
+import { unlessMissing } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
-import { clip, oneLine } from "../host/text.ts";
-import { type Change, type Task, tasksOf } from "../store/changes.ts";
+import { clip, oneLine } from "../host/values/text.ts";
+import { type Change, type Task, tasksOf } from "../store/apps/changes.ts";
 import { changeFolder } from "./folder.ts";
 
 export const outputFile = (host: Host, task: Task, attempt: number): string =>

@@ -1,9 +1,9 @@
 // A change's three phases: its plan, its tasks and its landing. Each does only what the store says is left.
-import { changedPaths } from "../git/history.ts";
-import { firstFree } from "../host/text.ts";
+import { changedPaths } from "../git/history/history.ts";
+import { firstFree } from "../host/values/text.ts";
 import { fetchTip } from "../rigs/canonical.ts";
-import { type Change, changeById, insertTask, type Task, tasksOf, updateChange } from "../store/changes.ts";
-import { database } from "../store/database.ts";
+import { type Change, changeById, insertTask, type Task, tasksOf, updateChange } from "../store/apps/changes.ts";
+import { database } from "../store/database/database.ts";
 import { openBranch } from "./branch.ts";
 import * as cards from "./cards.ts";
 import { ChangeFailure, type Conducting } from "./conducting.ts";

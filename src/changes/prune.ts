@@ -1,9 +1,9 @@
-import { DAY } from "../host/duration.ts";
-import { listFolder } from "../host/files.ts";
+import { listFolder } from "../host/files/files.ts";
+import { moveToTrash } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
-import { moveToTrash } from "../host/trash.ts";
-import { changeById } from "../store/changes.ts";
-import { database } from "../store/database.ts";
+import { DAY } from "../host/values/duration.ts";
+import { changeById } from "../store/apps/changes.ts";
+import { database } from "../store/database/database.ts";
 import { changeFolder, changeFolders } from "./folder.ts";
 
 const KEEP_OUTPUT_MS = 30 * DAY;

@@ -1,18 +1,18 @@
 // A change's dealings with the gate.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { failureOf } from "../gate/failure.ts";
-import type { Source } from "../gate/source.ts";
-import { submitSource } from "../gate/submit.ts";
-import { waitFor } from "../gate/wait.ts";
-import { SECOND } from "../host/duration.ts";
+import { failureOf } from "../gate/submissions/failure.ts";
+import type { Source } from "../gate/submissions/source.ts";
+import { submitSource } from "../gate/submissions/submit.ts";
+import { waitFor } from "../gate/submissions/wait.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { clip, oneLine } from "../host/text.ts";
+import { SECOND } from "../host/values/duration.ts";
+import { clip, oneLine } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { UNREACHABLE } from "../rigs/canonical.ts";
-import type { Change, Task } from "../store/changes.ts";
-import { openSubmissions, type Submission, submissionById } from "../store/submissions.ts";
+import type { Change, Task } from "../store/apps/changes.ts";
+import { openSubmissions, type Submission, submissionById } from "../store/queue/submissions.ts";
 
 /** Under this name the whole change is submitted, so the target's history shows it. */
 export const itemOf = ({ id, title }: Change): string => `change ${id}: ${clip(oneLine(title ?? ""), 100)}`;

@@ -1,17 +1,17 @@
 // One task, from its workspace to its landing. Each step is recorded, so any conductor can take the next.
 
 import { withdraw } from "../gate/control.ts";
-import { type Failure, failureOf, storeFailure } from "../gate/failure.ts";
-import { dropIndexLock } from "../git/worktrees.ts";
+import { type Failure, failureOf, storeFailure } from "../gate/submissions/failure.ts";
+import { dropIndexLock } from "../git/checkout/worktrees.ts";
 import { EXIT, explain, refusal } from "../host/errors.ts";
-import { inQuotes } from "../host/text.ts";
-import { type Change, type Task, updateChange, updateTask } from "../store/changes.ts";
-import type { Submission } from "../store/submissions.ts";
-import { type Workspace, workspaceByItem } from "../store/workspaces.ts";
+import { inQuotes } from "../host/values/text.ts";
+import { type Change, type Task, updateChange, updateTask } from "../store/apps/changes.ts";
+import type { Submission } from "../store/queue/submissions.ts";
+import { type Workspace, workspaceByItem } from "../store/repositories/workspaces.ts";
+import { updateFromTarget } from "../workspaces/edit/update.ts";
 import { worktreeOf } from "../workspaces/find.ts";
 import { commandFor } from "../workspaces/names.ts";
-import { startWorkspace } from "../workspaces/start.ts";
-import { updateFromTarget } from "../workspaces/update.ts";
+import { startWorkspace } from "../workspaces/start/start.ts";
 import { attempt } from "./attempt.ts";
 import * as cards from "./cards.ts";
 import { finishTask } from "./clean.ts";

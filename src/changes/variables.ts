@@ -2,7 +2,7 @@
 // never from whichever one started the runner.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { readText, writeAtomically } from "../host/files.ts";
+import { readText, writeAtomically } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { changeFolder } from "./folder.ts";
 

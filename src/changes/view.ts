@@ -1,12 +1,12 @@
 // Changes as every front door shows them.
-import type { Failure } from "../gate/failure.ts";
-import { type SubmissionView, viewOf } from "../gate/view.ts";
+import type { Failure } from "../gate/submissions/failure.ts";
+import { type SubmissionView, viewOf } from "../gate/submissions/view.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { clip } from "../host/text.ts";
-import { type Change, changeById, type Task, tasksOf } from "../store/changes.ts";
-import type { Rig } from "../store/rigs.ts";
-import { submissionById } from "../store/submissions.ts";
+import { clip } from "../host/values/text.ts";
+import { type Change, changeById, type Task, tasksOf } from "../store/apps/changes.ts";
+import { submissionById } from "../store/queue/submissions.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 
 export interface TaskView extends Pick<Task, "key" | "title" | "kind" | "objective" | "state" | "item" | "attempts"> {
   readonly dependsOn: readonly string[];

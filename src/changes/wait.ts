@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { runnerKeeper } from "../gate/wait.ts";
+import { runnerKeeper } from "../gate/submissions/wait.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { changeById } from "../store/changes.ts";
-import { summonRunner } from "../store/runner.ts";
+import { summonRunner } from "../runner-client/summon.ts";
+import { changeById } from "../store/apps/changes.ts";
 import { type ChangeView, changeView } from "./view.ts";
 
 export interface ChangeWaitOptions {

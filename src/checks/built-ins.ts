@@ -2,7 +2,7 @@
 import { fault, SlipwayError } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import type { Binding } from "../rigs/binding.ts";
-import { projectOfRig } from "../store/projects.ts";
+import { projectOfRig } from "../store/apps/projects.ts";
 import { policyId, readPolicy } from "./policy/policy.ts";
 import type { Policy, PolicyState } from "./policy/types.ts";
 import type { TrialRequest } from "./trial-types.ts";

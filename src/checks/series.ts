@@ -1,10 +1,10 @@
 // The trials of one candidate under each policy that must pass it. A runner and a worker run them the same way.
 import { join } from "node:path";
-import { HOUR } from "../host/duration.ts";
 import { explain, fault, type SlipwayError } from "../host/errors.ts";
-import { makeFolder } from "../host/files.ts";
-import { loadSettings } from "../host/settings.ts";
+import { makeFolder } from "../host/files/files.ts";
+import { HOUR } from "../host/values/duration.ts";
 import type { Binding } from "../rigs/binding.ts";
+import { loadSettings } from "../settings/settings.ts";
 import { chooseExecutor } from "./executors/choose.ts";
 import type { Executor } from "./executors/executor.ts";
 import { executorFor } from "./executors/for-policy.ts";

@@ -1,7 +1,7 @@
 // The steps of a policy, one after another, in a place that is ready.
 import { appendFileSync } from "node:fs";
-import type { FileChange } from "../git/snapshots.ts";
-import { clip } from "../host/text.ts";
+import type { FileChange } from "../git/objects/snapshots.ts";
+import { clip } from "../host/values/text.ts";
 import { type Slot, standInForToolchain } from "./caches/restore.ts";
 import type { RunStep, Stage } from "./executors/executor.ts";
 import { openRunLog, type RunLog } from "./output/run-log.ts";

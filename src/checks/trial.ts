@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { UnusableTree } from "../git/unusable-tree.ts";
+import { UnusableTree } from "../git/checkout/unusable-tree.ts";
 import { EXIT, explain, fault, SlipwayError } from "../host/errors.ts";
-import { clip, printable } from "../host/text.ts";
+import { clip, printable } from "../host/values/text.ts";
 import { type Wanted, wantedCaches } from "./caches/plan.ts";
 import { chooseCaches, heldIn, restoreCaches, slotFor, useOf } from "./caches/restore.ts";
 import { saveCaches } from "./caches/save.ts";

@@ -2,7 +2,7 @@ import type { ExitCode } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import type { Binding } from "../rigs/binding.ts";
 import type { Location } from "../rigs/locate.ts";
-import type { Rig } from "../store/rigs.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface Invocation<Options> {

@@ -1,4 +1,4 @@
-import { plainOutput } from "../host/text.ts";
+import { plainOutput } from "../host/values/text.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** A longer line is passed on in parts, so that output with no line break takes no more memory than this. */

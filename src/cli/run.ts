@@ -1,12 +1,12 @@
 import { CommanderError } from "commander";
 import { EXIT, type ExitCode, explain, refusal } from "../host/errors.ts";
-import { unlessMissing } from "../host/files.ts";
+import { unlessMissing } from "../host/files/files.ts";
 import { createHost, type Environment, type Host } from "../host/host.ts";
-import { oneLine } from "../host/text.ts";
+import { oneLine } from "../host/values/text.ts";
 import { type Binding, bind } from "../rigs/binding.ts";
 import { type Location, locate, lostRigOf, rigAt, rigNamed } from "../rigs/locate.ts";
-import { keptHolding } from "../store/kept.ts";
-import { type Rig, rigById } from "../store/rigs.ts";
+import { keptHolding } from "../store/repositories/kept.ts";
+import { type Rig, rigById } from "../store/repositories/rigs.ts";
 import type { Answer, Invocation } from "./command.ts";
 import { buildProgram } from "./program.ts";
 import { createTerminal, type Streams, type Terminal } from "./terminal.ts";

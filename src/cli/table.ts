@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { oneLine } from "../host/text.ts";
+import { oneLine } from "../host/values/text.ts";
 import { type Terminal, withoutStyles } from "./terminal.ts";
 
 /** Aligned columns under a heading. Import it lazily: measuring text is slow to load. */

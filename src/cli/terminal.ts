@@ -1,5 +1,5 @@
 import type { Environment } from "../host/host.ts";
-import { printable } from "../host/text.ts";
+import { printable } from "../host/values/text.ts";
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 export type Style = keyof typeof STYLES;

@@ -1,5 +1,5 @@
-import { formatDuration, SECOND } from "../host/duration.ts";
 import { errorCode, fault, SlipwayError } from "../host/errors.ts";
+import { formatDuration, SECOND } from "../host/values/duration.ts";
 import { forgeWords, LostReply, unreachable } from "./errors.ts";
 import { ATTEMPTS, askedPause, isRateLimit, LONGEST_PAUSE_MS, pauseAfter } from "./retries.ts";
 import type { Site } from "./site.ts";

@@ -1,5 +1,5 @@
 import { EXIT, fault, refusal, SlipwayError } from "../host/errors.ts";
-import { clip, oneLine, withoutCredentials } from "../host/text.ts";
+import { clip, oneLine, withoutCredentials } from "../host/values/text.ts";
 import type { Site } from "./site.ts";
 
 const TRY_LATER = "Nothing is lost. Check that the forge is up and that its `url` is right, then try again.";

@@ -1,9 +1,9 @@
-import { storedPassword } from "../git/credentials.ts";
 import type { Git } from "../git/git.ts";
+import { storedPassword } from "../git/remote/credentials.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { tokenInEnvironment } from "../host/known-forges.ts";
 import type { Binding } from "../rigs/binding.ts";
+import { tokenInEnvironment } from "../settings/known-forges.ts";
 import { type Connection, connect } from "./connection.ts";
 import { tokenHint } from "./errors.ts";
 import type { Forge, ForgeKind } from "./forge.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { MINUTE, SECOND } from "../host/duration.ts";
+import { MINUTE, SECOND } from "../host/values/duration.ts";
 
 export const ATTEMPTS = 4;
 /** A forge that asks for a longer pause is reported, not waited for. */

@@ -1,18 +1,18 @@
 // `slipway check --apply`: putting what the steps rewrote into the author's files.
 import { readFileSync } from "node:fs";
 import type { Run } from "../checks/trial-types.ts";
+import { gitIn } from "../git/checkout/worktrees.ts";
 import type { Git } from "../git/git.ts";
-import { applyPatch } from "../git/patches.ts";
+import { applyPatch } from "../git/objects/patches.ts";
 import { openRepository } from "../git/repository.ts";
-import { gitIn } from "../git/worktrees.ts";
 import { refusal } from "../host/errors.ts";
-import { inQuotes, oneLine, someOf } from "../host/text.ts";
+import { inQuotes, oneLine, someOf } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
-import type { Submission } from "../store/submissions.ts";
-import { trialById } from "../store/trials.ts";
+import type { Submission } from "../store/queue/submissions.ts";
+import { trialById } from "../store/queue/trials.ts";
 import { findWorkspace, worktreeOf } from "../workspaces/find.ts";
-import { named } from "./failure.ts";
-import type { SourceRequest } from "./source.ts";
+import { named } from "./submissions/failure.ts";
+import type { SourceRequest } from "./submissions/source.ts";
 
 /** A step that still changes files after this many of its own changes were taken, as with a date, will not stop. */
 const ROUNDS_FOR_A_STEP = 3;

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { MINUTE } from "../host/duration.ts";
 import { fault, refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { hasConductor, openChanges } from "../store/changes.ts";
-import { database, hasDatabase } from "../store/database.ts";
-import { acceptDifferences, forgiveRewinds, membersOf, unsettledLandings } from "../store/landings.ts";
-import { type Rig, updateRig } from "../store/rigs.ts";
-import { runnerLog, runnerPid, summonRunner, updateRunner, wakeRunner } from "../store/runner.ts";
-import { countOpen, moveSubmission, resumeHeld, type Submission, submissionById } from "../store/submissions.ts";
+import { MINUTE } from "../host/values/duration.ts";
+import { runnerLog, runnerPid, summonRunner, wakeRunner } from "../runner-client/summon.ts";
+import { hasConductor, openChanges } from "../store/apps/changes.ts";
+import { database, hasDatabase } from "../store/database/database.ts";
+import { updateRunner } from "../store/processes/runner.ts";
+import { acceptDifferences, forgiveRewinds, membersOf, unsettledLandings } from "../store/queue/landings.ts";
+import { countOpen, moveSubmission, resumeHeld, type Submission, submissionById } from "../store/queue/submissions.ts";
+import { type Rig, updateRig } from "../store/repositories/rigs.ts";
 
 export const isBeingPushed = (host: Host, { id, rigId, target }: Submission): boolean =>
   unsettledLandings(host, rigId, target)

@@ -1,13 +1,13 @@
-import { deleteBranchAt, isAlias } from "../git/branches.ts";
-import { askBranches } from "../git/clones.ts";
-import { isBranchName, resolveCommit } from "../git/history.ts";
-import { pushWithLease } from "../git/push.ts";
-import { otherCheckouts } from "../git/worktrees.ts";
+import { otherCheckouts } from "../git/checkout/worktrees.ts";
+import { isBranchName, resolveCommit } from "../git/history/history.ts";
+import { deleteBranchAt, isAlias } from "../git/refs/branches.ts";
+import { askBranches } from "../git/remote/clones.ts";
+import { pushWithLease } from "../git/remote/push.ts";
 import { fault, refusal } from "../host/errors.ts";
-import { clip, inQuotes, shortSha } from "../host/text.ts";
+import { clip, inQuotes, shortSha } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { fetchTip, unreachable } from "../rigs/canonical.ts";
-import { workspacesOf } from "../store/workspaces.ts";
+import { workspacesOf } from "../store/repositories/workspaces.ts";
 import { hasLanded } from "../workspaces/own-work/landed.ts";
 import { isAmong, targetBranches } from "../workspaces/targets.ts";
 

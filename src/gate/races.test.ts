@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { hook, reaches, signals } from "../../test/gates.ts";
 import { createWorld, policy } from "../../test/world.ts";
-import { rigById, updateRig } from "../store/rigs.ts";
-import { submissionById } from "../store/submissions.ts";
+import { submissionById } from "../store/queue/submissions.ts";
+import { rigById, updateRig } from "../store/repositories/rigs.ts";
 import { Dispatcher } from "./queue/dispatcher.ts";
 
 test("a failure against an older base blames nobody", async () => {

@@ -1,10 +1,10 @@
 import type { Binding } from "../rigs/binding.ts";
 import { latestTip } from "../rigs/canonical.ts";
 import { refreshGrants } from "../rigs/environment.ts";
-import { summonRunner } from "../store/runner.ts";
-import { insertSubmission, type Submission } from "../store/submissions.ts";
+import { summonRunner } from "../runner-client/summon.ts";
+import { insertSubmission, type Submission } from "../store/queue/submissions.ts";
 import { fillSpares } from "../workspaces/spares/spares.ts";
-import { type WaitOptions, waitFor } from "./wait.ts";
+import { type WaitOptions, waitFor } from "./submissions/wait.ts";
 
 /** Has the runner ready places and caches, then fills the spare workspaces, which take a copy of those caches. */
 export async function warm(binding: Binding, options: WaitOptions): Promise<{ request: Submission; spares: number }> {

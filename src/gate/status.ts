@@ -1,12 +1,13 @@
 import type { Host } from "../host/host.ts";
-import { owesRelease } from "../store/releases.ts";
-import type { Rig } from "../store/rigs.ts";
-import { runnerPid, runnerRecord, summonRunner } from "../store/runner.ts";
-import { lastEnded, openSubmissions } from "../store/submissions.ts";
-import { trialById } from "../store/trials.ts";
+import { silenceIn } from "../runner-client/silences.ts";
+import { runnerPid, summonRunner } from "../runner-client/summon.ts";
+import { owesRelease } from "../store/apps/releases.ts";
+import { runnerRecord } from "../store/processes/runner.ts";
+import { lastEnded, openSubmissions } from "../store/queue/submissions.ts";
+import { trialById } from "../store/queue/trials.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import { type ReportsBehind, reportsBehind } from "./reports/behind.ts";
-import { silenceIn } from "./runner/silences.ts";
-import { type SubmissionView, viewOf } from "./view.ts";
+import { type SubmissionView, viewOf } from "./submissions/view.ts";
 
 export interface GateStatus {
   readonly rig: string;

@@ -3,12 +3,12 @@ import { promoteCaches } from "../checks/caches/promote.ts";
 import { chooseExecutor } from "../checks/executors/choose.ts";
 import { executorFor } from "../checks/executors/for-policy.ts";
 import { warmPlace } from "../checks/places/places.ts";
-import { loadSettings } from "../host/settings.ts";
-import { type Move, moveSubmission, type Submission } from "../store/submissions.ts";
-import * as cards from "./failure.ts";
-import { judge } from "./judge.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { type Move, moveSubmission, type Submission } from "../store/queue/submissions.ts";
+import { judge } from "./candidates/judge.ts";
+import type { Target } from "./candidates/target.ts";
 import type { Slots } from "./queue/slots.ts";
-import type { Target } from "./target.ts";
+import * as cards from "./submissions/failure.ts";
 
 /** Each is a whole checkout. A busier rig makes more as it needs them. */
 const MOST_PLACES = 4;

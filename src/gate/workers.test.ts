@@ -8,7 +8,7 @@ import { serve } from "../../test/server.ts";
 import { freePort, startTemporal } from "../../test/temporal-server.ts";
 import { startWorker } from "../../test/temporal-worker.ts";
 import { createWorld, policy } from "../../test/world.ts";
-import { lastTrials } from "../store/trials.ts";
+import { lastTrials } from "../store/queue/trials.ts";
 
 const REMOTE = '[runs]\nexecutor = "temporal"\n';
 

@@ -2,11 +2,11 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { delimiter, isAbsolute } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { diskFull, fault, type SlipwayError } from "../host/errors.ts";
-import { isDiskFull } from "../host/files.ts";
+import { isDiskFull } from "../host/files/files.ts";
 import type { Environment } from "../host/host.ts";
-import { type ProgramResult, runProgram } from "../host/subprocess.ts";
-import { clip, withoutCredentials } from "../host/text.ts";
-import { isTransfer, runTransfer, STALLED, wasGivenUp } from "./transfer.ts";
+import { type ProgramResult, runProgram } from "../host/processes/subprocess.ts";
+import { clip, withoutCredentials } from "../host/values/text.ts";
+import { isTransfer, runTransfer, STALLED, wasGivenUp } from "./remote/transfer.ts";
 
 /** What `git rev-parse --local-env-vars` lists, and the other variables that a hook or an alias leaves behind. */
 const INHERITED =

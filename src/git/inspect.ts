@@ -1,12 +1,12 @@
 // Reading a repository that is not Slipway's: nothing is written or fetched, and none of its programs runs.
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { MINUTE } from "../host/duration.ts";
-import { readText, realPath } from "../host/files.ts";
+import { readText, realPath } from "../host/files/files.ts";
 import type { Environment } from "../host/host.ts";
+import { MINUTE } from "../host/values/duration.ts";
+import { parseStatus } from "./checkout/status.ts";
 import { type GitConfig, inertDrivers, parseConfig } from "./config.ts";
 import { Git, gitWords, type Overrides, splitRecords } from "./git.ts";
-import { parseStatus } from "./status.ts";
 
 const NOTHING_HIDDEN: Overrides = {
   "core.checkStat": "default",

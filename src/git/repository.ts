@@ -1,5 +1,5 @@
 import type { Environment } from "../host/host.ts";
-import { findProgram } from "../host/subprocess.ts";
+import { findProgram } from "../host/processes/subprocess.ts";
 import { type GitConfig, inertDrivers, readConfig } from "./config.ts";
 import { Git, type GitLocation, gitWords } from "./git.ts";
 

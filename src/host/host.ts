@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { realPath } from "./files.ts";
+import { realPath } from "./files/files.ts";
 import { layOut, type Paths, xdgFolder } from "./paths.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { readText, unlessMissing } from "./files.ts";
+import { readText, unlessMissing } from "./files/files.ts";
 
 export interface Implementation {
   readonly kind: "checkout" | "package";

@@ -2,7 +2,7 @@ import { OpenAPIHono } from "@hono/zod-openapi";
 import { version } from "../../package.json";
 import { explain, refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { clip } from "../host/text.ts";
+import { clip } from "../host/values/text.ts";
 import type { Events } from "./events.ts";
 import type { Inspections } from "./inspections.ts";
 import type { Api } from "./route.ts";

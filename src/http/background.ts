@@ -2,13 +2,13 @@
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECOND } from "../host/duration.ts";
 import { EXIT, errorCode, fault, SlipwayError } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { startDetached } from "../host/own-processes.ts";
-import { database } from "../store/database.ts";
-import { withLock } from "../store/locks.ts";
-import { askServerToStop, runningServer, type Server } from "../store/server.ts";
+import { startDetached } from "../host/processes/own-processes.ts";
+import { SECOND } from "../host/values/duration.ts";
+import { database } from "../store/database/database.ts";
+import { withLock } from "../store/processes/locks.ts";
+import { askServerToStop, runningServer, type Server } from "../store/processes/server.ts";
 import { DEFAULT_PORT } from "./port.ts";
 import type { Envelope } from "./shapes.ts";
 

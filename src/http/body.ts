@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { refusal } from "../host/errors.ts";
-import { readUpTo } from "../host/read-up-to.ts";
+import { readUpTo } from "../host/files/read-up-to.ts";
 
 const MAX_BYTES = 1024 * 1024;
 

@@ -11,10 +11,10 @@ import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { NOT_HOSTED } from "../checks/remote/served.ts";
 import { Git } from "../git/git.ts";
-import { uploadPack } from "../git/upload-pack.ts";
+import { uploadPack } from "../git/remote/upload-pack.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { allRigs } from "../store/rigs.ts";
+import { allRigs } from "../store/repositories/rigs.ts";
 import { isToken } from "./token.ts";
 
 type Setting = { Bindings: HttpBindings; Variables: { folder: string } };

@@ -1,6 +1,6 @@
 // Who a request is for, from its Host and Origin alone.
 import { refusal, type SlipwayError } from "../host/errors.ts";
-import { clip } from "../host/text.ts";
+import { clip } from "../host/values/text.ts";
 
 export type Destination =
   | { readonly kind: "app"; readonly slug: string }

@@ -1,11 +1,11 @@
 // One watcher of the store for all clients. It runs only while there is one, and starts no process.
 import type { Writable } from "node:stream";
-import { SECOND } from "../host/duration.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { revision } from "../store/revision.ts";
-import { runnerRecord } from "../store/runner.ts";
-import { changeVersions, projectVersions, rigVersions } from "../store/versions.ts";
+import { SECOND } from "../host/values/duration.ts";
+import { revision } from "../store/database/revision.ts";
+import { changeVersions, projectVersions, rigVersions } from "../store/database/versions.ts";
+import { runnerRecord } from "../store/processes/runner.ts";
 import type { ServerEvent } from "./shapes.ts";
 
 const LOOK_MS = SECOND / 5;

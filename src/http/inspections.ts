@@ -1,12 +1,12 @@
 // What only git can say of a rig: asked on demand, a few rigs at a time, and remembered briefly.
 import { setTimeout as sleep } from "node:timers/promises";
-import { isRecent, SECOND } from "../host/duration.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
+import { isRecent, SECOND } from "../host/values/duration.ts";
 import { bind } from "../rigs/binding.ts";
 import { verifyRig } from "../rigs/verify.ts";
-import { type Rig, rigById } from "../store/rigs.ts";
-import { workspacesOf } from "../store/workspaces.ts";
+import { type Rig, rigById } from "../store/repositories/rigs.ts";
+import { workspacesOf } from "../store/repositories/workspaces.ts";
 import { listWorkspaces } from "../workspaces/list.ts";
 import type { Problem, Workspace } from "./shapes.ts";
 

@@ -1,6 +1,6 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
-import { CHANGE_STATES, TASK_KINDS, TASK_STATES } from "../store/changes.ts";
+import { CHANGE_STATES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
 
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
 const text = z.string();

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../../test/server.ts";
 import { createWorld, policy } from "../../test/world.ts";
-import { runnerPid } from "../store/runner.ts";
+import { runnerPid } from "../runner-client/summon.ts";
 
 const soon = (read) => expect.poll(read, { timeout: 20_000 });
 const codeOf = async (response) => [response.status, (await response.json()).error?.code];

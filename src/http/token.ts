@@ -1,10 +1,10 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { join } from "node:path";
 import { refusal } from "../host/errors.ts";
-import { readText, writeAtomically } from "../host/files.ts";
+import { readText, writeAtomically } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
-import { FETCH_TOKEN } from "../host/token-variables.ts";
-import { withLock } from "../store/locks.ts";
+import { FETCH_TOKEN } from "../settings/token-variables.ts";
+import { withLock } from "../store/processes/locks.ts";
 
 function storedToken(host: Host, file: string): Promise<string> {
   return withLock(host, "token", async () => {

@@ -1,7 +1,7 @@
 // Anyone who can write on the forge can write to the agent, so that text is bounded and marked.
 import * as z from "zod";
 import type { Comment, Issue, Request } from "../forges/forge.ts";
-import { clip, oneLine, printable } from "../host/text.ts";
+import { clip, oneLine, printable } from "../host/values/text.ts";
 import { NAMES } from "./shapes.ts";
 
 const BYTES = { name: 100, title: 300, body: 16_000, comment: 4_000 };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../../test/mcp.ts";
 import { createWorld } from "../../test/world.ts";
-import { updateWorkspace, workspaceByItem } from "../store/workspaces.ts";
+import { updateWorkspace, workspaceByItem } from "../store/repositories/workspaces.ts";
 
 async function setUp() {
   const world = createWorld();

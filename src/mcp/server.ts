@@ -4,7 +4,7 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import { version } from "../../package.json";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { clip, oneLine } from "../host/text.ts";
+import { clip, oneLine } from "../host/values/text.ts";
 import type { Start } from "../rigs/guard/guard.ts";
 import { openSession, type Session } from "./session.ts";
 import { TOOLS } from "./tools/index.ts";

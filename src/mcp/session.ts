@@ -1,9 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { SECOND } from "../host/duration.ts";
 import { explain, fault, refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { clip, digest } from "../host/text.ts";
+import { SECOND } from "../host/values/duration.ts";
+import { clip, digest } from "../host/values/text.ts";
 import { openGuard, type Start } from "../rigs/guard/guard.ts";
 import { SlowCalls } from "./slow-calls.ts";
 import type { Call } from "./tool.ts";

@@ -1,5 +1,5 @@
 // Some hosts give up on a call after 60 seconds. A slower operation goes on, and the same call collects its answer.
-import { MINUTE } from "../host/duration.ts";
+import { MINUTE } from "../host/values/duration.ts";
 
 const KEPT_FOR = 10 * MINUTE;
 

@@ -1,12 +1,12 @@
 // The one way to make a tool. Its body gets a binding only from the guard.
 import type { Tool as Listing } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import type { Submitter } from "../gate/submitter.ts";
+import type { Submitter } from "../gate/submissions/submitter.ts";
 import { refusal, type SlipwayError } from "../host/errors.ts";
-import { clip } from "../host/text.ts";
+import { clip } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import type { Guard } from "../rigs/guard/guard.ts";
-import { workspaceByItem } from "../store/workspaces.ts";
+import { workspaceByItem } from "../store/repositories/workspaces.ts";
 import { refuseOthers } from "../workspaces/owner.ts";
 
 export interface Call {

@@ -1,6 +1,6 @@
-import { type SubmissionView, viewOf } from "../gate/view.ts";
-import { waitFor } from "../gate/wait.ts";
-import { SECOND } from "../host/duration.ts";
+import { type SubmissionView, viewOf } from "../gate/submissions/view.ts";
+import { waitFor } from "../gate/submissions/wait.ts";
+import { SECOND } from "../host/values/duration.ts";
 import type { Binding } from "../rigs/binding.ts";
 import type { Call } from "./tool.ts";
 

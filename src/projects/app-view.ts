@@ -1,6 +1,6 @@
 import type { Host } from "../host/host.ts";
-import type { Project } from "../store/projects.ts";
-import { deployedRelease, type Release, releasesOf } from "../store/releases.ts";
+import type { Project } from "../store/apps/projects.ts";
+import { deployedRelease, type Release, releasesOf } from "../store/apps/releases.ts";
 
 const LISTED_RELEASES = 100;
 

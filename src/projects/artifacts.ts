@@ -1,12 +1,12 @@
 // What a project's checks leave behind, by tree: the bundle, the route table and the screenshots.
 import { existsSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { trackedPaths } from "../git/trees.ts";
-import { listFolder, makeFolder, readText, writeAtomically } from "../host/files.ts";
+import { trackedPaths } from "../git/objects/trees.ts";
+import { listFolder, makeFolder, readText, writeAtomically } from "../host/files/files.ts";
+import { moveToTrash } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
-import { moveToTrash } from "../host/trash.ts";
 import type { Binding } from "../rigs/binding.ts";
-import type { Project } from "../store/projects.ts";
+import type { Project } from "../store/apps/projects.ts";
 import { projectFolder } from "./find.ts";
 
 export interface Bundle {

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { giteaRepository } from "../../test/gitea.ts";
 import { createWorld } from "../../test/world.ts";
-import { DAY } from "../host/duration.ts";
-import { listProjects, updateProject } from "../store/projects.ts";
-import { updateRig } from "../store/rigs.ts";
+import { DAY } from "../host/values/duration.ts";
+import { listProjects, updateProject } from "../store/apps/projects.ts";
+import { updateRig } from "../store/repositories/rigs.ts";
 import { archiveProject } from "./archive.ts";
 import { projectChores } from "./clean-up.ts";
 import { createProject } from "./create.ts";

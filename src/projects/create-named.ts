@@ -1,6 +1,6 @@
 import { errorCode } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import type { Project } from "../store/projects.ts";
+import type { Project } from "../store/apps/projects.ts";
 import { createProject } from "./create.ts";
 
 const OPENING = /^(?:(?:please|i|want|need|build|make|create|write|me|us|an?|the|my|our)\s+)+/i;

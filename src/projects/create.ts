@@ -1,11 +1,11 @@
 import { EXIT, explain, refusal, SlipwayError } from "../host/errors.ts";
-import { uniqueName } from "../host/files.ts";
+import { uniqueName } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
-import { clip, oneLine } from "../host/text.ts";
+import { clip, oneLine } from "../host/values/text.ts";
 import { addressOf } from "../rigs/address.ts";
 import { rigWithIdentity, whileRegistering } from "../rigs/registration/register.ts";
-import { deleteProject, insertProject, type Project, projectById, projectBySlug } from "../store/projects.ts";
-import { rigByName } from "../store/rigs.ts";
+import { deleteProject, insertProject, type Project, projectById, projectBySlug } from "../store/apps/projects.ts";
+import { rigByName } from "../store/repositories/rigs.ts";
 import { isExpired } from "./archive.ts";
 import { canonicalUrl, isHosted } from "./canonical.ts";
 import { cleanUpProject } from "./clean-up.ts";

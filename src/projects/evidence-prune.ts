@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { KEEP_VERDICTS_MS } from "../checks/verdicts/reuse.ts";
-import { listFolder } from "../host/files.ts";
+import { listFolder } from "../host/files/files.ts";
+import { moveToTrash } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
-import { moveToTrash } from "../host/trash.ts";
-import { listProjects } from "../store/projects.ts";
+import { listProjects } from "../store/apps/projects.ts";
 import { projectFolder } from "./find.ts";
 import { generationsOf } from "./rollback.ts";
 

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { clip, oneLine } from "../host/text.ts";
+import { clip, oneLine } from "../host/values/text.ts";
 import { projectArchived } from "../rigs/archived.ts";
 import { type Binding, bind } from "../rigs/binding.ts";
-import { withLock } from "../store/locks.ts";
-import { type Project, projectById, projectBySlug } from "../store/projects.ts";
-import { type Rig, rigById } from "../store/rigs.ts";
+import { type Project, projectById, projectBySlug } from "../store/apps/projects.ts";
+import { withLock } from "../store/processes/locks.ts";
+import { type Rig, rigById } from "../store/repositories/rigs.ts";
 
 /** An id holds an underscore and a slug cannot, so neither is mistaken for the other. */
 export function findProject(host: Host, idOrSlug: string): Project {

@@ -12,9 +12,9 @@ import {
   registerOnce,
   rigWithIdentity,
 } from "../rigs/registration/register.ts";
-import { database } from "../store/database.ts";
-import { forgetGenerations, type Project, updateProject } from "../store/projects.ts";
-import { updateRig } from "../store/rigs.ts";
+import { forgetGenerations, type Project, updateProject } from "../store/apps/projects.ts";
+import { database } from "../store/database/database.ts";
+import { updateRig } from "../store/repositories/rigs.ts";
 import { createCanonical, isHosted } from "./canonical.ts";
 import { findProject, rigOfProject, withProject } from "./find.ts";
 import { MAIN, pushSeed, sourceOf } from "./seed.ts";

@@ -1,8 +1,8 @@
 import { landRollback, type Rollback, type RolledBack, rollbackTitle } from "../gate/landing/rollback.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { countedLandings } from "../store/generations.ts";
-import type { Project } from "../store/projects.ts";
+import type { Project } from "../store/apps/projects.ts";
+import { countedLandings } from "../store/queue/generations.ts";
 import { bindProject } from "./find.ts";
 
 export interface Generation {

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { askBranches } from "../git/clones.ts";
 import { Git, gitWords } from "../git/git.ts";
-import { pushAsGate } from "../git/push.ts";
-import { createBare, writeRootCommit } from "../git/seed.ts";
+import { createBare, writeRootCommit } from "../git/objects/seed.ts";
+import { askBranches } from "../git/remote/clones.ts";
+import { pushAsGate } from "../git/remote/push.ts";
 import { fault } from "../host/errors.ts";
-import { makeFolder } from "../host/files.ts";
+import { makeFolder } from "../host/files/files.ts";
+import { deleteFolders } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
-import { deleteFolders } from "../host/trash.ts";
 import { UNREACHABLE } from "../rigs/canonical.ts";
 import { tokenLogin } from "../rigs/token-login.ts";
-import type { Project } from "../store/projects.ts";
+import type { Project } from "../store/apps/projects.ts";
 import { projectFolder } from "./find.ts";
 
 export const MAIN = "main";

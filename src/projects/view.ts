@@ -1,7 +1,7 @@
-import { DAY } from "../host/duration.ts";
 import type { Host } from "../host/host.ts";
-import { lastLanding } from "../store/landings.ts";
-import type { Project } from "../store/projects.ts";
+import { DAY } from "../host/values/duration.ts";
+import type { Project } from "../store/apps/projects.ts";
+import { lastLanding } from "../store/queue/landings.ts";
 import { rigOfProject } from "./find.ts";
 
 export const RESTORABLE_FOR = 7 * DAY;

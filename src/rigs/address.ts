@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import type { Login } from "../git/clones.ts";
 import type { GitConfig, Remote } from "../git/config.ts";
 import { remotesOf } from "../git/config.ts";
+import type { Login } from "../git/remote/clones.ts";
 import { refusal } from "../host/errors.ts";
 import { identityOf } from "./identity.ts";
 

@@ -1,6 +1,6 @@
 import { refusal, type SlipwayError } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { type Project, projectOfRig } from "../store/projects.ts";
+import { type Project, projectOfRig } from "../store/apps/projects.ts";
 
 export const projectArchived = ({ slug }: Project): SlipwayError =>
   refusal("project_archived", `The project ${slug} is archived.`, `Run \`slipway project restore ${slug}\` first.`);

@@ -1,6 +1,6 @@
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { rigById } from "../store/rigs.ts";
+import { rigById } from "../store/repositories/rigs.ts";
 import { type Binding, bind } from "./binding.ts";
 import { cutHistory } from "./cut-history.ts";
 import { refuseRedirection } from "./destinations.ts";

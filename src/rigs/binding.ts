@@ -5,8 +5,8 @@ import type { Git, Overrides } from "../git/git.ts";
 import { openRepository } from "../git/repository.ts";
 import { refusal, type SlipwayError } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { shellWord } from "../host/text.ts";
-import type { Rig } from "../store/rigs.ts";
+import { shellWord } from "../host/values/text.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import { identityOf } from "./identity.ts";
 import { tokenLogin } from "./token-login.ts";
 

@@ -1,12 +1,12 @@
-import { askForBranch, fetchBranch } from "../git/fetch.ts";
 import { gitWords } from "../git/git.ts";
-import { isBranchName, resolveCommit } from "../git/history.ts";
-import { areTransfersCutOff, CUT_OFF } from "../git/transfer.ts";
-import { SECOND } from "../host/duration.ts";
+import { isBranchName, resolveCommit } from "../git/history/history.ts";
+import { askForBranch, fetchBranch } from "../git/remote/fetch.ts";
+import { areTransfersCutOff, CUT_OFF } from "../git/remote/transfer.ts";
 import { errorCode, fault, refusal, type SlipwayError } from "../host/errors.ts";
-import type { ProgramResult } from "../host/subprocess.ts";
-import { inQuotes } from "../host/text.ts";
-import { acquireLock, type Lock } from "../store/locks.ts";
+import type { ProgramResult } from "../host/processes/subprocess.ts";
+import { SECOND } from "../host/values/duration.ts";
+import { inQuotes } from "../host/values/text.ts";
+import { acquireLock, type Lock } from "../store/processes/locks.ts";
 import type { Binding } from "./binding.ts";
 
 export const UNREACHABLE = "canonical_unreachable";

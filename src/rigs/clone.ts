@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { askWorkTree, isPartial, isShallow } from "../git/clones.ts";
 import { Git } from "../git/git.ts";
+import { askWorkTree, isPartial, isShallow } from "../git/remote/clones.ts";
 import { findCheckout, openRepository, type Repository, whyNoRepository } from "../git/repository.ts";
 import { refusal } from "../host/errors.ts";
-import { realPath } from "../host/files.ts";
+import { realPath } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
-import { shellWord } from "../host/text.ts";
+import { shellWord } from "../host/values/text.ts";
 
 /** A working clone that the user pointed to. It may become a rig, or stay a client. */
 export interface Clone extends Repository {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { hasCutHistory } from "../git/clones.ts";
 import type { Git } from "../git/git.ts";
+import { hasCutHistory } from "../git/remote/clones.ts";
 import { fault, type SlipwayError } from "../host/errors.ts";
-import { shellWord } from "../host/text.ts";
-import type { Rig } from "../store/rigs.ts";
+import { shellWord } from "../host/values/text.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import { gitCommand } from "./clone.ts";
 
 /** Worktrees share one history, so a `git fetch --depth` in any workspace makes good work look unrelated. */

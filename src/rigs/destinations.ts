@@ -1,8 +1,8 @@
 // Where git really goes for a rig's canonical, once `insteadOf` and `pushInsteadOf` have had their say.
 import { effectiveUrls, remotesOf } from "../git/config.ts";
 import { refusal } from "../host/errors.ts";
-import { shellWord } from "../host/text.ts";
-import { updateRig } from "../store/rigs.ts";
+import { shellWord } from "../host/values/text.ts";
+import { updateRig } from "../store/repositories/rigs.ts";
 import { tryAddress } from "./address.ts";
 import type { Binding } from "./binding.ts";
 

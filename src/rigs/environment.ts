@@ -1,11 +1,11 @@
 // What a rig's runs take from the user's shell. It is recorded, so no run depends on which command started the runner.
 import { existsSync, rmSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { readText, realPath, writeAtomically } from "../host/files.ts";
+import { readText, realPath, writeAtomically } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { isInside } from "../host/paths.ts";
-import { loadSettings } from "../host/settings.ts";
-import type { Rig } from "../store/rigs.ts";
+import { loadSettings } from "../settings/settings.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import { type NetworkSettings, readNetworkSettings, type Variables } from "./network-settings.ts";
 
 export interface RecordedEnvironment {

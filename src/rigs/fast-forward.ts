@@ -1,16 +1,16 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fastForward, followSubmodules, stageTree } from "../git/fast-forward.ts";
+import { fastForward, followSubmodules, stageTree } from "../git/checkout/fast-forward.ts";
+import { readStatus, type Status, snapshotTree } from "../git/checkout/status.ts";
+import { hasSubmodules } from "../git/checkout/submodules.ts";
+import { checkOut } from "../git/checkout/worktrees.ts";
 import { gitWords } from "../git/git.ts";
-import { changedPaths, isAncestor, updateRefs } from "../git/history.ts";
-import { readStatus, type Status, snapshotTree } from "../git/status.ts";
-import { hasSubmodules } from "../git/submodules.ts";
-import { readBlob, treeEntries } from "../git/trees.ts";
-import { checkOut } from "../git/worktrees.ts";
+import { changedPaths, isAncestor, updateRefs } from "../git/history/history.ts";
+import { readBlob, treeEntries } from "../git/objects/trees.ts";
 import { explain } from "../host/errors.ts";
-import { withLock } from "../store/locks.ts";
-import { type Rig, rigById, updateRig } from "../store/rigs.ts";
+import { withLock } from "../store/processes/locks.ts";
+import { type Rig, rigById, updateRig } from "../store/repositories/rigs.ts";
 import type { Binding } from "./binding.ts";
 
 export interface FastForward {

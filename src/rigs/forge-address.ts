@@ -1,5 +1,5 @@
 import type { Host } from "../host/host.ts";
-import { type KnownForge, knownForges } from "../host/known-forges.ts";
+import { type KnownForge, knownForges } from "../settings/known-forges.ts";
 import { isUrl } from "./address.ts";
 import { SCP_FORM } from "./identity.ts";
 

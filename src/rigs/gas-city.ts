@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { refusal } from "../host/errors.ts";
-import { realPath } from "../host/files.ts";
+import { realPath } from "../host/files/files.ts";
+import { readNamedFile } from "../host/files/named-file.ts";
 import type { Host } from "../host/host.ts";
-import { readNamedFile } from "../host/named-file.ts";
-import { shellWord } from "../host/text.ts";
-import { parseToml, savedAsUtf8, text } from "../host/typed-file.ts";
+import { shellWord } from "../host/values/text.ts";
+import { parseToml, savedAsUtf8, text } from "../settings/typed-file.ts";
 
 export interface CityRig {
   readonly name: string;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { realPath } from "../host/files.ts";
+import { realPath } from "../host/files/files.ts";
 
 export const SCP_FORM = /^(?:[^/]*@)?(\[[^\]]+\]|[^/:]+):(.*)$/s;
 

@@ -1,10 +1,10 @@
 import { dirname, resolve } from "node:path";
 import * as z from "zod/mini";
 import { refusal } from "../host/errors.ts";
-import { realPath } from "../host/files.ts";
+import { realPath } from "../host/files/files.ts";
+import { readNamedFile } from "../host/files/named-file.ts";
 import type { Host } from "../host/host.ts";
-import { readNamedFile } from "../host/named-file.ts";
-import { parseToml, pathText, table } from "../host/typed-file.ts";
+import { parseToml, pathText, table } from "../settings/typed-file.ts";
 import { tryAddress } from "./address.ts";
 
 export interface IntendedRig {

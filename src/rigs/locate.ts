@@ -4,13 +4,13 @@ import { readConfig, remotesOf } from "../git/config.ts";
 import { Git } from "../git/git.ts";
 import { type Checkout, findCheckout } from "../git/repository.ts";
 import { refusal } from "../host/errors.ts";
-import { realPath } from "../host/files.ts";
+import { realPath } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { isInside } from "../host/paths.ts";
-import { inQuotes } from "../host/text.ts";
-import { hasRecords } from "../store/database.ts";
-import { allRigs, type Rig, rigByName } from "../store/rigs.ts";
-import { allWorkspaces } from "../store/workspaces.ts";
+import { inQuotes } from "../host/values/text.ts";
+import { hasRecords } from "../store/database/database.ts";
+import { allRigs, type Rig, rigByName } from "../store/repositories/rigs.ts";
+import { allWorkspaces } from "../store/repositories/workspaces.ts";
 import { identityOf } from "./identity.ts";
 
 export interface Location {

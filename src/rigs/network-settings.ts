@@ -1,10 +1,10 @@
 // What a step needs to install packages as the user does: proxies, certificate authorities and registries.
 import { accessSync, constants } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { readText } from "../host/files.ts";
+import { readText } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { expandHome } from "../host/paths.ts";
-import { withoutCredentials } from "../host/text.ts";
+import { withoutCredentials } from "../host/values/text.ts";
 
 export type Variables = Readonly<Record<string, string>>;
 

@@ -1,4 +1,4 @@
-import { resolveCommit } from "../git/history.ts";
+import { resolveCommit } from "../git/history/history.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { type Implementation, isStale, readImplementation } from "../host/installation.ts";

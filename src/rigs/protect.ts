@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { hasBranchGuard, installBranchGuard, removeBranchGuard, whyUnguarded } from "../git/branch-guard.ts";
 import { Git } from "../git/git.ts";
+import { hasBranchGuard, installBranchGuard, removeBranchGuard, whyUnguarded } from "../git/refs/branch-guard.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { withLock } from "../store/locks.ts";
-import type { Rig } from "../store/rigs.ts";
+import { withLock } from "../store/processes/locks.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import type { Binding } from "./binding.ts";
 import { headLock } from "./fast-forward.ts";
 

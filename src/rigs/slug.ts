@@ -1,6 +1,6 @@
 import { refusal } from "../host/errors.ts";
-import { clip, withoutCredentials } from "../host/text.ts";
-import type { Rig } from "../store/rigs.ts";
+import { clip, withoutCredentials } from "../host/values/text.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import { isUrl } from "./address.ts";
 import { identityOf, isFolderIdentity } from "./identity.ts";
 

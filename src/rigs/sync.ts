@@ -1,6 +1,6 @@
-import { isAncestor } from "../git/history.ts";
-import { withLock } from "../store/locks.ts";
-import { type Rig, rigById, updateRig } from "../store/rigs.ts";
+import { isAncestor } from "../git/history/history.ts";
+import { withLock } from "../store/processes/locks.ts";
+import { type Rig, rigById, updateRig } from "../store/repositories/rigs.ts";
 import type { Binding } from "./binding.ts";
 import { fetchTip } from "./canonical.ts";
 import { recordDestinations } from "./destinations.ts";

@@ -1,7 +1,7 @@
-import { tokenFallback } from "../git/credentials.ts";
 import type { Overrides } from "../git/git.ts";
+import { tokenFallback } from "../git/remote/credentials.ts";
 import type { Host } from "../host/host.ts";
-import { tokenVariable } from "../host/known-forges.ts";
+import { tokenVariable } from "../settings/known-forges.ts";
 import { forgeAddressOf } from "./forge-address.ts";
 
 /** The git settings that let an http(s) canonical be reached with its forge's token. None without such a token. */

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld } from "../../test/world.ts";
-import { rigByName, updateRig } from "../store/rigs.ts";
+import { rigByName, updateRig } from "../store/repositories/rigs.ts";
 
 async function setUp(files?) {
   const w = createWorld();

@@ -1,4 +1,4 @@
-import type { Rig } from "../store/rigs.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 
 /** A rig as every front door shows it. */
 export const rigData = ({ name, path, identity, url, branch, head, hosted, client, paused, generation }: Rig) => ({

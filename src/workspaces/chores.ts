@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { Git } from "../git/git.ts";
-import { unpin } from "../git/pins.ts";
+import { unpin } from "../git/refs/pins.ts";
 import { explain } from "../host/errors.ts";
+import { deleteFolders } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
-import { inQuotes } from "../host/text.ts";
-import { deleteFolders } from "../host/trash.ts";
-import { deleteKept, type Kept, keptById, keptWithChores, updateKept } from "../store/kept.ts";
+import { inQuotes } from "../host/values/text.ts";
+import { deleteKept, type Kept, keptById, keptWithChores, updateKept } from "../store/repositories/kept.ts";
 import { KEPT_FOR, keptFolder, pinsOf, workspaceIn } from "./kept/kept.ts";
 import { slim } from "./kept/slim.ts";
 import { slimCaches } from "./kept/slim-caches.ts";

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { gitDirOf, type Worktree } from "../git/worktrees.ts";
+import { gitDirOf, type Worktree } from "../git/checkout/worktrees.ts";
 import { refusal, type SlipwayError } from "../host/errors.ts";
-import { listFolder, realPath } from "../host/files.ts";
+import { listFolder, realPath } from "../host/files/files.ts";
 import { isInside } from "../host/paths.ts";
-import { inQuotes, someOf } from "../host/text.ts";
+import { inQuotes, someOf } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import type { Location } from "../rigs/locate.ts";
-import { restorable } from "../store/kept.ts";
-import { type Workspace, workspaceByItem, workspacesOf } from "../store/workspaces.ts";
+import { restorable } from "../store/repositories/kept.ts";
+import { type Workspace, workspaceByItem, workspacesOf } from "../store/repositories/workspaces.ts";
 import { checkItem, commandFor } from "./names.ts";
 
 export const worktreeOf = ({ gitDir }: Binding, { worktree, path }: Workspace): Worktree => ({

@@ -1,10 +1,10 @@
 import { lstatSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { gitDirOf } from "../git/worktrees.ts";
-import { listFolder, unlessMissing } from "../host/files.ts";
+import { gitDirOf } from "../git/checkout/worktrees.ts";
+import { listFolder, unlessMissing } from "../host/files/files.ts";
 import type { Binding } from "../rigs/binding.ts";
-import { lastLandedFrom } from "../store/submissions.ts";
-import type { Workspace } from "../store/workspaces.ts";
+import { lastLandedFrom } from "../store/queue/submissions.ts";
+import type { Workspace } from "../store/repositories/workspaces.ts";
 import { worktreeOf } from "./find.ts";
 
 /** Someone has just been handed this workspace, so `gc` must not take it for idle. */

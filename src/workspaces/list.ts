@@ -1,20 +1,20 @@
 import { availableParallelism } from "node:os";
 import { isAbsolute } from "node:path";
-import { type Graph, readGraph } from "../git/graph.ts";
-import { readStatusOften } from "../git/status.ts";
-import { countBehind } from "../git/work.ts";
-import { gitDirOf, gitIn } from "../git/worktrees.ts";
+import { readStatusOften } from "../git/checkout/status.ts";
+import { gitDirOf, gitIn } from "../git/checkout/worktrees.ts";
+import { type Graph, readGraph } from "../git/history/graph.ts";
+import { countBehind } from "../git/history/work.ts";
 import { mapLimited } from "../host/concurrency.ts";
 import { explain } from "../host/errors.ts";
-import { inQuotes } from "../host/text.ts";
+import { inQuotes } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip } from "../rigs/canonical.ts";
-import { restorable } from "../store/kept.ts";
-import { type Workspace, workspacesOf } from "../store/workspaces.ts";
+import { restorable } from "../store/repositories/kept.ts";
+import { type Workspace, workspacesOf } from "../store/repositories/workspaces.ts";
 import { problemWith, worktreeOf } from "./find.ts";
+import { lastTip } from "./finish/obstacles.ts";
 import { readHeads } from "./kept/keep.ts";
 import { KEPT_FOR, workspaceIn } from "./kept/kept.ts";
-import { lastTip } from "./obstacles.ts";
 import { examine, sampleOf } from "./own-work/examine.ts";
 import { isEmpty, mergeOwnWork } from "./own-work/own-work.ts";
 

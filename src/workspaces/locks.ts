@@ -1,8 +1,8 @@
 // Names are hashed into buckets, so the lock files stay few however many items come and go.
 import type { Host } from "../host/host.ts";
-import { digest } from "../host/text.ts";
+import { digest } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
-import { withLock } from "../store/locks.ts";
+import { withLock } from "../store/processes/locks.ts";
 
 /** Whoever holds it and finds the workspace between two states knows that its last holder died. */
 export const withItemLock = <T>({ host, rig }: Binding, item: string, body: () => Promise<T>): Promise<T> =>

@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createBranch } from "../git/branches.ts";
-import { resolveCommit } from "../git/history.ts";
-import { relinkSubmodules } from "../git/submodules.ts";
+import { relinkSubmodules } from "../git/checkout/submodules.ts";
 import {
   checkOutAbsent,
   checkOutIndex,
@@ -12,17 +10,19 @@ import {
   pointsAt,
   readIndex,
   registerWorktree,
-} from "../git/worktrees.ts";
+} from "../git/checkout/worktrees.ts";
+import { resolveCommit } from "../git/history/history.ts";
+import { createBranch } from "../git/refs/branches.ts";
 import { refusal } from "../host/errors.ts";
-import { realPath } from "../host/files.ts";
-import { inQuotes } from "../host/text.ts";
+import { realPath } from "../host/files/files.ts";
+import { inQuotes } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
-import { allWorkspaces, updateWorkspace, type Workspace } from "../store/workspaces.ts";
-import { isStaged } from "./city-folder.ts";
+import { allWorkspaces, updateWorkspace, type Workspace } from "../store/repositories/workspaces.ts";
 import { isMissing, isOutOfSight, worktreeOf } from "./find.ts";
-import { badFolder, chosenFolder, objectionTo } from "./folder.ts";
-import { furnish } from "./furnish.ts";
 import { commandFor } from "./names.ts";
+import { isStaged } from "./start/city-folder.ts";
+import { badFolder, chosenFolder, objectionTo } from "./start/folder.ts";
+import { furnish } from "./start/populate.ts";
 
 /** Gives a workspace its branch and its git dir, where it lacks them. Returns whether the git dir is new. */
 export async function register(binding: Binding, workspace: Workspace): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { refusal } from "../host/errors.ts";
-import { digest, firstFree, hintWord } from "../host/text.ts";
+import { digest, firstFree, hintWord } from "../host/values/text.ts";
 
 const LONGEST_ITEM = 200;
 const LONGEST_SLUG = 48;

@@ -1,14 +1,14 @@
 // A workspace is the agent's whose name it has. One with no name is open to all, and goes to the first that starts it.
 
-import { readStatus } from "../git/status.ts";
-import { commitsBetween } from "../git/work.ts";
-import { gitIn } from "../git/worktrees.ts";
+import { readStatus } from "../git/checkout/status.ts";
+import { gitIn } from "../git/checkout/worktrees.ts";
+import { commitsBetween } from "../git/history/work.ts";
 import { explain, refusal } from "../host/errors.ts";
-import { inQuotes, plural, someOf } from "../host/text.ts";
+import { inQuotes, plural, someOf } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip } from "../rigs/canonical.ts";
-import { openSubmissions } from "../store/submissions.ts";
-import type { Workspace } from "../store/workspaces.ts";
+import { openSubmissions } from "../store/queue/submissions.ts";
+import type { Workspace } from "../store/repositories/workspaces.ts";
 import { worktreeOf } from "./find.ts";
 import { commandFor } from "./names.ts";
 

@@ -1,7 +1,7 @@
 // What became of a workspace, as every front door shows it.
-import type { Kept } from "../store/kept.ts";
-import type { Workspace } from "../store/workspaces.ts";
-import type { Update } from "./update.ts";
+import type { Kept } from "../store/repositories/kept.ts";
+import type { Workspace } from "../store/repositories/workspaces.ts";
+import type { Update } from "./edit/update.ts";
 
 export const startData = ({ item, path, branch, base, port, target, agent, issue }: Workspace, created: boolean) => ({
   item,

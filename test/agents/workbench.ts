@@ -1,8 +1,8 @@
 import { runAgent } from "../../src/changes/agents/agent.ts";
-import { loadSettings } from "../../src/host/settings.ts";
 import { bind } from "../../src/rigs/binding.ts";
-import { allRigs } from "../../src/store/rigs.ts";
-import { workspaceByItem } from "../../src/store/workspaces.ts";
+import { loadSettings } from "../../src/settings/settings.ts";
+import { allRigs } from "../../src/store/repositories/rigs.ts";
+import { workspaceByItem } from "../../src/store/repositories/workspaces.ts";
 
 /** A rig with one workspace, in which `work` runs the agent that the world's settings name. */
 export async function workbench(world, files = undefined) {

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { connect } from "../../src/store/sqlite.ts";
+import { connect } from "../../src/store/database/sqlite.ts";
 import { PROJECT } from "../world.ts";
 
 const ROOT = "{{root}}";

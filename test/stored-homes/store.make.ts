@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MIGRATIONS } from "../../src/store/migrations.ts";
+import { MIGRATIONS } from "../../src/store/database/migrations.ts";
 import { scripted, startChange } from "../changes.ts";
 import { createWorld, policy } from "../world.ts";
 import { storeWorld } from "./archive.ts";

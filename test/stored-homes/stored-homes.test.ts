@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { changeView } from "../../src/changes/view.ts";
-import { changeById } from "../../src/store/changes.ts";
-import { MIGRATIONS } from "../../src/store/migrations.ts";
-import { connect } from "../../src/store/sqlite.ts";
+import { changeById } from "../../src/store/apps/changes.ts";
+import { MIGRATIONS } from "../../src/store/database/migrations.ts";
+import { connect } from "../../src/store/database/sqlite.ts";
 import { createWorld } from "../world.ts";
 import { schemaOf, storedLines, unpackWorld } from "./archive.ts";
 

@@ -15,9 +15,9 @@ import {
   type Stream,
 } from "@agentclientprotocol/sdk";
 import type { StepResult } from "../../checks/executors/executor.ts";
-import { SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 import { jsonLines } from "./json-lines.ts";
 import type { StartAgent } from "./launch.ts";
 

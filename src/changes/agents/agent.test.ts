@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { workbench } from "../../../test/agents/workbench.ts";
 import { loopbackServer, markedSleep } from "../../../test/host-probes.ts";
 import { createWorld, PROJECT, policy } from "../../../test/world.ts";
-import { parseSettings } from "../../host/settings-schema.ts";
+import { parseSettings } from "../../settings/schema.ts";
 import { agentLabel, agentVariables, requireAgent } from "./agent.ts";
 import { askPreset, installedPresets } from "./presets.ts";
 import { agentPath, locate } from "./program.ts";

@@ -1,6 +1,6 @@
 // In their text modes these agents do not say what they are doing, so their JSON events are turned into text.
 import * as z from "zod/mini";
-import { clip, oneLine } from "../../host/text.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 
 const parameters = z.optional(z.record(z.string(), z.unknown()));
 

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
-import { makeFolder, readText, realPath, writeAtomically } from "../../host/files.ts";
+import { makeFolder, readText, realPath, writeAtomically } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
 import type { LoginFile } from "./preset-table.ts";

@@ -1,6 +1,7 @@
 // How each well-known agent runs without a terminal, and where it keeps its login. `npm run test:agents` tries them.
-import type { PresetName } from "../../host/change-settings.ts";
+
 import type { Variables } from "../../rigs/network-settings.ts";
+import type { PresetName } from "../../settings/changes.ts";
 import { describeClaudeEvent, describeGeminiEvent } from "./events.ts";
 
 export interface LoginFile {

@@ -4,13 +4,13 @@ import { delimiter, dirname, isAbsolute } from "node:path";
 import { partsBeside } from "../../checks/executors/toolchains.ts";
 import { shebangOf } from "../../checks/verdicts/programs.ts";
 import { refusal } from "../../host/errors.ts";
-import { realPath } from "../../host/files.ts";
+import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
-import { findProgram } from "../../host/subprocess.ts";
-import { oneLine } from "../../host/text.ts";
+import { findProgram } from "../../host/processes/subprocess.ts";
+import { oneLine } from "../../host/values/text.ts";
 import { recordedEnvironment, trustedPath } from "../../rigs/environment.ts";
-import type { Rig } from "../../store/rigs.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
 
 /** The `PATH` of the command that asked, and then the rig's: an agent may be installed after `rig add`. */
 export const agentPath = (host: Host, rig?: Rig): string =>

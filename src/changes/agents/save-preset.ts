@@ -1,8 +1,8 @@
-import type { PresetName } from "../../host/change-settings.ts";
 import type { Host } from "../../host/host.ts";
-import { parseSettings } from "../../host/settings-schema.ts";
 import { lineEnding } from "../../rigs/agent-hosts/format.ts";
 import { planFile, writeFile } from "../../rigs/agent-hosts/settings-file.ts";
+import type { PresetName } from "../../settings/changes.ts";
+import { parseSettings } from "../../settings/schema.ts";
 
 /** Adds `[agent]` at the end of the settings, unless they have one by now. Every byte before it stays. */
 export function savePreset(host: Host, preset: PresetName): void {

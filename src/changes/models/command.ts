@@ -6,8 +6,8 @@ import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { refusal } from "../../host/errors.ts";
 import type { Environment, Host } from "../../host/host.ts";
-import { kill } from "../../host/own-processes.ts";
-import { oneLine } from "../../host/text.ts";
+import { kill } from "../../host/processes/own-processes.ts";
+import { oneLine } from "../../host/values/text.ts";
 import { locate } from "../agents/program.ts";
 import { modelFailed, REPLY_LIMIT, TOO_LONG } from "./reply.ts";
 

@@ -1,7 +1,7 @@
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import type { Settings } from "../../host/settings.ts";
-import { oneLine } from "../../host/text.ts";
+import { oneLine } from "../../host/values/text.ts";
+import type { Settings } from "../../settings/settings.ts";
 
 type ModelSettings = NonNullable<Settings["model"]>;
 type Provider = NonNullable<ModelSettings["provider"]>;

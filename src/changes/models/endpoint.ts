@@ -3,7 +3,7 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, generateText, type LanguageModel, RetryError } from "ai";
 import { explain, SlipwayError } from "../../host/errors.ts";
-import { readUpTo } from "../../host/read-up-to.ts";
+import { readUpTo } from "../../host/files/read-up-to.ts";
 import type { Endpoint } from "./endpoint-settings.ts";
 import { modelFailed, REPLY_LIMIT, TOO_LONG } from "./reply.ts";
 

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { modelCommand, modelServer } from "../../../test/model-server.ts";
 import { createWorld } from "../../../test/world.ts";
-import { readText } from "../../host/files.ts";
-import { liveProcesses } from "../../host/processes.ts";
-import { parseSettings } from "../../host/settings-schema.ts";
+import { readText } from "../../host/files/files.ts";
+import { liveProcesses } from "../../host/processes/processes.ts";
 import { bind } from "../../rigs/binding.ts";
-import { rigByName } from "../../store/rigs.ts";
+import { parseSettings } from "../../settings/schema.ts";
+import { rigByName } from "../../store/repositories/rigs.ts";
 import { chooseModel, modelVariables } from "./model.ts";
 
 function setUp() {

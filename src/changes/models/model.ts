@@ -1,11 +1,11 @@
 // A model answers one prompt with text. The settings say which, and nothing else is ever started.
 
-import { MODEL_TIMEOUT_MINUTES } from "../../host/change-settings.ts";
-import { formatDuration, LONGEST_TIMER_MS, MINUTE } from "../../host/duration.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import type { Settings } from "../../host/settings.ts";
+import { formatDuration, LONGEST_TIMER_MS, MINUTE } from "../../host/values/duration.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import { MODEL_TIMEOUT_MINUTES } from "../../settings/changes.ts";
+import type { Settings } from "../../settings/settings.ts";
 import { agentLabel } from "../agents/agent.ts";
 import { installCommand } from "../agents/launch.ts";
 import { PRESET_TABLE } from "../agents/preset-table.ts";

@@ -1,6 +1,6 @@
 // A model's reply is untrusted text, of which Slipway reads one JSON object.
 import { explain, fault, type SlipwayError } from "../../host/errors.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 
 export const REPLY_LIMIT = 1024 * 1024;
 export const TOO_LONG = "gave a reply of more than 1 MiB";

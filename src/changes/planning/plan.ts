@@ -1,6 +1,6 @@
 // What a plan is, and the rules that code holds a model's plan to.
-import { clip, oneLine, printable } from "../../host/text.ts";
-import { TASK_KINDS } from "../../store/changes.ts";
+import { clip, oneLine, printable } from "../../host/values/text.ts";
+import { TASK_KINDS } from "../../store/apps/changes.ts";
 
 export interface PlannedTask {
   /** Safe in a ref, a path and a variable, and unique in any letter case. */

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { modelCommand } from "../../../test/model-server.ts";
 import { createWorld } from "../../../test/world.ts";
-import { loadSettings } from "../../host/settings.ts";
 import { CONVENTIONS } from "../../projects/conventions.ts";
+import { loadSettings } from "../../settings/settings.ts";
 import { chooseModel } from "../models/model.ts";
 import { PROMPT_BUDGET } from "../prompts/parts.ts";
 import { makePlan } from "./planner.ts";

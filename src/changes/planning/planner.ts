@@ -1,5 +1,5 @@
 import { EXIT, SlipwayError } from "../../host/errors.ts";
-import { clip } from "../../host/text.ts";
+import { clip } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { Model } from "../models/model.ts";
 import { findJson } from "../models/reply.ts";

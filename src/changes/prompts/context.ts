@@ -1,6 +1,6 @@
 // The context compiler: a task's prompt, as a pure function of what is known about it.
-import type { Failure } from "../../gate/failure.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import type { Failure } from "../../gate/submissions/failure.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 import { BOOTSTRAP_KEY, PLAN_LIMITS, type PlannedTask } from "../planning/plan.ts";
 import {
   conventionsSection,

@@ -1,5 +1,5 @@
 // What the prompts of the planner, the tasks and the suggestions have in common.
-import { clip, oneLine } from "../../host/text.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 import { CONVENTIONS } from "../../projects/conventions.ts";
 
 /** A goal, and the repository that it is for. */

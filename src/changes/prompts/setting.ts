@@ -1,6 +1,6 @@
-import { trackedPaths } from "../../git/trees.ts";
+import { trackedPaths } from "../../git/objects/trees.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { projectOfRig } from "../../store/projects.ts";
+import { projectOfRig } from "../../store/apps/projects.ts";
 import type { Setting } from "./parts.ts";
 
 export const settingOf = async ({ host, rig, git }: Binding, goal: string, commit: string): Promise<Setting> => ({

@@ -9,9 +9,9 @@ import { releasedProject } from "../../../test/releases.ts";
 import { serve } from "../../../test/server.ts";
 import { createWorld, PROJECT } from "../../../test/world.ts";
 import { createProject } from "../../projects/create.ts";
-import { database } from "../../store/database.ts";
-import { updateProject } from "../../store/projects.ts";
-import { claimRankingCall } from "../../store/suggestions.ts";
+import { updateProject } from "../../store/apps/projects.ts";
+import { claimRankingCall } from "../../store/apps/suggestions.ts";
+import { database } from "../../store/database/database.ts";
 import { EXTEND_GOALS, START_GOALS } from "./goals.ts";
 import { suggestionsFor } from "./suggestions.ts";
 
@@ -68,7 +68,7 @@ const LATE = Date.parse("2031-05-01T23:59:59Z");
 /** Asks for every project's suggestions, in a process of its own whose clock stands still. */
 const ASKER = `import { suggestionsFor } from "./src/changes/suggestions/suggestions.ts";
 import { createHost } from "./src/host/host.ts";
-import { listProjects } from "./src/store/projects.ts";
+import { listProjects } from "./src/store/apps/projects.ts";
 Date.now = () => ${LATE};
 const host = createHost({ env: process.env, entry: process.argv[1] });
 Promise.all(listProjects(host).map((project) => suggestionsFor(host, project)))

@@ -1,17 +1,17 @@
 // The model only orders a fixed list, so nothing that it writes reaches a page.
-import { trackedPaths } from "../../git/trees.ts";
-import { MINUTE } from "../../host/duration.ts";
+import { trackedPaths } from "../../git/objects/trees.ts";
 import { errorCode, explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { loadSettings } from "../../host/settings.ts";
+import { MINUTE } from "../../host/values/duration.ts";
 import { isCode } from "../../projects/artifacts.ts";
 import { bindProject } from "../../projects/find.ts";
 import { projectView } from "../../projects/view.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { changesOf } from "../../store/changes.ts";
-import { withLock } from "../../store/locks.ts";
-import type { Project } from "../../store/projects.ts";
-import { claimRankingCall, rankingOf, saveRanking } from "../../store/suggestions.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { changesOf } from "../../store/apps/changes.ts";
+import type { Project } from "../../store/apps/projects.ts";
+import { claimRankingCall, rankingOf, saveRanking } from "../../store/apps/suggestions.ts";
+import { withLock } from "../../store/processes/locks.ts";
 import { chooseModel, type Model } from "../models/model.ts";
 import { findJson } from "../models/reply.ts";
 import { bullet, listWithin, outermostFirst, section } from "../prompts/parts.ts";

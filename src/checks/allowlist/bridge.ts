@@ -1,6 +1,6 @@
 // Carries a port on the step's private loopback to the proxy's Unix socket. It runs inside the sandbox with the
 // step's own rights, so it decides nothing that matters: a step that ends or replaces it only loses its network.
-import { shellWord } from "../../host/text.ts";
+import { shellWord } from "../../host/values/text.ts";
 
 /** Below the ports that the kernel hands out, and no well-known one. */
 export const BRIDGE_PORT = 31_287;

@@ -2,7 +2,7 @@
 import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { explain } from "../../host/errors.ts";
-import { makeFolder, uniqueName } from "../../host/files.ts";
+import { makeFolder, uniqueName } from "../../host/files/files.ts";
 import type { Environment } from "../../host/host.ts";
 import { SOCKET_PATH_BYTES } from "../../host/paths.ts";
 import { type NetworkSettings, npmrcText, withoutProxies } from "../../rigs/network-settings.ts";

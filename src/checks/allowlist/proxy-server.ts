@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { Agent, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { RequestError, Server } from "proxy-chain";
-import { clip, oneLine } from "../../host/text.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 import type { NetworkSettings } from "../../rigs/network-settings.ts";
 import { allows, type Destination, spellHost } from "./host-list.ts";
 import { MOST_REFUSED } from "./refusals.ts";

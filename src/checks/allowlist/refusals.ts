@@ -1,5 +1,5 @@
 // How refused hosts are worded, in a step's log and in the failure card.
-import { clip } from "../../host/text.ts";
+import { clip } from "../../host/values/text.ts";
 import type { Step, StepOptions, StepResult } from "../executors/executor.ts";
 
 export const MOST_REFUSED = 20;

@@ -2,9 +2,9 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join, posix } from "node:path";
 import { refusal } from "../../host/errors.ts";
-import { unlessMissing } from "../../host/files.ts";
+import { unlessMissing } from "../../host/files/files.ts";
 import { isInside } from "../../host/paths.ts";
-import { printable } from "../../host/text.ts";
+import { printable } from "../../host/values/text.ts";
 import { type Pattern, readPattern } from "../policy/patterns.ts";
 
 /** From the top down, without the root. */

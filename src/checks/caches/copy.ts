@@ -2,10 +2,10 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, utimesSync } from "node:f
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { mapLimited } from "../../host/concurrency.ts";
-import { makeFolder } from "../../host/files.ts";
+import { makeFolder } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { runProgram } from "../../host/subprocess.ts";
-import { clip } from "../../host/text.ts";
+import { runProgram } from "../../host/processes/subprocess.ts";
+import { clip } from "../../host/values/text.ts";
 import { inspectPath } from "./cache-paths.ts";
 
 /** Times and links are kept, and blocks are shared where the file system can. A hard link could be written through. */

@@ -2,9 +2,9 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, utimesSync, writeFi
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cached, createCaches } from "../../../test/caches.ts";
-import { parseSettings } from "../../host/settings-schema.ts";
-import { deleteRig } from "../../store/rigs.ts";
-import { requestChores } from "../../store/runner.ts";
+import { requestChores } from "../../runner-client/summon.ts";
+import { parseSettings } from "../../settings/schema.ts";
+import { deleteRig } from "../../store/repositories/rigs.ts";
 import { parsePolicy } from "../policy/policy.ts";
 import { cacheChores } from "./evict.ts";
 import { copyCache, workspaceCaches } from "./for-workspaces.ts";

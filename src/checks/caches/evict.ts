@@ -1,12 +1,12 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DAY } from "../../host/duration.ts";
-import { listFolder, unlessMissing } from "../../host/files.ts";
+import { listFolder, unlessMissing } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { loadSettings } from "../../host/settings.ts";
-import { moveToTrash } from "../../host/trash.ts";
-import { acquireLock, lockFile } from "../../store/locks.ts";
-import { allRigs } from "../../store/rigs.ts";
+import { DAY } from "../../host/values/duration.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { acquireLock, lockFile } from "../../store/processes/locks.ts";
+import { allRigs } from "../../store/repositories/rigs.ts";
 import { cachesIn, lockOf, pendingIn, readRecord, recordIn, type Shelved, savedIn } from "./shelf.ts";
 
 const KEEP_PENDING_MS = DAY;

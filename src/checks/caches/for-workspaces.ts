@@ -1,4 +1,4 @@
-import { MODE, treeEntries } from "../../git/trees.ts";
+import { MODE, treeEntries } from "../../git/objects/trees.ts";
 import { isInside } from "../../host/paths.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { Policy } from "../policy/types.ts";

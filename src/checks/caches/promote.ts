@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { treesOfLine } from "../../git/history.ts";
-import { listFolder, makeFolder, unlessMissing } from "../../host/files.ts";
+import { treesOfLine } from "../../git/history/history.ts";
+import { listFolder, makeFolder, unlessMissing } from "../../host/files/files.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { cachesIn, pendingIn, savedIn, targetFolder } from "./shelf.ts";
 

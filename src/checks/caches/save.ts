@@ -2,11 +2,11 @@
 import { chmodSync, lstatSync, lutimesSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { HOUR } from "../../host/duration.ts";
 import { EXIT, explain } from "../../host/errors.ts";
-import { makeFolder, uniqueName } from "../../host/files.ts";
-import { clip, oneLine, shellWord } from "../../host/text.ts";
-import { moveToTrash } from "../../host/trash.ts";
+import { makeFolder, uniqueName } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
+import { HOUR } from "../../host/values/duration.ts";
+import { clip, oneLine, shellWord } from "../../host/values/text.ts";
 import type { RunStep, Stage } from "../executors/executor.ts";
 import { temporaryFolderOf } from "../executors/step-environment.ts";
 import type { Stamps } from "../places/stamps.ts";

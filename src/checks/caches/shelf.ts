@@ -2,10 +2,10 @@
 // search needs, and is never used twice. A cache arrives and leaves by one rename, and never changes in between.
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, readText, uniqueName } from "../../host/files.ts";
-import { digest } from "../../host/text.ts";
+import { listFolder, readText, uniqueName } from "../../host/files/files.ts";
+import { digest } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { shareLock } from "../../store/shared-lock.ts";
+import { shareLock } from "../../store/processes/shared-lock.ts";
 import type { Stamps } from "../places/stamps.ts";
 
 export interface Label {

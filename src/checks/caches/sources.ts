@@ -1,5 +1,5 @@
 import type { Git } from "../../git/git.ts";
-import { changedPaths } from "../../git/history.ts";
+import { changedPaths } from "../../git/history/history.ts";
 import type { Build } from "../places/stamps.ts";
 import type { Held } from "./shelf.ts";
 

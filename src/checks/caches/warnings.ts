@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { oneLine } from "../../host/text.ts";
+import { oneLine } from "../../host/values/text.ts";
 import { POLICY_FILE } from "../policy/types.ts";
 import type { TrialRequest } from "../trial-types.ts";
 import { keyRules } from "./keys.ts";

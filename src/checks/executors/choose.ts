@@ -1,7 +1,7 @@
 import { fault } from "../../host/errors.ts";
-import type { Settings } from "../../host/settings.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { recordedEnvironment } from "../../rigs/environment.ts";
+import type { Settings } from "../../settings/settings.ts";
 import type { Executor } from "./executor.ts";
 import { type Grants, grantedPaths, withCurrentGrants } from "./grants.ts";
 import { openExecutor } from "./open.ts";

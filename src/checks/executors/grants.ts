@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { expandHome } from "../../host/paths.ts";
-import type { Settings } from "../../host/settings.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
 import type { Variables } from "../../rigs/network-settings.ts";
+import type { Settings } from "../../settings/settings.ts";
 import { isReserved } from "./mounts.ts";
 
 /** Real values and absolute paths. */

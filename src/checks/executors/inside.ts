@@ -1,8 +1,8 @@
 // The paths and the git that a step finds inside, where the executor can mount: under bubblewrap and in a container.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { alternatesFile, objectFolders, writeGitView } from "../../git/view.ts";
-import { findProgram } from "../../host/subprocess.ts";
+import { alternatesFile, objectFolders, writeGitView } from "../../git/checkout/view.ts";
+import { findProgram } from "../../host/processes/subprocess.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
 import type { Stage } from "./executor.ts";

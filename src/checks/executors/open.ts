@@ -2,8 +2,8 @@
 
 import { spawn } from "node:child_process";
 import type { Environment } from "../../host/host.ts";
-import { kill } from "../../host/own-processes.ts";
-import { digest } from "../../host/text.ts";
+import { kill } from "../../host/processes/own-processes.ts";
+import { digest } from "../../host/values/text.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
 import { secretsOf } from "../output/secrets.ts";
 import type { Executor } from "./executor.ts";

@@ -1,7 +1,7 @@
 // What of the host a confined step may see, whatever confines it.
 import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { realPath } from "../../host/files.ts";
+import { realPath } from "../../host/files/files.ts";
 import { isInside } from "../../host/paths.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";

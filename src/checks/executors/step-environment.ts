@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fault } from "../../host/errors.ts";
-import { makeFolder } from "../../host/files.ts";
+import { makeFolder } from "../../host/files/files.ts";
 import type { Environment } from "../../host/host.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
 import { npmrcText, withoutProxies } from "../../rigs/network-settings.ts";

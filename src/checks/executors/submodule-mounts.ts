@@ -1,8 +1,8 @@
 // Git on the host obeys the config that a submodule's `.git` leads to, so no step may write or plant one.
 import { lstatSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { submoduleFolders } from "../../git/checkout/submodules.ts";
 import type { Git } from "../../git/git.ts";
-import { submoduleFolders } from "../../git/submodules.ts";
 import { refusal } from "../../host/errors.ts";
 
 const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });

@@ -6,11 +6,11 @@ import { Socket } from "node:net";
 import { constants as system } from "node:os";
 import { join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { LONGEST_TIMER_MS } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
-import { uniqueName } from "../../host/files.ts";
-import { runProgram } from "../../host/subprocess.ts";
-import { clip } from "../../host/text.ts";
+import { uniqueName } from "../../host/files/files.ts";
+import { runProgram } from "../../host/processes/subprocess.ts";
+import { LONGEST_TIMER_MS } from "../../host/values/duration.ts";
+import { clip } from "../../host/values/text.ts";
 import type { Step, StepOptions, StepResult } from "./executor.ts";
 
 export interface Started {

@@ -1,7 +1,7 @@
 // The parts of the operating system that a sandbox shows.
 import { join } from "node:path";
-import { listFolder } from "../../host/files.ts";
-import { runProgram } from "../../host/subprocess.ts";
+import { listFolder } from "../../host/files/files.ts";
+import { runProgram } from "../../host/processes/subprocess.ts";
 
 export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 

@@ -1,9 +1,9 @@
 // Which folders a toolchain on PATH needs. Only named parts are shown: credentials often lie right beside them.
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
-import { MINUTE } from "../../host/duration.ts";
 import { isInside } from "../../host/paths.ts";
-import { findProgram } from "../../host/subprocess.ts";
+import { findProgram } from "../../host/processes/subprocess.ts";
+import { MINUTE } from "../../host/values/duration.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
 
 const LIBRARIES = ["lib", "lib32", "lib64", "libexec", "include"];

@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import { formatDuration } from "../../host/duration.ts";
+import { formatDuration } from "../../host/values/duration.ts";
 import type { Step, StepResult } from "../executors/executor.ts";
 import { KILLED_STATUS } from "../executors/supervise.ts";
 

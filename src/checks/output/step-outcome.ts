@@ -2,8 +2,8 @@
 import { appendFileSync, statfsSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { explain, fault } from "../../host/errors.ts";
-import { readText } from "../../host/files.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import { readText } from "../../host/files/files.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 import { hostListSentence, refusalNote } from "../allowlist/refusals.ts";
 import type { Stage, Step } from "../executors/executor.ts";
 import type { Check, Performed } from "../policy/types.ts";

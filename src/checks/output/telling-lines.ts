@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip, printable, withoutCredentials } from "../../host/text.ts";
+import { clip, printable, withoutCredentials } from "../../host/values/text.ts";
 import { FILE_HEADING, NOISE, PROBLEM, TOTAL, WARNING } from "./patterns.ts";
 
 const LINE_BYTES = 240;

@@ -1,15 +1,10 @@
 // Giving a place the files of a commit, and nothing else.
 import { basename, join } from "node:path";
-import { configValue } from "../../git/config.ts";
-import type { Git } from "../../git/git.ts";
-import { changedPaths } from "../../git/history.ts";
-import { usesLfs } from "../../git/lfs.ts";
-import { refreshPaths } from "../../git/refresh-paths.ts";
-import { GITMODULES, pointerPaths, writeSubmodules } from "../../git/submodule-files.ts";
-import { areFewAndPlain, switchPaths } from "../../git/switch-paths.ts";
-import { listTree, MODE } from "../../git/trees.ts";
-import { fetchLfsObjects, refreshIndex, untrustedGit } from "../../git/untrusted-checkout.ts";
-import { blameCheckout } from "../../git/unusable-tree.ts";
+import { refreshPaths } from "../../git/checkout/refresh-paths.ts";
+import { GITMODULES, pointerPaths, writeSubmodules } from "../../git/checkout/submodule-files.ts";
+import { areFewAndPlain, switchPaths } from "../../git/checkout/switch-paths.ts";
+import { fetchLfsObjects, refreshIndex, untrustedGit } from "../../git/checkout/untrusted-checkout.ts";
+import { blameCheckout } from "../../git/checkout/unusable-tree.ts";
 import {
   checkOut,
   gitDirOf,
@@ -18,9 +13,14 @@ import {
   setHead,
   switchTree,
   type Worktree,
-} from "../../git/worktrees.ts";
-import { makeFolder } from "../../host/files.ts";
-import { moveToTrash } from "../../host/trash.ts";
+} from "../../git/checkout/worktrees.ts";
+import { configValue } from "../../git/config.ts";
+import type { Git } from "../../git/git.ts";
+import { changedPaths } from "../../git/history/history.ts";
+import { listTree, MODE } from "../../git/objects/trees.ts";
+import { usesLfs } from "../../git/remote/lfs.ts";
+import { makeFolder } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { removeTraces } from "./scrub.ts";
 import { afterWriting, type Build, type Stamps, stampFiles } from "./stamps.ts";

@@ -2,13 +2,13 @@
 // place that a crash left in any state is known by its absence. A place holds no work: it is trashed and remade.
 import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { detachedHead, gitDirOf, unregisterWorktree } from "../../git/worktrees.ts";
-import { DAY } from "../../host/duration.ts";
-import { listFolder, makeFolder, readText, uniqueName, writeAtomically } from "../../host/files.ts";
+import { detachedHead, gitDirOf, unregisterWorktree } from "../../git/checkout/worktrees.ts";
+import { listFolder, makeFolder, readText, uniqueName, writeAtomically } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { moveToTrash } from "../../host/trash.ts";
+import { DAY } from "../../host/values/duration.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { Rig } from "../../store/rigs.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
 import type { Stage } from "../executors/executor.ts";
 import {
   type Contents,

@@ -1,5 +1,5 @@
 import type { Git } from "../../git/git.ts";
-import { MODE, readBlob, rootEntriesNamed, type TreeEntry } from "../../git/trees.ts";
+import { MODE, readBlob, rootEntriesNamed, type TreeEntry } from "../../git/objects/trees.ts";
 import { SlipwayError } from "../../host/errors.ts";
 import { badPolicy, oversizePolicy, POLICY_SIZE_LIMIT } from "./refusals.ts";
 import { POLICY_FILE, type Policy, type PolicyState } from "./types.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as z from "zod/mini";
-import { DAY } from "../../host/duration.ts";
-import { clip, oneLine, withoutCredentials } from "../../host/text.ts";
+import { DAY } from "../../host/values/duration.ts";
+import { clip, oneLine, withoutCredentials } from "../../host/values/text.ts";
 import {
   duration,
   listOf,
@@ -12,7 +12,7 @@ import {
   table,
   text,
   wholeNumber,
-} from "../../host/typed-file.ts";
+} from "../../settings/typed-file.ts";
 import { entryProblem, spellEntry } from "../allowlist/host-list.ts";
 import { badPolicy, oversizePolicy, POLICY_REFUSAL, POLICY_SIZE_LIMIT } from "./refusals.ts";
 import { CHECKOUT, POLICY_FILE, type Policy, TOOLCHAIN } from "./types.ts";

@@ -1,5 +1,5 @@
 import type { Git } from "../../git/git.ts";
-import { listTree, MODE, readBlob } from "../../git/trees.ts";
+import { listTree, MODE, readBlob } from "../../git/objects/trees.ts";
 import { MANIFESTS, type Recipe, recipesFor, type Survey } from "./recipes.ts";
 import type { CacheRule } from "./types.ts";
 

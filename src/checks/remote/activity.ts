@@ -2,12 +2,12 @@
 import { join } from "node:path";
 import type { Context } from "@temporalio/activity";
 import { version } from "../../../package.json";
-import { treeOf } from "../../git/history.ts";
+import { treeOf } from "../../git/history/history.ts";
 import { EXIT, explain, refusal } from "../../host/errors.ts";
-import { makeFolder } from "../../host/files.ts";
+import { makeFolder } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { shortSha } from "../../host/text.ts";
-import { trialLogs } from "../../store/trials.ts";
+import { shortSha } from "../../host/values/text.ts";
+import { trialLogs } from "../../store/queue/trials.ts";
 import { promoteLanded } from "../caches/promote.ts";
 import { notRun, planSeries, runSeries, type Series } from "../series.ts";
 import type { Outcome } from "../trial-types.ts";

@@ -2,17 +2,22 @@
 // behind, and the refs of another runner on the same canonical are never touched.
 import { rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { CANDIDATE_REFS, deleteCandidateRefs, listCandidateRefs, pushCandidateRef } from "../../git/candidate-refs.ts";
 import { configValue, subsections } from "../../git/config.ts";
-import { lfsSetting, uploadLfsObjects } from "../../git/lfs.ts";
-import { HOUR } from "../../host/duration.ts";
+import {
+  CANDIDATE_REFS,
+  deleteCandidateRefs,
+  listCandidateRefs,
+  pushCandidateRef,
+} from "../../git/remote/candidate-refs.ts";
+import { lfsSetting, uploadLfsObjects } from "../../git/remote/lfs.ts";
 import { explain, fault, refusal } from "../../host/errors.ts";
-import { listFolder, uniqueName, writeAtomically } from "../../host/files.ts";
+import { listFolder, uniqueName, writeAtomically } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
+import { HOUR } from "../../host/values/duration.ts";
 import { splitCredentials } from "../../rigs/address.ts";
 import { type Binding, bind } from "../../rigs/binding.ts";
 import { UNREACHABLE } from "../../rigs/canonical.ts";
-import { rigById } from "../../store/rigs.ts";
+import { rigById } from "../../store/repositories/rigs.ts";
 import type { TrialRequest } from "../trial-types.ts";
 import type { RemoteRequest } from "./request.ts";
 

@@ -3,8 +3,8 @@ import type { Client, Connection } from "@temporalio/client";
 import { explain, fault, type SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { expandHome } from "../../host/paths.ts";
-import type { TemporalSettings } from "../../host/temporal-settings.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
+import type { TemporalSettings } from "../../settings/temporal.ts";
 import { clientSdk } from "./sdk.ts";
 
 export const NO_SERVER = "no_temporal_server";

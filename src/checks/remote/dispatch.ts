@@ -2,11 +2,11 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { SECOND } from "../../host/duration.ts";
 import { fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { loadSettings } from "../../host/settings.ts";
-import type { TemporalSettings } from "../../host/temporal-settings.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { TemporalSettings } from "../../settings/temporal.ts";
 import { explainTemporal, NO_SERVER, openTemporal } from "./client.ts";
 import type { LogReceiver } from "./log-receiver.ts";
 import { type Answer, FIRST_LEASE_MS, LONGEST, type Order, RENEW, REPORT, type Report } from "./messages.ts";

@@ -2,7 +2,7 @@ import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { fault } from "../../host/errors.ts";
-import { makeFolder } from "../../host/files.ts";
+import { makeFolder } from "../../host/files/files.ts";
 import type { Report } from "./messages.ts";
 
 const LOG_NAME = /^(\d+\/\d+-[\w-]+|reused-\d+)\.(log|patch)$/;

@@ -1,7 +1,7 @@
 import type { Host } from "../../host/host.ts";
-import type { Settings } from "../../host/settings.ts";
-import type { TemporalSettings } from "../../host/temporal-settings.ts";
-import { projectOfRig } from "../../store/projects.ts";
+import type { Settings } from "../../settings/settings.ts";
+import type { TemporalSettings } from "../../settings/temporal.ts";
+import { projectOfRig } from "../../store/apps/projects.ts";
 
 export const staysHere = (host: Host, rigId: number): boolean => projectOfRig(host, rigId) !== undefined;
 

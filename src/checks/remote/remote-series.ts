@@ -1,8 +1,8 @@
 import { version } from "../../../package.json";
 import { explain, fault, SlipwayError } from "../../host/errors.ts";
-import type { TemporalSettings } from "../../host/temporal-settings.ts";
-import { shortSha } from "../../host/text.ts";
+import { shortSha } from "../../host/values/text.ts";
 import { UNREACHABLE } from "../../rigs/canonical.ts";
+import type { TemporalSettings } from "../../settings/temporal.ts";
 import { notRun, type Series } from "../series.ts";
 import type { Outcome } from "../trial-types.ts";
 import type { Trial } from "../verdicts/reuse.ts";

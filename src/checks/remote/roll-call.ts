@@ -1,10 +1,11 @@
 // Who serves the task queue, as Temporal sees it. No verdict depends on this: it tells why a run waits.
-import { SECOND } from "../../host/duration.ts";
+
 import { explain, fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { loadSettings } from "../../host/settings.ts";
-import type { TemporalSettings } from "../../host/temporal-settings.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { TemporalSettings } from "../../settings/temporal.ts";
 
 export const NO_WORKER = "no_worker";
 

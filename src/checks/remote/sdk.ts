@@ -8,7 +8,7 @@ import type * as Worker from "@temporalio/worker";
 import { peerDependencies } from "../../../package.json";
 import { fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { shellWord } from "../../host/text.ts";
+import { shellWord } from "../../host/values/text.ts";
 
 type Package = keyof typeof peerDependencies;
 

@@ -1,13 +1,13 @@
 // How a worker reaches the canonicals that `serve` offers.
 
-import { tokenOnly, wasDenied } from "../../git/credentials.ts";
-import { askForHead } from "../../git/fetch.ts";
 import { Git, gitWords } from "../../git/git.ts";
+import { tokenOnly, wasDenied } from "../../git/remote/credentials.ts";
+import { askForHead } from "../../git/remote/fetch.ts";
 import { fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import type { ProgramResult } from "../../host/subprocess.ts";
-import { FETCH_TOKEN } from "../../host/token-variables.ts";
+import type { ProgramResult } from "../../host/processes/subprocess.ts";
 import { UNREACHABLE } from "../../rigs/canonical.ts";
+import { FETCH_TOKEN } from "../../settings/token-variables.ts";
 
 export const NOT_HOSTED = "This server hosts no canonical of that name.";
 export const SERVE_HINT = `Run \`slipway serve --host ADDRESS\` on the runner's machine, and give the worker serve_url under [temporal] and ${FETCH_TOKEN} (docs/workers.md).`;

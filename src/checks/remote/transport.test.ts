@@ -9,7 +9,7 @@ import { createTrials } from "../../../test/trials.ts";
 import { createWorld, ENTRY, policy } from "../../../test/world.ts";
 import { createHost } from "../../host/host.ts";
 import { bind } from "../../rigs/binding.ts";
-import { allRigs } from "../../store/rigs.ts";
+import { allRigs } from "../../store/repositories/rigs.ts";
 import { leasePlace } from "../places/places.ts";
 import { publishCandidate, sweepCandidates, withdrawCandidate } from "./candidates.ts";
 import { fetchCandidate } from "./worker-rig.ts";

@@ -14,7 +14,7 @@ import { makeCertificates, startFront } from "../../../test/temporal-front.ts";
 import { freePort, startTemporal } from "../../../test/temporal-server.ts";
 import { startWorker } from "../../../test/temporal-worker.ts";
 import { createWorld, PROJECT, policy } from "../../../test/world.ts";
-import { runnerPid } from "../../store/runner.ts";
+import { runnerPid } from "../../runner-client/summon.ts";
 import { LogReceiver } from "./log-receiver.ts";
 
 const server = await startTemporal();

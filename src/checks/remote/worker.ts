@@ -1,9 +1,9 @@
 import { dirname, join } from "node:path";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { loadSettings, type Settings } from "../../host/settings.ts";
-import type { TemporalSettings } from "../../host/temporal-settings.ts";
-import { acquireLock } from "../../store/locks.ts";
+import { loadSettings, type Settings } from "../../settings/settings.ts";
+import type { TemporalSettings } from "../../settings/temporal.ts";
+import { acquireLock } from "../../store/processes/locks.ts";
 import { HEARTBEAT_MS, runOrder, type Workplace } from "./activity.ts";
 import { connectionOptions, explainNative } from "./client.ts";
 import type { Answer, Order } from "./messages.ts";

@@ -1,9 +1,9 @@
 // Which rewrites a candidate is held to:
 // 1. A step may change a tracked file outside its `writes` only if it changes that file on the target too.
 // 2. The candidate must then also pass with that change undone, unless the target does not either.
-import { treeOf } from "../../git/history.ts";
-import type { FileChange } from "../../git/snapshots.ts";
-import { clip, digest } from "../../host/text.ts";
+import { treeOf } from "../../git/history/history.ts";
+import type { FileChange } from "../../git/objects/snapshots.ts";
+import { clip, digest } from "../../host/values/text.ts";
 import { builtInsOf } from "../built-ins.ts";
 import type { Manner, Rewrite } from "../steps.ts";
 import { type Outcome, SUMMARY_BYTES, type TrialRequest, type TrialResult } from "../trial-types.ts";

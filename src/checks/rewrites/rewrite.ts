@@ -1,9 +1,9 @@
 // A run's changes to tracked files that its `writes` does not cover, and the words for them.
 import { appendFileSync, writeFileSync } from "node:fs";
-import { filePatches } from "../../git/patches.ts";
-import { asText, type FileChange } from "../../git/snapshots.ts";
-import { formatSize } from "../../host/size.ts";
-import { clip, oneLine, plural, printable, someOf, withoutCredentials } from "../../host/text.ts";
+import { filePatches } from "../../git/objects/patches.ts";
+import { asText, type FileChange } from "../../git/objects/snapshots.ts";
+import { formatSize } from "../../host/values/size.ts";
+import { clip, oneLine, plural, printable, someOf, withoutCredentials } from "../../host/values/text.ts";
 import { maskText } from "../output/secrets.ts";
 import { readPattern } from "../policy/patterns.ts";
 import { parentOf } from "./scan.ts";

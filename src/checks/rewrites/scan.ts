@@ -1,8 +1,8 @@
 // How the tracked files of a place stand between two steps, by their inodes. Nothing here follows a link.
 import { type BigIntStats, lstatSync, readdirSync } from "node:fs";
 import { Readable } from "node:stream";
-import { MINUTE } from "../../host/duration.ts";
 import { errorCode, fault } from "../../host/errors.ts";
+import { MINUTE } from "../../host/values/duration.ts";
 import type { RunStep } from "../executors/executor.ts";
 
 /** The tracked paths directly in each folder, of which "" is the root. Spelled as in `git/snapshots.ts`. */

@@ -2,8 +2,8 @@
 import { type BigIntStats, constants, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
-import { asText, type FileChange, filesOf, Snapshots } from "../../git/snapshots.ts";
-import { untrustedGit } from "../../git/untrusted-checkout.ts";
+import { untrustedGit } from "../../git/checkout/untrusted-checkout.ts";
+import { asText, type FileChange, filesOf, Snapshots } from "../../git/objects/snapshots.ts";
 import { errorCode } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { RunStep, Stage } from "../executors/executor.ts";

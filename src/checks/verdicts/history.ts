@@ -1,5 +1,5 @@
 // What earlier runs say about a check, and adding to that.
-import { recordVerdict, type VerdictRecord, verdictsFor } from "../../store/verdicts.ts";
+import { recordVerdict, type VerdictRecord, verdictsFor } from "../../store/queue/verdicts.ts";
 import { TOOLCHAIN } from "../policy/types.ts";
 import type { TrialRequest, TrialResult } from "../trial-types.ts";
 import type { Keyed } from "./key.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { MODE, type TreeEntry } from "../../git/trees.ts";
-import { digest, oneLine } from "../../host/text.ts";
+import { MODE, type TreeEntry } from "../../git/objects/trees.ts";
+import { digest, oneLine } from "../../host/values/text.ts";
 import { type Check, POLICY_FILE, type Policy, type PolicyStep } from "../policy/types.ts";
 import type { TrialRequest } from "../trial-types.ts";
 import { filesOfCommand } from "./command-files.ts";

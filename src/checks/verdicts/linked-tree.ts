@@ -1,8 +1,8 @@
 // A tree as a checkout shows it, where a path may lead through links.
 import { posix } from "node:path";
 import type { Git } from "../../git/git.ts";
-import { linkTexts, listBelow } from "../../git/links.ts";
-import { MODE, type TreeEntry } from "../../git/trees.ts";
+import { linkTexts, listBelow } from "../../git/objects/links.ts";
+import { MODE, type TreeEntry } from "../../git/objects/trees.ts";
 
 /** As many as Linux follows. */
 const MOST_LINKS = 40;

@@ -1,5 +1,5 @@
 import { delimiter } from "node:path";
-import { digest } from "../../host/text.ts";
+import { digest } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { recordedEnvironment } from "../../rigs/environment.ts";
 import type { Executor } from "../executors/executor.ts";

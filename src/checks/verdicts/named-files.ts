@@ -1,6 +1,6 @@
 // The tracked files that `inputs` or a cache's `key` names, with all that their links lead to.
 import { posix } from "node:path";
-import { MODE, type TreeEntry } from "../../git/trees.ts";
+import { MODE, type TreeEntry } from "../../git/objects/trees.ts";
 import { type Pattern, readPattern } from "../policy/patterns.ts";
 import type { LinkedTree } from "./linked-tree.ts";
 

@@ -1,7 +1,7 @@
 // Which programs a command would run, as far as that can be told without running anything.
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "../../host/subprocess.ts";
+import { findProgram } from "../../host/processes/subprocess.ts";
 
 /** Changes when a file is replaced or edited, or a folder gains or loses an entry. */
 export function stampOf(path: string): string {

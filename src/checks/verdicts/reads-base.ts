@@ -1,7 +1,7 @@
 // Whether a check reads more of git than the files that are checked out.
 import { posix } from "node:path";
 import type { Git } from "../../git/git.ts";
-import { MODE, mentions, readBlob } from "../../git/trees.ts";
+import { MODE, mentions, readBlob } from "../../git/objects/trees.ts";
 import { readPackage, scriptsRunBy } from "../policy/package-scripts.ts";
 import { type Check, POLICY_FILE, type Policy } from "../policy/types.ts";
 import { filesOfCommand, MAKEFILES, scriptsNamedIn } from "./command-files.ts";

@@ -1,5 +1,5 @@
-import { submittedHeads } from "../../git/submitted.ts";
-import { DAY } from "../../host/duration.ts";
+import { submittedHeads } from "../../git/history/submitted.ts";
+import { DAY } from "../../host/values/duration.ts";
 import { builtInsOf } from "../built-ins.ts";
 import { missingCaches } from "../caches/plan.ts";
 import { cacheWarnings } from "../caches/warnings.ts";

@@ -6,7 +6,7 @@ import { cached, createCaches } from "../../../test/caches.ts";
 import { shiftableClock } from "../../../test/clock.ts";
 import { signals } from "../../../test/gates.ts";
 import { createWorld, policy } from "../../../test/world.ts";
-import { HOUR } from "../../host/duration.ts";
+import { HOUR } from "../../host/values/duration.ts";
 
 type World = ReturnType<typeof createWorld>;
 

@@ -1,12 +1,12 @@
 import { type Complete, RootCommand } from "@bomb.sh/tab";
 import type { Host } from "../../host/host.ts";
-import { oneLine } from "../../host/text.ts";
+import { oneLine } from "../../host/values/text.ts";
 import { locate } from "../../rigs/locate.ts";
-import { hasDatabase } from "../../store/database.ts";
-import { restorable } from "../../store/kept.ts";
-import { allRigs, type Rig, rigByName } from "../../store/rigs.ts";
-import { openSubmissions } from "../../store/submissions.ts";
-import { workspacesOf } from "../../store/workspaces.ts";
+import { hasDatabase } from "../../store/database/database.ts";
+import { openSubmissions } from "../../store/queue/submissions.ts";
+import { restorable } from "../../store/repositories/kept.ts";
+import { allRigs, type Rig, rigByName } from "../../store/repositories/rigs.ts";
+import { workspacesOf } from "../../store/repositories/workspaces.ts";
 import type { Command } from "../command.ts";
 import { SHELLS } from "./shells.ts";
 

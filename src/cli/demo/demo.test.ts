@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld } from "../../../test/world.ts";
-import { findProgram } from "../../host/subprocess.ts";
+import { findProgram } from "../../host/processes/subprocess.ts";
 
 /** A user with no git identity, and a git config that would break any commit. */
 function newcomer() {

@@ -8,10 +8,10 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Git } from "../../git/git.ts";
 import { EXIT, type ExitCode, fault, type SlipwayError } from "../../host/errors.ts";
-import { makeFolder, realPath } from "../../host/files.ts";
+import { makeFolder, realPath } from "../../host/files/files.ts";
 import type { Environment, Host } from "../../host/host.ts";
-import { type ProgramResult, runProgram } from "../../host/subprocess.ts";
-import { shellWord } from "../../host/text.ts";
+import { type ProgramResult, runProgram } from "../../host/processes/subprocess.ts";
+import { shellWord } from "../../host/values/text.ts";
 import type { Terminal } from "../terminal.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;

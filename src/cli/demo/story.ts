@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { commitSample, createSampleRepository, pullSample } from "../../git/sample.ts";
 import { EXIT, type ExitCode, fault } from "../../host/errors.ts";
-import { readText } from "../../host/files.ts";
+import { readText } from "../../host/files/files.ts";
 import { type SampleMachine, surprise } from "./sample-machine.ts";
 import { BOTH_HOURS, EARLY, type Edit, LATE, MENDED_RECEIPT, RECEIPT, RENAME, SHOP } from "./shop.ts";
 

@@ -1,6 +1,6 @@
 // Gitea, and Forgejo, which kept its API.
 
-import { clip } from "../../host/text.ts";
+import { clip } from "../../host/values/text.ts";
 import type { Connection } from "../connection.ts";
 import { type Forge, STATUS_NAME } from "../forge.ts";
 import { once } from "../once.ts";

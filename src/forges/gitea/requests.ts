@@ -1,4 +1,4 @@
-import { SECOND } from "../../host/duration.ts";
+import { SECOND } from "../../host/values/duration.ts";
 import type { Forge, Request } from "../forge.ts";
 import { once, repeatable } from "../once.ts";
 import { type Api, newestFirst } from "./api.ts";

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { plural } from "../../host/text.ts";
+import { plural } from "../../host/values/text.ts";
 import { type BranchRules, type Readiness, type Request, STATUS_NAME } from "../forge.ts";
 import type { Api } from "./api.ts";
 import type { Branch, Protection } from "./paths.ts";

@@ -1,12 +1,12 @@
-import { committerOf, writeCommit } from "../../git/commits.ts";
-import { clip, oneLine } from "../../host/text.ts";
-import type { Member } from "../../store/landings.ts";
-import type { TrialRecord } from "../../store/trials.ts";
+import { committerOf, writeCommit } from "../../git/objects/commits.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
+import type { Member } from "../../store/queue/landings.ts";
+import type { TrialRecord } from "../../store/queue/trials.ts";
 import { type Message, messageText, squashedMessage } from "../../workspaces/own-work/messages.ts";
 import { ownCommits, type Replayed, replay, writePicks } from "../../workspaces/own-work/replay.ts";
-import { type Candidate, membersOfCandidate } from "../candidate.ts";
-import { policiesOf } from "../judge.ts";
-import type { Target } from "../target.ts";
+import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
+import { policiesOf } from "../candidates/judge.ts";
+import type { Target } from "../candidates/target.ts";
 import { declaredRemovals, REMOVES_ROUTE } from "./route-trailers.ts";
 
 export const adoptsPolicy = (target: Target, candidate: Candidate): boolean =>

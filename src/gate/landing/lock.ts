@@ -1,7 +1,7 @@
 import type { Host } from "../../host/host.ts";
-import { withLock } from "../../store/locks.ts";
-import { projectOfRig } from "../../store/projects.ts";
-import { wakeRunner } from "../../store/runner.ts";
+import { wakeRunner } from "../../runner-client/summon.ts";
+import { projectOfRig } from "../../store/apps/projects.ts";
+import { withLock } from "../../store/processes/locks.ts";
 
 /**
  * A rollback lands from another process than the queue's, so in a project both push and reconcile under this lock.

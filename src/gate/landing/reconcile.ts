@@ -1,9 +1,9 @@
-import { contains } from "../../git/history.ts";
+import { contains } from "../../git/history/history.ts";
 import { fault } from "../../host/errors.ts";
-import { shellWord, shortSha } from "../../host/text.ts";
+import { shellWord, shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip } from "../../rigs/canonical.ts";
-import * as landings from "../../store/landings.ts";
+import * as landings from "../../store/queue/landings.ts";
 import { treeDiffers } from "../requests/cards.ts";
 import { settleMergeCall } from "../requests/settle-merge-call.ts";
 import { follow, settle } from "./settle.ts";

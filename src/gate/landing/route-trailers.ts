@@ -1,5 +1,5 @@
 import type { Git } from "../../git/git.ts";
-import { commitsIn } from "../../git/log.ts";
+import { commitsIn } from "../../git/history/log.ts";
 
 export const REMOVES_ROUTE = /^Removes-Route:[ \t]*([a-z]+)[ \t]+(\S+)[ \t\r]*$/gim;
 const MOST_COMMITS = 10_000;

@@ -1,7 +1,7 @@
-import { updateTrial } from "../../store/trials.ts";
-import { type Candidate, membersOfCandidate } from "../candidate.ts";
-import { type Judgement, judge, policiesOf } from "../judge.ts";
-import type { Target } from "../target.ts";
+import { updateTrial } from "../../store/queue/trials.ts";
+import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
+import { type Judgement, judge, policiesOf } from "../candidates/judge.ts";
+import type { Target } from "../candidates/target.ts";
 import { nextInSequence } from "./sequence.ts";
 
 export interface Attempt {

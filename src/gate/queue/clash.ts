@@ -1,13 +1,13 @@
 import type { Policy } from "../../checks/policy/types.ts";
-import { writeCommit } from "../../git/commits.ts";
-import { mergeBase, treeOf } from "../../git/history.ts";
-import { commitsIn, type LoggedCommit } from "../../git/log.ts";
-import { mergeCommits } from "../../git/merge.ts";
-import { inQuotes, shortSha } from "../../host/text.ts";
-import { type Submission, submissionByCommit } from "../../store/submissions.ts";
+import { mergeBase, treeOf } from "../../git/history/history.ts";
+import { commitsIn, type LoggedCommit } from "../../git/history/log.ts";
+import { writeCommit } from "../../git/objects/commits.ts";
+import { mergeCommits } from "../../git/objects/merge.ts";
+import { inQuotes, shortSha } from "../../host/values/text.ts";
+import { type Submission, submissionByCommit } from "../../store/queue/submissions.ts";
 import type { OwnWork } from "../../workspaces/own-work/own-work.ts";
-import { judge } from "../judge.ts";
-import type { Target } from "../target.ts";
+import { judge } from "../candidates/judge.ts";
+import type { Target } from "../candidates/target.ts";
 import type { Slots } from "./slots.ts";
 
 /** The failure card waits for the search, so it is short. It is exact for up to 32 landed commits. */

@@ -1,6 +1,6 @@
 import type { Host } from "../../host/host.ts";
-import { openChecks, queueSummaries } from "../../store/submissions.ts";
-import { preview } from "../preview.ts";
+import { openChecks, queueSummaries } from "../../store/queue/submissions.ts";
+import { preview } from "../candidates/preview.ts";
 import { Queue } from "./queue.ts";
 import { Slots } from "./slots.ts";
 

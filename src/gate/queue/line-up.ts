@@ -1,9 +1,9 @@
-import type { Move, Submission } from "../../store/submissions.ts";
+import type { Move, Submission } from "../../store/queue/submissions.ts";
 import { parentsNow } from "../../workspaces/own-work/stack.ts";
 import { workOf } from "../../workspaces/own-work/work.ts";
-import { type Candidate, formCandidate, type Obstacle } from "../candidate.ts";
-import { replacement } from "../enqueue.ts";
-import type { Target } from "../target.ts";
+import { type Candidate, formCandidate, type Obstacle } from "../candidates/candidate.ts";
+import type { Target } from "../candidates/target.ts";
+import { replacement } from "../submissions/enqueue.ts";
 import type { QueueState } from "./schedule.ts";
 
 export interface Line {

@@ -1,17 +1,23 @@
-import { HOUR, MINUTE, SECOND } from "../../host/duration.ts";
 import { errorCode, explain, type SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
+import { HOUR, MINUTE, SECOND } from "../../host/values/duration.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
-import { database } from "../../store/database.ts";
-import { rigById } from "../../store/rigs.ts";
-import { type Move, moveSubmission, queuedFor, type Submission, submissionById } from "../../store/submissions.ts";
-import { membersOfCandidate } from "../candidate.ts";
-import * as cards from "../failure.ts";
+import { database } from "../../store/database/database.ts";
+import {
+  type Move,
+  moveSubmission,
+  queuedFor,
+  type Submission,
+  submissionById,
+} from "../../store/queue/submissions.ts";
+import { rigById } from "../../store/repositories/rigs.ts";
+import { membersOfCandidate } from "../candidates/candidate.ts";
+import { noteLanding, targetAt } from "../candidates/target.ts";
 import { isPass, land } from "../landing/landing.ts";
 import { withLandingLock } from "../landing/lock.ts";
 import { reconcile, refuseRewind } from "../landing/reconcile.ts";
 import { WaitingRoom } from "../requests/waiting-room.ts";
-import { noteLanding, targetAt } from "../target.ts";
+import * as cards from "../submissions/failure.ts";
 import { Backoff } from "./backoff.ts";
 import { findClash } from "./clash.ts";
 import { Round } from "./round.ts";

@@ -1,7 +1,7 @@
 import { type Policy, TOOLCHAIN } from "../../checks/policy/types.ts";
 import type { Outcome } from "../../checks/trial-types.ts";
-import { type Judgement, judge } from "../judge.ts";
-import type { Target } from "../target.ts";
+import { type Judgement, judge } from "../candidates/judge.ts";
+import type { Target } from "../candidates/target.ts";
 import type { Verdict } from "./schedule.ts";
 import { nextInSequence } from "./sequence.ts";
 import type { Slots } from "./slots.ts";

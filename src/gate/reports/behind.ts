@@ -1,10 +1,11 @@
 // The outbox as commands see it.
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECOND } from "../../host/duration.ts";
 import type { Host } from "../../host/host.ts";
-import { dueReports, reportById } from "../../store/reports.ts";
-import { runnerRecord, summonRunner } from "../../store/runner.ts";
-import type { Submission } from "../../store/submissions.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { summonRunner } from "../../runner-client/summon.ts";
+import { runnerRecord } from "../../store/processes/runner.ts";
+import { dueReports, reportById } from "../../store/queue/reports.ts";
+import type { Submission } from "../../store/queue/submissions.ts";
 
 const PATIENCE_MS = 10 * SECOND;
 

@@ -1,8 +1,8 @@
 import type { Forge } from "../../forges/forge.ts";
 import { siteOf } from "../../forges/site.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { hasNewerVerdict, type Report } from "../../store/reports.ts";
-import { failureOf } from "../failure.ts";
+import { hasNewerVerdict, type Report } from "../../store/queue/reports.ts";
+import { failureOf } from "../submissions/failure.ts";
 import { maskOf } from "./mask.ts";
 import { cardOf, MARKER } from "./wording.ts";
 

@@ -1,7 +1,7 @@
 import type { Forge } from "../../forges/forge.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { hasNewerOfHead, type Report, reportById, updateReport } from "../../store/reports.ts";
-import type { Submission } from "../../store/submissions.ts";
+import { hasNewerOfHead, type Report, reportById, updateReport } from "../../store/queue/reports.ts";
+import type { Submission } from "../../store/queue/submissions.ts";
 import { maskOf } from "./mask.ts";
 import { statusOf } from "./wording.ts";
 

@@ -1,13 +1,13 @@
 // What follows a landing on the forge. Each step looks before it acts, so all of it is safe to repeat.
 import type { Forge, Request } from "../../forges/forge.ts";
-import { isAlias } from "../../git/branches.ts";
-import { askBranches } from "../../git/clones.ts";
-import { contains } from "../../git/history.ts";
-import { pushWithLease } from "../../git/push.ts";
+import { contains } from "../../git/history/history.ts";
+import { isAlias } from "../../git/refs/branches.ts";
+import { askBranches } from "../../git/remote/clones.ts";
+import { pushWithLease } from "../../git/remote/push.ts";
 import { fault } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { UNREACHABLE, unreachable } from "../../rigs/canonical.ts";
-import type { Report } from "../../store/reports.ts";
+import type { Report } from "../../store/queue/reports.ts";
 import { isAmong, targetBranches } from "../../workspaces/targets.ts";
 
 /** Deleting a branch closes the requests that come from it or go to it. */

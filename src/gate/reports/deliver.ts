@@ -2,7 +2,7 @@ import type { Forge } from "../../forges/forge.ts";
 import { errorCode } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { UNREACHABLE } from "../../rigs/canonical.ts";
-import type { Report } from "../../store/reports.ts";
+import type { Report } from "../../store/queue/reports.ts";
 import { postCard } from "./comment.ts";
 import { postStatus } from "./commit-status.ts";
 import { conclude } from "./conclude.ts";

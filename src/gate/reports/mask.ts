@@ -1,6 +1,6 @@
 // A forge has more readers than this machine has users.
 import { linesOf, longestFirst, SHORTEST, secretsOf } from "../../checks/output/secrets.ts";
-import { printable, withoutCredentials } from "../../host/text.ts";
+import { printable, withoutCredentials } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { recordedEnvironment } from "../../rigs/environment.ts";
 

@@ -1,10 +1,10 @@
 import { mapLimited } from "../../host/concurrency.ts";
-import { DAY, HOUR, MINUTE, SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../host/values/duration.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
-import { dueReports, type Report, reportById, updateReport } from "../../store/reports.ts";
+import { dueReports, type Report, reportById, updateReport } from "../../store/queue/reports.ts";
 
 /** How long an outage keeps a runner alive. The next runner takes up what is left. */
 const STAY_MS = HOUR;

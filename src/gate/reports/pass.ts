@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { forgeOf } from "../../forges/open.ts";
 import { mapLimited } from "../../host/concurrency.ts";
-import { SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
+import { SECOND } from "../../host/values/duration.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { Submission } from "../../store/submissions.ts";
+import type { Submission } from "../../store/queue/submissions.ts";
 import { postPass } from "./commit-status.ts";
 
 /** How long a landing waits for a forge that has stopped answering. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clip } from "../../host/text.ts";
+import { clip } from "../../host/values/text.ts";
 import { masking } from "./mask.ts";
 import { fenced } from "./wording.ts";
 

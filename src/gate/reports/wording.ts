@@ -1,9 +1,9 @@
 // All that the gate says on a forge. Its reader may have no Slipway, and no account on this machine.
 import type { CommitStatus } from "../../forges/forge.ts";
-import { clip, oneLine, printable, shortSha } from "../../host/text.ts";
-import type { Report } from "../../store/reports.ts";
-import { failureOf } from "../failure.ts";
-import { headline, viewOf } from "../view.ts";
+import { clip, oneLine, printable, shortSha } from "../../host/values/text.ts";
+import type { Report } from "../../store/queue/reports.ts";
+import { failureOf } from "../submissions/failure.ts";
+import { headline, viewOf } from "../submissions/view.ts";
 import type { Mask } from "./mask.ts";
 
 export const MARKER = "<!-- slipway:card -->";

@@ -3,9 +3,9 @@ import type { Forge, Readiness, Request } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
 import type { Site } from "../../forges/site.ts";
 import { explain, type SlipwayError } from "../../host/errors.ts";
-import { loadSettings } from "../../host/settings.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { Admission, Source } from "../source.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { Admission, Source } from "../submissions/source.ts";
 import * as cards from "./cards.ts";
 
 /** The required checks that have not passed, or why the request may not land. */

@@ -1,18 +1,18 @@
 // Landing by the forge's own merge call. It pins the head but never the base, so the result is compared afterwards.
 import type { MergeCall, MergeResult } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
-import { commitsIn } from "../../git/log.ts";
-import { mergeCommits } from "../../git/merge.ts";
+import { commitsIn } from "../../git/history/log.ts";
+import { mergeCommits } from "../../git/objects/merge.ts";
 import { errorCode, explain } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { askTip } from "../../rigs/canonical.ts";
-import { dropLanding, type Intent, intendLanding } from "../../store/landings.ts";
-import { moveSubmission } from "../../store/submissions.ts";
-import type { Candidate } from "../candidate.ts";
-import { fromError } from "../failure.ts";
-import { policiesOf } from "../judge.ts";
+import { dropLanding, type Intent, intendLanding } from "../../store/queue/landings.ts";
+import { moveSubmission } from "../../store/queue/submissions.ts";
+import type { Candidate } from "../candidates/candidate.ts";
+import { policiesOf } from "../candidates/judge.ts";
 import type { LandingResult } from "../landing/settle.ts";
 import { reportPass } from "../reports/pass.ts";
+import { fromError } from "../submissions/failure.ts";
 import * as cards from "./cards.ts";
 import { recordMerge, settleMergeCall } from "./settle-merge-call.ts";
 import { confirmRequest, withdrawal } from "./standing.ts";

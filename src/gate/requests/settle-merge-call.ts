@@ -1,13 +1,13 @@
 import { requireForge } from "../../forges/open.ts";
-import { contains, treeOf } from "../../git/history.ts";
+import { contains, treeOf } from "../../git/history/history.ts";
 import { fault } from "../../host/errors.ts";
-import { shortSha } from "../../host/text.ts";
+import { shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip, UNREACHABLE } from "../../rigs/canonical.ts";
-import * as landings from "../../store/landings.ts";
-import { type Submission, submissionById } from "../../store/submissions.ts";
-import { fromError, storeFailure } from "../failure.ts";
+import * as landings from "../../store/queue/landings.ts";
+import { type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { follow, settle } from "../landing/settle.ts";
+import { fromError, storeFailure } from "../submissions/failure.ts";
 import { treeDiffers } from "./cards.ts";
 
 export interface Merged {

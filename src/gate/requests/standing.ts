@@ -3,10 +3,16 @@ import type { Request } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
 import { errorCode, explain, type SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { database } from "../../store/database.ts";
-import { type Move, moveSubmission, type Submission, setAwaiting, submissionById } from "../../store/submissions.ts";
-import { type Failure, fromError, storeFailure } from "../failure.ts";
+import { database } from "../../store/database/database.ts";
+import {
+  type Move,
+  moveSubmission,
+  type Submission,
+  setAwaiting,
+  submissionById,
+} from "../../store/queue/submissions.ts";
 import { reconcile } from "../landing/reconcile.ts";
+import { type Failure, fromError, storeFailure } from "../submissions/failure.ts";
 import { examine } from "./admit.ts";
 import * as cards from "./cards.ts";
 

@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Forge, Request } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
-import { fetchRef } from "../../git/fetch.ts";
 import { gitWords } from "../../git/git.ts";
-import { resolveCommit, updateRefs } from "../../git/history.ts";
-import { tryFetchingLfsObjects, usesLfs } from "../../git/lfs.ts";
+import { resolveCommit, updateRefs } from "../../git/history/history.ts";
+import { fetchRef } from "../../git/remote/fetch.ts";
+import { tryFetchingLfsObjects, usesLfs } from "../../git/remote/lfs.ts";
 import { refusal } from "../../host/errors.ts";
-import { clip, oneLine, shortSha } from "../../host/text.ts";
+import { clip, oneLine, shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { unreachable } from "../../rigs/canonical.ts";
-import { withLock } from "../../store/locks.ts";
-import type { Submission } from "../../store/submissions.ts";
-import { workspacesOf } from "../../store/workspaces.ts";
-import { type SubmitRequest, submitSource } from "../submit.ts";
+import { withLock } from "../../store/processes/locks.ts";
+import type { Submission } from "../../store/queue/submissions.ts";
+import { workspacesOf } from "../../store/repositories/workspaces.ts";
+import { type SubmitRequest, submitSource } from "../submissions/submit.ts";
 import { admit } from "./admit.ts";
 
 export const REQUEST_MOVED = "request_moved";

@@ -1,8 +1,8 @@
 import { type Site, siteOf } from "../../forges/site.ts";
-import { SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
+import { SECOND } from "../../host/values/duration.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { type Submission, submissionById } from "../../store/submissions.ts";
+import { type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { confirmRequest } from "./standing.ts";
 
 interface Seat {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fault } from "../../host/errors.ts";
-import { unlessMissing } from "../../host/files.ts";
+import { unlessMissing } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import type { Api } from "../route.ts";
 

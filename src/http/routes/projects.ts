@@ -5,7 +5,7 @@ import { createProject } from "../../projects/create.ts";
 import { findProject } from "../../projects/find.ts";
 import { provisionProject } from "../../projects/provision.ts";
 import { projectView } from "../../projects/view.ts";
-import { listProjects } from "../../store/projects.ts";
+import { listProjects } from "../../store/apps/projects.ts";
 import { type Api, addRoute, wholeNumber } from "../route.ts";
 import * as schemas from "../schemas.ts";
 

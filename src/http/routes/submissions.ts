@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { followLog } from "../../gate/follow-log.ts";
-import { timelineOfSubmission } from "../../gate/timeline.ts";
-import { findSubmission, viewOf } from "../../gate/view.ts";
+import { followLog } from "../../gate/submissions/follow-log.ts";
+import { timelineOfSubmission } from "../../gate/submissions/timeline.ts";
+import { findSubmission, viewOf } from "../../gate/submissions/view.ts";
 import type { Host } from "../../host/host.ts";
 import { rigNamed } from "../../rigs/locate.ts";
 import { type Api, addRoute, wholeNumber } from "../route.ts";

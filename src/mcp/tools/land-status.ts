@@ -1,6 +1,6 @@
 import { gateStatus } from "../../gate/status.ts";
-import { findSubmission } from "../../gate/view.ts";
-import { rigById } from "../../store/rigs.ts";
+import { findSubmission } from "../../gate/submissions/view.ts";
+import { rigById } from "../../store/repositories/rigs.ts";
 import { ID, SUBMISSION, WAIT_SECONDS } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 import { awaitVerdict } from "../verdict.ts";

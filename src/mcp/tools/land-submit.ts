@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { submit } from "../../gate/submit.ts";
-import { viewOf } from "../../gate/view.ts";
+import { submit } from "../../gate/submissions/submit.ts";
+import { viewOf } from "../../gate/submissions/view.ts";
 import { ITEM, SUBMISSION, WAIT_SECONDS } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 import { awaitVerdict } from "../verdict.ts";

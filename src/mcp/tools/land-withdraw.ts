@@ -1,6 +1,6 @@
 import { withdraw } from "../../gate/control.ts";
-import { checkMayWithdraw } from "../../gate/submitter.ts";
-import { findSubmission, viewOf } from "../../gate/view.ts";
+import { checkMayWithdraw } from "../../gate/submissions/submitter.ts";
+import { findSubmission, viewOf } from "../../gate/submissions/view.ts";
 import { ID, SUBMISSION } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 

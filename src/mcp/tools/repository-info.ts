@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { rigData } from "../../rigs/view.ts";
-import { rigById } from "../../store/rigs.ts";
+import { rigById } from "../../store/repositories/rigs.ts";
 import { defineTool } from "../tool.ts";
 
 export const repositoryInfo = defineTool({

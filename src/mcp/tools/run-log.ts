@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { submissionLog } from "../../gate/log.ts";
-import { findSubmission } from "../../gate/view.ts";
+import { submissionLog } from "../../gate/submissions/log.ts";
+import { findSubmission } from "../../gate/submissions/view.ts";
 import { ID, SUBMISSION } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { commitWorkspace } from "../../workspaces/commit.ts";
+import { commitWorkspace } from "../../workspaces/edit/commit.ts";
 import { ITEM, NAMES } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 

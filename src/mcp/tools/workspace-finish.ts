@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { namedWorkspace } from "../../workspaces/find.ts";
-import { finishWorkspace } from "../../workspaces/finish.ts";
+import { finishWorkspace } from "../../workspaces/finish/finish.ts";
 import { finishData } from "../../workspaces/view.ts";
 import { ITEM } from "../shapes.ts";
 import { defineTool } from "../tool.ts";

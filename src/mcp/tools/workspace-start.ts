@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { warnOfMissingHooks } from "../../workspaces/furnish.ts";
-import { startItemOrIssue } from "../../workspaces/start.ts";
+import { warnOfMissingHooks } from "../../workspaces/start/populate.ts";
+import { startItemOrIssue } from "../../workspaces/start/start.ts";
 import { startData } from "../../workspaces/view.ts";
 import { NUMBER } from "../forge-text.ts";
 import { ITEM } from "../shapes.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { updateFromTarget } from "../../workspaces/edit/update.ts";
 import { findWorkspace } from "../../workspaces/find.ts";
-import { updateFromTarget } from "../../workspaces/update.ts";
 import { updateData } from "../../workspaces/view.ts";
 import { ITEM, NAMES } from "../shapes.ts";
 import { defineTool } from "../tool.ts";

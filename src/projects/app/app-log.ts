@@ -1,7 +1,7 @@
 import { appendFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../../host/host.ts";
-import type { Project } from "../../store/projects.ts";
+import type { Project } from "../../store/apps/projects.ts";
 import { projectFolder } from "../find.ts";
 import { APP_LIMITS } from "./limits.ts";
 

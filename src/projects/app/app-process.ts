@@ -1,8 +1,8 @@
 // One workerd behind the router: its requests, its deadlines and its liveness.
 import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatDuration, SECOND } from "../../host/duration.ts";
-import type { Settings } from "../../host/settings.ts";
+import { formatDuration, SECOND } from "../../host/values/duration.ts";
+import type { Settings } from "../../settings/settings.ts";
 import { forward, type Upstream } from "./forward.ts";
 import { PROBE_HOST } from "./front-worker.ts";
 import { APP_LIMITS } from "./limits.ts";

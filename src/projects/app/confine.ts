@@ -5,10 +5,10 @@ import { CONFINEMENT, probeBubblewrap } from "../../checks/executors/sandbox/bub
 import { requireRuntimePrograms, usesSandboxRuntime } from "../../checks/executors/seatbelt/host.ts";
 import { librariesOf, systemPaths } from "../../checks/executors/system.ts";
 import { fault } from "../../host/errors.ts";
-import { makeFolder, realPath } from "../../host/files.ts";
+import { makeFolder, realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import type { Settings } from "../../host/settings.ts";
-import { shellWord } from "../../host/text.ts";
+import { shellWord } from "../../host/values/text.ts";
+import type { Settings } from "../../settings/settings.ts";
 import { launchWorkerd, type Workerd, type WorkerdOptions, workerdBinary } from "./workerd.ts";
 
 let libraries: string[] | undefined;

@@ -1,4 +1,4 @@
-import { SECOND } from "../../host/duration.ts";
+import { SECOND } from "../../host/values/duration.ts";
 
 const MIB = 1024 * 1024;
 

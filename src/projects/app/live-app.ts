@@ -2,13 +2,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
-import { makeFolder } from "../../host/files.ts";
+import { makeFolder } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { loadSettings } from "../../host/settings.ts";
-import { acquireLock, type Lock } from "../../store/locks.ts";
-import type { Project } from "../../store/projects.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import type { Project } from "../../store/apps/projects.ts";
+import { acquireLock, type Lock } from "../../store/processes/locks.ts";
 import { projectFolder } from "../find.ts";
 import { appendToLog, appLogPath, noteInLog } from "./app-log.ts";
 import { AppProcess, TICK_MS } from "./app-process.ts";

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import type { Project } from "../../store/projects.ts";
+import type { Project } from "../../store/apps/projects.ts";
 import { APP_LIMITS } from "./limits.ts";
 import { LiveApp } from "./live-app.ts";
 import { sendNotice } from "./notices.ts";

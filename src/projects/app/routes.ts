@@ -1,7 +1,7 @@
 import type { Host } from "../../host/host.ts";
-import { type Project, projectBySlug } from "../../store/projects.ts";
-import { servedRelease } from "../../store/releases.ts";
-import { revision } from "../../store/revision.ts";
+import { type Project, projectBySlug } from "../../store/apps/projects.ts";
+import { servedRelease } from "../../store/apps/releases.ts";
+import { revision } from "../../store/database/revision.ts";
 import type { Notice } from "./notices.ts";
 
 /** A project and the folder of the bundle that it serves, or what to say instead. */

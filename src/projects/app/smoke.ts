@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { formatDuration } from "../../host/duration.ts";
 import { refusal } from "../../host/errors.ts";
+import { scratchPath } from "../../host/files/scratch.ts";
+import { deleteFolders } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { scratchPath } from "../../host/scratch.ts";
-import { loadSettings } from "../../host/settings.ts";
-import { deleteFolders } from "../../host/trash.ts";
+import { formatDuration } from "../../host/values/duration.ts";
+import { loadSettings } from "../../settings/settings.ts";
 import { launchConfined } from "./confine.ts";
 import { APP_LIMITS } from "./limits.ts";
 import { statusOf } from "./status-of.ts";

@@ -3,7 +3,7 @@ import { copyFileSync, lstatSync, readdirSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
 import { refusal } from "../../host/errors.ts";
-import { digest } from "../../host/text.ts";
+import { digest } from "../../host/values/text.ts";
 import { FRONT_WORKER } from "./front-worker.ts";
 import { APP_LIMITS } from "./limits.ts";
 

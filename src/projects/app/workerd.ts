@@ -2,10 +2,10 @@
 import { spawn } from "node:child_process";
 import { rmSync, symlinkSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { formatDuration } from "../../host/duration.ts";
 import { refusal } from "../../host/errors.ts";
-import { makeFolder, realPath, uniqueName } from "../../host/files.ts";
+import { makeFolder, realPath, uniqueName } from "../../host/files/files.ts";
 import { SOCKET_PATH_BYTES } from "../../host/paths.ts";
+import { formatDuration } from "../../host/values/duration.ts";
 import { APP_LIMITS } from "./limits.ts";
 import { writeConfig } from "./workerd-config.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Check } from "../../checks/policy/types.ts";
-import { uniqueName } from "../../host/files.ts";
+import { uniqueName } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { moveToTrash } from "../../host/trash.ts";
 import type { Bundle } from "../artifacts.ts";
 import { ownCommand, runApart, succeeded } from "./own-command.ts";
 import { BUILD } from "./policy.ts";

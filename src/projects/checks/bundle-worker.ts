@@ -1,7 +1,7 @@
 // The inside of the `build` check. It reads the candidate's files, so it runs only under the executor.
 import { cpSync, existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { makeFolder } from "../../host/files.ts";
+import { makeFolder } from "../../host/files/files.ts";
 
 const WORKER = "src/worker.ts";
 

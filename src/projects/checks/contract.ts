@@ -1,9 +1,9 @@
 import type { Check } from "../../checks/policy/types.ts";
 import type { TrialRequest } from "../../checks/trial-types.ts";
 import { declaredRemovals } from "../../gate/landing/route-trailers.ts";
-import { treeOf } from "../../git/history.ts";
-import { oneLine, plural } from "../../host/text.ts";
-import type { Project } from "../../store/projects.ts";
+import { treeOf } from "../../git/history/history.ts";
+import { oneLine, plural } from "../../host/values/text.ts";
+import type { Project } from "../../store/apps/projects.ts";
 import { keepRoutes, routesOf } from "../artifacts.ts";
 import { routesAlone } from "./alone.ts";
 import { CONTRACT } from "./policy.ts";

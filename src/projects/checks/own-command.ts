@@ -6,9 +6,9 @@ import type { StepResult } from "../../checks/executors/executor.ts";
 import { temporaryFolderOf } from "../../checks/executors/step-environment.ts";
 import type { Check, Performance } from "../../checks/policy/types.ts";
 import { fault } from "../../host/errors.ts";
-import { makeFolder, readText, realPath, uniqueName } from "../../host/files.ts";
+import { makeFolder, readText, realPath, uniqueName } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { shellWord } from "../../host/text.ts";
+import { shellWord } from "../../host/values/text.ts";
 
 export interface Command {
   readonly run: string;

@@ -1,7 +1,7 @@
 // The policy that every project has. plan.ts says how each check is run on one candidate.
 import { badPolicy } from "../../checks/policy/refusals.ts";
 import { type Check, POLICY_FILE, type Policy } from "../../checks/policy/types.ts";
-import { MINUTE } from "../../host/duration.ts";
+import { MINUTE } from "../../host/values/duration.ts";
 
 const FLAGS = "--include=dev --no-audit --no-fund";
 const INSTALL = [

@@ -1,8 +1,8 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Performance, Performed } from "../../checks/policy/types.ts";
-import { readText } from "../../host/files.ts";
-import { clip, oneLine } from "../../host/text.ts";
+import { readText } from "../../host/files/files.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 import { runApart } from "./own-command.ts";
 import { CONTRACT } from "./policy.ts";
 

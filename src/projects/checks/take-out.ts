@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { makeFolder, unlessMissing } from "../../host/files.ts";
-import { oneLine } from "../../host/text.ts";
+import { makeFolder, unlessMissing } from "../../host/files/files.ts";
+import { oneLine } from "../../host/values/text.ts";
 
 const MOST_MIB = 100;
 const MOST_ENTRIES = 10_000;

@@ -1,8 +1,8 @@
 import type { Slots } from "../../gate/queue/slots.ts";
-import { treeOf } from "../../git/history.ts";
+import { treeOf } from "../../git/history/history.ts";
 import { errorCode, explain, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { clip } from "../../host/text.ts";
+import { clip } from "../../host/values/text.ts";
 import {
   beginRelease,
   failRelease,
@@ -10,7 +10,7 @@ import {
   type Release,
   requeueRelease,
   servedRelease,
-} from "../../store/releases.ts";
+} from "../../store/apps/releases.ts";
 import { smokeTest } from "../app/smoke.ts";
 import { type Bundle, bundleOf, hasCode, rebuildBundle } from "../artifacts.ts";
 import { bindProject, findProject } from "../find.ts";

@@ -1,15 +1,15 @@
+import type { Job } from "../../gate/job.ts";
 import { withLandingLock } from "../../gate/landing/lock.ts";
 import { reconcile } from "../../gate/landing/reconcile.ts";
 import type { Slots } from "../../gate/queue/slots.ts";
-import type { Job } from "../../gate/runner/job.ts";
-import { isRecent, MINUTE, SECOND } from "../../host/duration.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
+import { isRecent, MINUTE, SECOND } from "../../host/values/duration.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
-import { unsettledRollbacks } from "../../store/generations.ts";
-import type { Landing } from "../../store/landings.ts";
-import { dueReleases } from "../../store/releases.ts";
-import { wakeRunner } from "../../store/runner.ts";
+import { wakeRunner } from "../../runner-client/summon.ts";
+import { dueReleases } from "../../store/apps/releases.ts";
+import { unsettledRollbacks } from "../../store/queue/generations.ts";
+import type { Landing } from "../../store/queue/landings.ts";
 
 /** Each runs a workerd for its smoke test. */
 const AT_ONCE = 4;

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { DAY } from "../../host/duration.ts";
-import { listFolder } from "../../host/files.ts";
+import { listFolder } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { moveToTrash } from "../../host/trash.ts";
-import { listProjects } from "../../store/projects.ts";
-import { dueReleases, lastServedBundles } from "../../store/releases.ts";
+import { DAY } from "../../host/values/duration.ts";
+import { listProjects } from "../../store/apps/projects.ts";
+import { dueReleases, lastServedBundles } from "../../store/apps/releases.ts";
 import { projectFolder } from "../find.ts";
 
 /** The served one, and the likeliest to be rolled back to. */

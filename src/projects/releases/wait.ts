@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { runnerKeeper } from "../../gate/wait.ts";
-import { SECOND } from "../../host/duration.ts";
+import { runnerKeeper } from "../../gate/submissions/wait.ts";
 import type { Host } from "../../host/host.ts";
+import { SECOND } from "../../host/values/duration.ts";
 import { projectArchived } from "../../rigs/archived.ts";
-import type { Project } from "../../store/projects.ts";
-import { lastReleaseOf, type Release } from "../../store/releases.ts";
+import type { Project } from "../../store/apps/projects.ts";
+import { lastReleaseOf, type Release } from "../../store/apps/releases.ts";
 import { findProject } from "../find.ts";
 
 /** Waits until a generation's release has ended. A waiter only reads, so killing it disturbs nothing. */

@@ -1,7 +1,7 @@
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
-import { allRigs } from "../../store/rigs.ts";
+import { allRigs } from "../../store/repositories/rigs.ts";
 import { openClone } from "../clone.ts";
 import { hookEntries, type ServerOptions, serverEntry } from "./entries.ts";
 import type { AgentHost } from "./known.ts";

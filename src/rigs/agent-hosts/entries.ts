@@ -1,6 +1,6 @@
 import type { Host } from "../../host/host.ts";
-import { shellWord } from "../../host/text.ts";
-import type { Rig } from "../../store/rigs.ts";
+import { shellWord } from "../../host/values/text.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
 import { valueAt } from "./format.ts";
 import type { AgentHost } from "./known.ts";
 import type { Wanted } from "./settings-file.ts";

@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, readFileSync, readlinkSync, statSync } from "node
 import { dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { explain, refusal } from "../../host/errors.ts";
-import { realPath, unlessMissing, writeAtomically } from "../../host/files.ts";
+import { realPath, unlessMissing, writeAtomically } from "../../host/files/files.ts";
 import { type Format, type KeyPath, valueAt } from "./format.ts";
 import { JSON_FORMAT } from "./json.ts";
 import { TOML_FORMAT } from "./toml.ts";

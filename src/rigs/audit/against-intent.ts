@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../../host/host.ts";
-import { shellWord } from "../../host/text.ts";
-import type { Rig } from "../../store/rigs.ts";
+import { shellWord } from "../../host/values/text.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
 import { bind } from "../binding.ts";
 import type { IntendedRig } from "../intent.ts";
 import type { Problem } from "../verify.ts";

@@ -3,9 +3,9 @@ import { createReadStream, existsSync, lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Git } from "../../git/git.ts";
 import { differencesOf, gitDirsOf, headOf, inspect } from "../../git/inspect.ts";
-import { listFolder, unlessMissing } from "../../host/files.ts";
+import { listFolder, unlessMissing } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { digest } from "../../host/text.ts";
+import { digest } from "../../host/values/text.ts";
 
 /** How a checkout's files differ from its HEAD, submodules included. */
 export interface Files {

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
+import { objectFolders } from "../../git/checkout/view.ts";
 import { remotesOf } from "../../git/config.ts";
 import type { Git } from "../../git/git.ts";
 import { gitDirsOf, headOf, inspect } from "../../git/inspect.ts";
-import { objectFolders } from "../../git/view.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { tryAddress } from "../address.ts";

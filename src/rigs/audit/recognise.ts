@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { objectFolders } from "../../git/checkout/view.ts";
 import type { Git } from "../../git/git.ts";
 import { firstCommits, gitDirsOf, inspect, presentCommits, refsOf } from "../../git/inspect.ts";
-import { objectFolders } from "../../git/view.ts";
 import type { Host } from "../../host/host.ts";
-import type { Rig } from "../../store/rigs.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
 import { isFolderIdentity } from "../identity.ts";
 import type { IntendedRig } from "../intent.ts";
 import type { Probe } from "./probe.ts";

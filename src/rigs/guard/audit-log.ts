@@ -1,6 +1,7 @@
 import { EXIT, explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { clip, withoutCredentials } from "../../host/text.ts";
+import { clip, withoutCredentials } from "../../host/values/text.ts";
+import { hasRecords } from "../../store/database/database.ts";
 import {
   type AuditFilter,
   type AuditRecord,
@@ -8,8 +9,7 @@ import {
   type Ending,
   endAuditRecord,
   insertAuditRecord,
-} from "../../store/audit-log.ts";
-import { hasRecords } from "../../store/database.ts";
+} from "../../store/repositories/audit-log.ts";
 
 export type Actor = Pick<AuditRecord, "rig" | "profile" | "role">;
 

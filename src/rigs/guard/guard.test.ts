@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { install } from "../../../test/installations.ts";
 import { createWorld, ENTRY } from "../../../test/world.ts";
 import { createHost } from "../../host/host.ts";
-import { database } from "../../store/database.ts";
+import { database } from "../../store/database/database.ts";
 import { openGuard } from "./guard.ts";
 
 const ROOT = "SLIPWAY_CANONICAL_REPOSITORY_ROOT";

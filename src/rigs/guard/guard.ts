@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { EXIT, explain, refusal, SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { readImplementation } from "../../host/installation.ts";
-import type { Rig } from "../../store/rigs.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
 import { type Binding, bind } from "../binding.ts";
 import { assessParity, type Parity, refuseStale } from "../parity.ts";
 import { type Claim, checkClaim, isAllowed, slugOf } from "../slug.ts";

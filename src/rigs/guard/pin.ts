@@ -1,9 +1,9 @@
 // What the first bind found, and its comparison with what is true now.
 import { join } from "node:path";
 import { EXIT, explain, refusal, type SlipwayError } from "../../host/errors.ts";
-import { realPath } from "../../host/files.ts";
+import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { type Rig, rigById } from "../../store/rigs.ts";
+import { type Rig, rigById } from "../../store/repositories/rigs.ts";
 import { type Binding, bind } from "../binding.ts";
 import { type Destinations, destinationsOf, newRedirection } from "../destinations.ts";
 import { isAllowed, slugOf } from "../slug.ts";

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { explain, refusal } from "../../host/errors.ts";
-import { readText, TYPED_FILE_LIMIT } from "../../host/files.ts";
+import { readText, TYPED_FILE_LIMIT } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { type Profiles, profiles } from "../../host/profile-schema.ts";
-import { loadSettings } from "../../host/settings.ts";
-import { parseSettings } from "../../host/settings-schema.ts";
-import { table } from "../../host/typed-file.ts";
-import { parseJson } from "../../host/typed-json.ts";
+import { type Profiles, profiles } from "../../settings/profiles.ts";
+import { parseSettings } from "../../settings/schema.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { table } from "../../settings/typed-file.ts";
+import { parseJson } from "../../settings/typed-json.ts";
 import type { Role } from "./roles.ts";
 
 export interface Profile {

@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { refusal } from "../../host/errors.ts";
-import { realPath } from "../../host/files.ts";
+import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { shellWord } from "../../host/text.ts";
-import { allRigs, type Rig } from "../../store/rigs.ts";
+import { shellWord } from "../../host/values/text.ts";
+import { allRigs, type Rig } from "../../store/repositories/rigs.ts";
 import { locate } from "../locate.ts";
 import type { Profile } from "./profile.ts";
 

@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
-import { askBranches, recordedBranch, usesReftable } from "../../git/clones.ts";
+import { readStatus } from "../../git/checkout/status.ts";
 import { gitWords } from "../../git/git.ts";
-import { isAncestor, resolveCommit } from "../../git/history.ts";
-import { readStatus } from "../../git/status.ts";
+import { isAncestor, resolveCommit } from "../../git/history/history.ts";
+import { askBranches, recordedBranch, usesReftable } from "../../git/remote/clones.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { shellWord, someOf } from "../../host/text.ts";
-import { allRigs } from "../../store/rigs.ts";
+import { shellWord, someOf } from "../../host/values/text.ts";
+import { allRigs } from "../../store/repositories/rigs.ts";
 import { type Address, addressOf, chooseRemote } from "../address.ts";
 import { type Clone, gitCommand, openClone, requireWholeHistory } from "../clone.ts";
 import { tokenLogin } from "../token-login.ts";

@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createWorld } from "../../../test/world.ts";
-import { database } from "../../store/database.ts";
-import { rigByName, updateRig } from "../../store/rigs.ts";
+import { database } from "../../store/database/database.ts";
+import { rigByName, updateRig } from "../../store/repositories/rigs.ts";
 
 test("a clone is registered once, however it is spelled, and a repository has one rig", async () => {
   const w = createWorld();

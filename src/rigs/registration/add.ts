@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { expandShorthand, readConfig } from "../../git/config.ts";
 import { Git } from "../../git/git.ts";
 import { refusal } from "../../host/errors.ts";
-import { realPath } from "../../host/files.ts";
+import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { addressOf, isUrl } from "../address.ts";
 import { type AddOptions, addPath } from "./add-path.ts";

@@ -1,6 +1,6 @@
-import { currentBranch, type RemoteBranches, recordedBranch } from "../../git/clones.ts";
 import { configValue, remotesOf } from "../../git/config.ts";
-import { isBranchName, resolveCommit } from "../../git/history.ts";
+import { isBranchName, resolveCommit } from "../../git/history/history.ts";
+import { currentBranch, type RemoteBranches, recordedBranch } from "../../git/remote/clones.ts";
 import type { Repository } from "../../git/repository.ts";
 import { refusal } from "../../host/errors.ts";
 

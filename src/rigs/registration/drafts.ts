@@ -1,8 +1,8 @@
 import { renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder, makeFolder, uniqueName } from "../../host/files.ts";
+import { listFolder, makeFolder, uniqueName } from "../../host/files/files.ts";
+import { deleteFolders } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { deleteFolders } from "../../host/trash.ts";
 
 const PREFIX = ".draft-";
 

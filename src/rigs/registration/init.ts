@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { type Rig, updateRig } from "../../store/rigs.ts";
+import { type Rig, updateRig } from "../../store/repositories/rigs.ts";
 import { addressOf, chooseRemote } from "../address.ts";
 import { type Clone, openClone } from "../clone.ts";
 import { type Location, locate } from "../locate.ts";

@@ -2,17 +2,17 @@
 
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { deleteBranchAt } from "../../git/branches.ts";
-import { resolveCommit } from "../../git/history.ts";
-import { pinWorktree, unpin } from "../../git/pins.ts";
-import { branchAt, gitDirOf, otherCheckouts } from "../../git/worktrees.ts";
+import { branchAt, gitDirOf, otherCheckouts } from "../../git/checkout/worktrees.ts";
+import { resolveCommit } from "../../git/history/history.ts";
+import { deleteBranchAt } from "../../git/refs/branches.ts";
+import { pinWorktree, unpin } from "../../git/refs/pins.ts";
 import { errorCode, explain, fault } from "../../host/errors.ts";
-import { makeFolder, readText } from "../../host/files.ts";
-import { inQuotes } from "../../host/text.ts";
+import { makeFolder, readText } from "../../host/files/files.ts";
+import { inQuotes } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { database } from "../../store/database.ts";
-import { deleteKept, insertKept, type Kept, updateKept } from "../../store/kept.ts";
-import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/workspaces.ts";
+import { database } from "../../store/database/database.ts";
+import { deleteKept, insertKept, type Kept, updateKept } from "../../store/repositories/kept.ts";
+import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/repositories/workspaces.ts";
 import { isMissing, worktreeOf } from "../find.ts";
 import { keptFolder, pinsOf, workspaceIn } from "./kept.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { DAY } from "../../host/duration.ts";
 import type { Host } from "../../host/host.ts";
-import type { Kept } from "../../store/kept.ts";
-import type { Workspace } from "../../store/workspaces.ts";
+import { DAY } from "../../host/values/duration.ts";
+import type { Kept } from "../../store/repositories/kept.ts";
+import type { Workspace } from "../../store/repositories/workspaces.ts";
 
 export const KEPT_FOR = 7 * DAY;
 

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld } from "../../../test/world.ts";
-import { findProgram } from "../../host/subprocess.ts";
+import { findProgram } from "../../host/processes/subprocess.ts";
 
 /** Runs a command, and kills it as soon as it has run a git command that matches. */
 function killAfter(world, cwd, pattern, args) {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Binding } from "../../rigs/binding.ts";
-import { keptFrom } from "../../store/kept.ts";
-import { type Workspace, workspaceByItem } from "../../store/workspaces.ts";
+import { keptFrom } from "../../store/repositories/kept.ts";
+import { type Workspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
 import { abandonRemoval, completeRemoval } from "./keep.ts";
 import { abandonRestore, completeRestore } from "./unkeep.ts";
 

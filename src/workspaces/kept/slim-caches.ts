@@ -3,15 +3,15 @@ import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, readFileSync, renameSync, rmSync, type Stats, utimesSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { listFolder, makeFolder, readText, realPath, unlessMissing, writeAtomically } from "../../host/files.ts";
+import { listFolder, makeFolder, readText, realPath, unlessMissing, writeAtomically } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
-import { plural, someOf } from "../../host/text.ts";
+import { plural, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { knownTip } from "../../rigs/canonical.ts";
-import type { Kept } from "../../store/kept.ts";
-import { cachePolicy, recordedSources, withCaches } from "../caches.ts";
+import type { Kept } from "../../store/repositories/kept.ts";
 import { commandFor } from "../names.ts";
+import { cachePolicy, recordedSources, withCaches } from "../start/caches.ts";
 import { keptFolder, workspaceIn } from "./kept.ts";
 
 interface Dropped extends Pick<Stats, "mode" | "mtimeMs" | "ctimeMs"> {

@@ -2,12 +2,12 @@
 import { chmodSync, lstatSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { hashFiles, presentBlobs, readBlobs } from "../../git/blobs.ts";
 import type { Git } from "../../git/git.ts";
-import { listTree } from "../../git/trees.ts";
-import { makeFolder, readText, realPath, unlessMissing, writeAtomically } from "../../host/files.ts";
+import { hashFiles, presentBlobs, readBlobs } from "../../git/objects/blobs.ts";
+import { listTree } from "../../git/objects/trees.ts";
+import { makeFolder, readText, realPath, unlessMissing, writeAtomically } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import type { Kept } from "../../store/kept.ts";
+import type { Kept } from "../../store/repositories/kept.ts";
 import { keptFolder, workspaceIn } from "./kept.ts";
 
 interface Dropped {

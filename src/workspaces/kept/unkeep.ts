@@ -1,15 +1,15 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { createBranch } from "../../git/branches.ts";
-import { resolveCommit } from "../../git/history.ts";
-import { unpin } from "../../git/pins.ts";
-import { relinkSubmodules } from "../../git/submodules.ts";
-import { gitDirOf, linkWorktree, otherCheckouts, setHead, type WorktreeHead } from "../../git/worktrees.ts";
-import { makeFolder } from "../../host/files.ts";
+import { relinkSubmodules } from "../../git/checkout/submodules.ts";
+import { gitDirOf, linkWorktree, otherCheckouts, setHead, type WorktreeHead } from "../../git/checkout/worktrees.ts";
+import { resolveCommit } from "../../git/history/history.ts";
+import { createBranch } from "../../git/refs/branches.ts";
+import { unpin } from "../../git/refs/pins.ts";
+import { makeFolder } from "../../host/files/files.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { database } from "../../store/database.ts";
-import { deleteKept, type Kept, updateKept } from "../../store/kept.ts";
-import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/workspaces.ts";
+import { database } from "../../store/database/database.ts";
+import { deleteKept, type Kept, updateKept } from "../../store/repositories/kept.ts";
+import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/repositories/workspaces.ts";
 import { isMissing, worktreeOf } from "../find.ts";
 import { keptFolder, pinsOf, workspaceIn } from "./kept.ts";
 

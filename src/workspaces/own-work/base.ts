@@ -1,9 +1,9 @@
-import { writeCommit } from "../../git/commits.ts";
-import { resolveCommit } from "../../git/history.ts";
-import { mergeCommits } from "../../git/merge.ts";
-import { gitDirOf, gitIn, mergeHeads } from "../../git/worktrees.ts";
+import { gitDirOf, gitIn, mergeHeads } from "../../git/checkout/worktrees.ts";
+import { resolveCommit } from "../../git/history/history.ts";
+import { writeCommit } from "../../git/objects/commits.ts";
+import { mergeCommits } from "../../git/objects/merge.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { Workspace } from "../../store/workspaces.ts";
+import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { examine, sampleOf } from "./examine.ts";
 

@@ -1,11 +1,12 @@
 // The commits of an update, worked out without a checkout, by the same merge as the gate's.
-import { committerOf, writeCommit } from "../../git/commits.ts";
-import { isAncestor, resolveCommit, treeOf } from "../../git/history.ts";
-import { type Conflict, type Merge, mergeCommits } from "../../git/merge.ts";
+
+import { isAncestor, resolveCommit, treeOf } from "../../git/history/history.ts";
+import { committerOf, writeCommit } from "../../git/objects/commits.ts";
+import { type Conflict, type Merge, mergeCommits } from "../../git/objects/merge.ts";
 import { refusal } from "../../host/errors.ts";
-import { inQuotes, shortSha } from "../../host/text.ts";
+import { inQuotes, shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { type Workspace, workspaceByItem } from "../../store/workspaces.ts";
+import { type Workspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
 import { commandFor } from "../names.ts";
 import { examine, sampleOf } from "./examine.ts";
 import { writeMarker } from "./marker.ts";

@@ -1,11 +1,11 @@
 // What became of the work that an item has landed before.
-import { changedPaths, contains, mergeBase, resolveCommit } from "../../git/history.ts";
-import { revertedIn } from "../../git/log.ts";
-import { type Merge, mergeCommits } from "../../git/merge.ts";
-import { commitsBetween } from "../../git/work.ts";
+import { changedPaths, contains, mergeBase, resolveCommit } from "../../git/history/history.ts";
+import { revertedIn } from "../../git/history/log.ts";
+import { commitsBetween } from "../../git/history/work.ts";
+import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { landedSubmission, landingsOf, type Submission } from "../../store/submissions.ts";
+import { landedSubmission, landingsOf, type Submission } from "../../store/queue/submissions.ts";
 import { workUndone } from "./objections.ts";
 import type { Work } from "./work.ts";
 

@@ -1,8 +1,8 @@
-import { type Graph, readGraph } from "../../git/graph.ts";
-import { formerHeads } from "../../git/reflog.ts";
+import { type Graph, readGraph } from "../../git/history/graph.ts";
+import { formerHeads } from "../../git/history/reflog.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { landingsOf, openRivals } from "../../store/submissions.ts";
-import type { Workspace } from "../../store/workspaces.ts";
+import { landingsOf, openRivals } from "../../store/queue/submissions.ts";
+import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { formerTipsIn } from "./former-tips.ts";
 import { type OwnWork, ownWork, type Reading } from "./own-work.ts";
 import { findParents } from "./stack.ts";

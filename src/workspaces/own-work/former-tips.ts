@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { firstParentsOutside, type Graph } from "../../git/graph.ts";
-import { readReflog } from "../../git/reflog.ts";
-import { readText } from "../../host/files.ts";
+import { firstParentsOutside, type Graph } from "../../git/history/graph.ts";
+import { readReflog } from "../../git/history/reflog.ts";
+import { readText } from "../../host/files/files.ts";
 import type { Binding } from "../../rigs/binding.ts";
 
 /**

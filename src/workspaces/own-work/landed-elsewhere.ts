@@ -1,8 +1,8 @@
 // Work that reached the target with no record here: squashed or rebased on a forge, or landed from another machine.
 
 import type { Git } from "../../git/git.ts";
-import type { GraphCommit } from "../../git/graph.ts";
-import { PATCHES_COMPARED, patchesIn, patchIds } from "../../git/patch-ids.ts";
+import type { GraphCommit } from "../../git/history/graph.ts";
+import { PATCHES_COMPARED, patchesIn, patchIds } from "../../git/objects/patch-ids.ts";
 
 /**
  * The last of some commits up to which the target has them as one patch, or each of them as one. `commits` has

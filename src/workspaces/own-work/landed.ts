@@ -1,15 +1,16 @@
 // "Is it on the target?"
-import { readGraph } from "../../git/graph.ts";
-import { changedPaths, contains, isAncestor, mergeBase, resolveCommit, treeOf } from "../../git/history.ts";
-import { mergeCommits } from "../../git/merge.ts";
-import { commitsMadeIn } from "../../git/reflog.ts";
-import { commitsBetween } from "../../git/work.ts";
-import { gitDirOf } from "../../git/worktrees.ts";
+
+import { gitDirOf } from "../../git/checkout/worktrees.ts";
+import { readGraph } from "../../git/history/graph.ts";
+import { changedPaths, contains, isAncestor, mergeBase, resolveCommit, treeOf } from "../../git/history/history.ts";
+import { commitsMadeIn } from "../../git/history/reflog.ts";
+import { commitsBetween } from "../../git/history/work.ts";
+import { mergeCommits } from "../../git/objects/merge.ts";
 import { errorCode } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { landedProposals } from "../../store/reports.ts";
-import { landedSubmission, lastLandedFrom } from "../../store/submissions.ts";
-import type { Workspace } from "../../store/workspaces.ts";
+import { landedProposals } from "../../store/queue/reports.ts";
+import { landedSubmission, lastLandedFrom } from "../../store/queue/submissions.ts";
+import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { examine, type Sample } from "./examine.ts";
 import { lastPatchLanded } from "./landed-elsewhere.ts";

@@ -1,8 +1,9 @@
 // A restack that meets a conflict is left as a merge, so that nothing is lost while someone resolves it. Its other side
 // is a marker: a commit with the new base as its first parent and tree, whose further parents are what the work leaves.
-import { writeCommit } from "../../git/commits.ts";
+
 import type { Git } from "../../git/git.ts";
-import { type Graph, reachable } from "../../git/graph.ts";
+import { type Graph, reachable } from "../../git/history/graph.ts";
+import { writeCommit } from "../../git/objects/commits.ts";
 
 const SUBJECT = "Merge a new base into the work, in place of the commits that it was on";
 

@@ -1,6 +1,6 @@
-import type { Person } from "../../git/commits.ts";
-import type { LoggedCommit } from "../../git/log.ts";
-import { clip, oneLine, printable } from "../../host/text.ts";
+import type { LoggedCommit } from "../../git/history/log.ts";
+import type { Person } from "../../git/objects/commits.ts";
+import { clip, oneLine, printable } from "../../host/values/text.ts";
 
 const LISTED_COMMITS = 50;
 const SUBJECT_BYTES = 500;

@@ -1,7 +1,7 @@
 // Why work cannot land as it is, each with its way out.
 import { refusal, type SlipwayError } from "../../host/errors.ts";
-import { inQuotes, shortSha, someOf } from "../../host/text.ts";
-import type { Submission } from "../../store/submissions.ts";
+import { inQuotes, shortSha, someOf } from "../../host/values/text.ts";
+import type { Submission } from "../../store/queue/submissions.ts";
 import { commandFor } from "../names.ts";
 import type { Parent, Work } from "./work.ts";
 

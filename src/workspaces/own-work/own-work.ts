@@ -3,13 +3,13 @@
 // 1. a head that has landed as a squash or a rebase;
 // 2. the commits of a parent item that has a submission of its own;
 // 3. what a force push took off the target.
-import { type Graph, type GraphCommit, reachable, readGraph } from "../../git/graph.ts";
-import { contains, treeOf } from "../../git/history.ts";
-import { type Merge, mergeCommits } from "../../git/merge.ts";
-import { pathsChangedTwice } from "../../git/patch-ids.ts";
+import { type Graph, type GraphCommit, reachable, readGraph } from "../../git/history/graph.ts";
+import { contains, treeOf } from "../../git/history/history.ts";
+import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
+import { pathsChangedTwice } from "../../git/objects/patch-ids.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { landedAmong, type Submission } from "../../store/submissions.ts";
+import { landedAmong, type Submission } from "../../store/queue/submissions.ts";
 import { type Earlier, earlierLandings, type Landed, lacking, repeat } from "./earlier-landings.ts";
 import { formerTipsIn } from "./former-tips.ts";
 import { lastPatchLanded } from "./landed-elsewhere.ts";

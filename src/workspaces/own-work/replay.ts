@@ -1,9 +1,10 @@
 // An item's own commits, made again in a line on another commit.
-import { type Person, writeCommit } from "../../git/commits.ts";
+
 import type { Git } from "../../git/git.ts";
-import { treeOf } from "../../git/history.ts";
-import { type LoggedCommit, readCommits } from "../../git/log.ts";
-import { mergeCommits } from "../../git/merge.ts";
+import { treeOf } from "../../git/history/history.ts";
+import { type LoggedCommit, readCommits } from "../../git/history/log.ts";
+import { type Person, writeCommit } from "../../git/objects/commits.ts";
+import { mergeCommits } from "../../git/objects/merge.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { type Message, messageOf, messageText, squashedMessage } from "./messages.ts";
 import type { OwnWork } from "./own-work.ts";

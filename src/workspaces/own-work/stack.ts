@@ -1,14 +1,15 @@
 // Which other items some work is stacked on, and how each of those stands.
-import { type Graph, reachable } from "../../git/graph.ts";
-import { contains, resolveCommit } from "../../git/history.ts";
-import { commitsMadeIn, readReflog } from "../../git/reflog.ts";
-import { gitDirOf } from "../../git/worktrees.ts";
+
+import { gitDirOf } from "../../git/checkout/worktrees.ts";
+import { type Graph, reachable } from "../../git/history/graph.ts";
+import { contains, resolveCommit } from "../../git/history/history.ts";
+import { commitsMadeIn, readReflog } from "../../git/history/reflog.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { restorable } from "../../store/kept.ts";
-import { type Submission, submittedFrom } from "../../store/submissions.ts";
-import { type Workspace, workspacesOf } from "../../store/workspaces.ts";
+import { type Submission, submittedFrom } from "../../store/queue/submissions.ts";
+import { restorable } from "../../store/repositories/kept.ts";
+import { type Workspace, workspacesOf } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { workspaceIn } from "../kept/kept.ts";
 import { leftBehind } from "./marker.ts";

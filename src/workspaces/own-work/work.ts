@@ -1,4 +1,4 @@
-import type { Submission } from "../../store/submissions.ts";
+import type { Submission } from "../../store/queue/submissions.ts";
 
 /** Another item whose commits lie under some work. */
 export interface Parent {

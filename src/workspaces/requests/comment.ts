@@ -1,6 +1,6 @@
 import { requireForge } from "../../forges/open.ts";
 import { refusal } from "../../host/errors.ts";
-import { printable } from "../../host/text.ts";
+import { printable } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { checkText } from "./description.ts";
 import { forgeNumber } from "./issue.ts";

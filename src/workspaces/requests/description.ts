@@ -1,7 +1,7 @@
 // A description ends in a hidden mark with its digest, so the forge's own copy says whether anyone has edited it.
-import type { LoggedCommit } from "../../git/log.ts";
+import type { LoggedCommit } from "../../git/history/log.ts";
 import { refusal } from "../../host/errors.ts";
-import { clip, digest, oneLine, printable } from "../../host/text.ts";
+import { clip, digest, oneLine, printable } from "../../host/values/text.ts";
 
 const LONGEST_TITLE = 240;
 const LONGEST_BODY = 60_000;

@@ -1,10 +1,10 @@
 import type { Issue } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
 import { refusal } from "../../host/errors.ts";
-import { clip, firstFree } from "../../host/text.ts";
+import { clip, firstFree } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { withLock } from "../../store/locks.ts";
-import { workspacesOf } from "../../store/workspaces.ts";
+import { withLock } from "../../store/processes/locks.ts";
+import { workspacesOf } from "../../store/repositories/workspaces.ts";
 import { wordsOf } from "../names.ts";
 
 const LONGEST_NAME = 44;

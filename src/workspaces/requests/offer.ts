@@ -1,11 +1,11 @@
 // What `propose` and `publish` share: one branch pushed under a lease, and its one open request.
 import type { Forge, Request } from "../../forges/forge.ts";
-import { commitsIn } from "../../git/log.ts";
+import { commitsIn } from "../../git/history/log.ts";
 import type { Host } from "../../host/host.ts";
-import { digest } from "../../host/text.ts";
+import { digest } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { withLock } from "../../store/locks.ts";
-import { lastPush } from "../../store/pushes.ts";
+import { withLock } from "../../store/processes/locks.ts";
+import { lastPush } from "../../store/repositories/pushes.ts";
 import {
   LISTED_COMMITS,
   readDescription,

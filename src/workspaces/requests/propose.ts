@@ -1,12 +1,12 @@
 import { requireForge } from "../../forges/open.ts";
 import { errorCode, refusal } from "../../host/errors.ts";
-import { inQuotes, shellWord } from "../../host/text.ts";
+import { inQuotes, shellWord } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip } from "../../rigs/canonical.ts";
 import { gitCommand } from "../../rigs/clone.ts";
 import { refuseRedirection } from "../../rigs/destinations.ts";
-import { updateWorkspace, type Workspace } from "../../store/workspaces.ts";
-import { committedHead } from "../committed.ts";
+import { updateWorkspace, type Workspace } from "../../store/repositories/workspaces.ts";
+import { committedHead } from "../edit/committed.ts";
 import { commandFor } from "../names.ts";
 import { examine, sampleOf } from "../own-work/examine.ts";
 import { hasLanded } from "../own-work/landed.ts";

@@ -1,5 +1,5 @@
-import { fetchCommit } from "../../git/fetch.ts";
-import { mergeBase, resolveCommit } from "../../git/history.ts";
+import { mergeBase, resolveCommit } from "../../git/history/history.ts";
+import { fetchCommit } from "../../git/remote/fetch.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip } from "../../rigs/canonical.ts";

@@ -1,12 +1,12 @@
-import { askBranches, type RemoteBranches } from "../../git/clones.ts";
 import { type Git, gitWords } from "../../git/git.ts";
-import { isAncestor, resolveCommit } from "../../git/history.ts";
-import { uploadLfsObjects } from "../../git/lfs.ts";
-import { pushWithLease } from "../../git/push.ts";
+import { isAncestor, resolveCommit } from "../../git/history/history.ts";
+import { askBranches, type RemoteBranches } from "../../git/remote/clones.ts";
+import { uploadLfsObjects } from "../../git/remote/lfs.ts";
+import { pushWithLease } from "../../git/remote/push.ts";
 import { fault, refusal, type SlipwayError } from "../../host/errors.ts";
-import { shortSha } from "../../host/text.ts";
+import { shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { lastPush, recordPush } from "../../store/pushes.ts";
+import { lastPush, recordPush } from "../../store/repositories/pushes.ts";
 import { hasLanded } from "../own-work/landed.ts";
 import { isAmong } from "../targets.ts";
 

@@ -1,9 +1,9 @@
 import { requireForge } from "../../forges/open.ts";
 import { mapLimited } from "../../host/concurrency.ts";
 import { errorCode } from "../../host/errors.ts";
-import { inQuotes } from "../../host/text.ts";
+import { inQuotes } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { workspacesOf } from "../../store/workspaces.ts";
+import { workspacesOf } from "../../store/repositories/workspaces.ts";
 import { type RequestView, requestView } from "./offer.ts";
 
 const CALLS_AT_ONCE = 4;

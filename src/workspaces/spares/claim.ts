@@ -1,14 +1,14 @@
 import { renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { adoptIndex, checkOutLoose } from "../../git/loose-checkout.ts";
-import { gitDirOf } from "../../git/worktrees.ts";
-import { makeFolder } from "../../host/files.ts";
-import { moveToTrash } from "../../host/trash.ts";
+import { adoptIndex, checkOutLoose } from "../../git/checkout/loose-checkout.ts";
+import { gitDirOf } from "../../git/checkout/worktrees.ts";
+import { makeFolder } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { Workspace } from "../../store/workspaces.ts";
-import { cachePolicy, recordSources, sourcesOf, withCaches } from "../caches.ts";
+import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { markActive } from "../idle.ts";
+import { cachePolicy, recordSources, sourcesOf, withCaches } from "../start/caches.ts";
 import { checkoutIn, fits, poolOf, readySpares, type Spare, take } from "./pool.ts";
 
 export const claimedFolder = (pool: string, { worktree }: Workspace): string => join(pool, `claimed-${worktree}`);

@@ -2,8 +2,8 @@
 // `ready-*` can be claimed, `draft-*` belongs to the holder of the pool's lock, `claimed-*` to one `start`.
 import { renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { changedPaths } from "../../git/history.ts";
-import { checkoutRules, type LooseCheckout } from "../../git/loose-checkout.ts";
+import { checkoutRules, type LooseCheckout } from "../../git/checkout/loose-checkout.ts";
+import { changedPaths } from "../../git/history/history.ts";
 import {
   listFolder,
   makeFolder,
@@ -12,14 +12,15 @@ import {
   uniqueName,
   unlessMissing,
   writeAtomically,
-} from "../../host/files.ts";
+} from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
-import { loadSettings } from "../../host/settings.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { Rig } from "../../store/rigs.ts";
-import { requestChores, runnerRecord } from "../../store/runner.ts";
-import type { CachePolicy, CacheSource } from "../caches.ts";
+import { requestChores } from "../../runner-client/summon.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { runnerRecord } from "../../store/processes/runner.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
+import type { CachePolicy, CacheSource } from "../start/caches.ts";
 
 export interface Spare {
   readonly folder: string;

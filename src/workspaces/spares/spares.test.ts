@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, s
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld, policy } from "../../../test/world.ts";
-import { rigByName } from "../../store/rigs.ts";
-import { updateWorkspace, workspaceByItem } from "../../store/workspaces.ts";
+import { rigByName } from "../../store/repositories/rigs.ts";
+import { updateWorkspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
 import { workspaceChores } from "../chores.ts";
 
 const read = (...parts) => readFileSync(join(...parts), "utf8");

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { checkOutLoose, gitOver } from "../../git/loose-checkout.ts";
-import { hasSubmodules } from "../../git/submodules.ts";
-import { makeFolder, uniqueName } from "../../host/files.ts";
-import { loadSettings } from "../../host/settings.ts";
-import { moveToTrash } from "../../host/trash.ts";
+import { checkOutLoose, gitOver } from "../../git/checkout/loose-checkout.ts";
+import { hasSubmodules } from "../../git/checkout/submodules.ts";
+import { makeFolder, uniqueName } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { knownTip, latestTip } from "../../rigs/canonical.ts";
-import { withLock } from "../../store/locks.ts";
-import { workspacesOf } from "../../store/workspaces.ts";
-import { cachePolicy, copyCaches, sourcesOf, withCaches } from "../caches.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { withLock } from "../../store/processes/locks.ts";
+import { workspacesOf } from "../../store/repositories/workspaces.ts";
+import { cachePolicy, copyCaches, sourcesOf, withCaches } from "../start/caches.ts";
 import { claimedFolder } from "./claim.ts";
 import {
   checkoutIn,

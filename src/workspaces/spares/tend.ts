@@ -6,14 +6,14 @@ import { constants, setPriority } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { savedIn } from "../../checks/caches/shelf.ts";
-import { isRecent, SECOND } from "../../host/duration.ts";
-import { listFolder, readText, unlessMissing, writeAtomically } from "../../host/files.ts";
+import { listFolder, readText, unlessMissing, writeAtomically } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { kill } from "../../host/own-processes.ts";
-import { loadSettings } from "../../host/settings.ts";
-import { moveToTrash } from "../../host/trash.ts";
-import { allRigs, type Rig, rigById } from "../../store/rigs.ts";
-import { openSubmissions } from "../../store/submissions.ts";
+import { kill } from "../../host/processes/own-processes.ts";
+import { isRecent, SECOND } from "../../host/values/duration.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { openSubmissions } from "../../store/queue/submissions.ts";
+import { allRigs, type Rig, rigById } from "../../store/repositories/rigs.ts";
 import { poolOf, usedAt } from "./pool.ts";
 
 /** A burst of `start`s is over after this long without one. */

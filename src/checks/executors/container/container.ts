@@ -3,8 +3,8 @@
 import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fault } from "../../../host/errors.ts";
-import { realPath, uniqueName } from "../../../host/files.ts";
-import { digest } from "../../../host/text.ts";
+import { realPath, uniqueName } from "../../../host/files/files.ts";
+import { digest } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
 import { localPaths } from "../../../rigs/network-settings.ts";

@@ -1,11 +1,11 @@
 // Podman or Docker, through its own command line: what it can enforce here, and which images it has.
 import { fault } from "../../../host/errors.ts";
 import type { Environment } from "../../../host/host.ts";
-import type { Settings } from "../../../host/settings.ts";
-import { formatSize } from "../../../host/size.ts";
-import { findProgram, type ProgramResult, runProgram } from "../../../host/subprocess.ts";
-import { clip, oneLine, shellWord } from "../../../host/text.ts";
+import { findProgram, type ProgramResult, runProgram } from "../../../host/processes/subprocess.ts";
+import { formatSize } from "../../../host/values/size.ts";
+import { clip, oneLine, shellWord } from "../../../host/values/text.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
+import type { Settings } from "../../../settings/settings.ts";
 
 export type ContainerSettings = Settings["container"];
 type Limit = "memory" | "processes";

@@ -1,7 +1,7 @@
 // What a container sees of the host, as the engine's `--mount` arguments.
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { makeFolder, realPath, uniqueName } from "../../../host/files.ts";
+import { makeFolder, realPath, uniqueName } from "../../../host/files/files.ts";
 import { isInside } from "../../../host/paths.ts";
 import { isReserved } from "../mounts.ts";
 

@@ -1,11 +1,11 @@
 // One container from start to removal, and what it reports of its limits.
 import { spawn } from "node:child_process";
 import { readSync } from "node:fs";
-import { MINUTE } from "../../../host/duration.ts";
 import type { Environment } from "../../../host/host.ts";
-import { kill } from "../../../host/own-processes.ts";
-import { formatSize } from "../../../host/size.ts";
-import { oneLine, shellWord } from "../../../host/text.ts";
+import { kill } from "../../../host/processes/own-processes.ts";
+import { MINUTE } from "../../../host/values/duration.ts";
+import { formatSize } from "../../../host/values/size.ts";
+import { oneLine, shellWord } from "../../../host/values/text.ts";
 import type { StepResult } from "../executor.ts";
 import { complaintOf, KILLED_STATUS, type Started, type Stdio, statusOf } from "../supervise.ts";
 import type { ContainerSettings, Engine } from "./engine.ts";

@@ -1,9 +1,9 @@
 // A container outlives its step only when its watcher died with Slipway, as in a power cut.
 import { hostname } from "node:os";
-import { realPath, uniqueName } from "../../../host/files.ts";
+import { realPath, uniqueName } from "../../../host/files/files.ts";
 import type { Host } from "../../../host/host.ts";
-import { hasEnded } from "../../../host/own-processes.ts";
-import { digest } from "../../../host/text.ts";
+import { hasEnded } from "../../../host/processes/own-processes.ts";
+import { digest } from "../../../host/values/text.ts";
 import { askEngine, type Engine } from "./engine.ts";
 
 /** Several homes, and several machines, may share one engine. */

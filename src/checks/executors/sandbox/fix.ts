@@ -1,6 +1,6 @@
 // From why bubblewrap fails to what the user can do about it.
-import { readText } from "../../../host/files.ts";
-import { findProgram } from "../../../host/subprocess.ts";
+import { readText } from "../../../host/files/files.ts";
+import { findProgram } from "../../../host/processes/subprocess.ts";
 
 const INSTALLERS = {
   "apt-get": "apt-get install",

@@ -3,9 +3,9 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld } from "../../../../test/world.ts";
-import { examineLimits } from "../../../gate/doctor/limit-findings.ts";
-import { loadSettings } from "../../../host/settings.ts";
-import { findProgram } from "../../../host/subprocess.ts";
+import { examineLimits } from "../../../doctor/limit-findings.ts";
+import { findProgram } from "../../../host/processes/subprocess.ts";
+import { loadSettings } from "../../../settings/settings.ts";
 import { CONFINEMENT } from "./bubblewrap.ts";
 import { limitsProcesses, withProcessLimit } from "./process-limit.ts";
 

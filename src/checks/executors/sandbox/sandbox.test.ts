@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { executorContract } from "../../../../test/executor-contract.ts";
 import { openStage } from "../../../../test/stage.ts";
 import { createWorld } from "../../../../test/world.ts";
-import { findProgram } from "../../../host/subprocess.ts";
+import { findProgram } from "../../../host/processes/subprocess.ts";
 
 executorContract({ name: "sandbox", confinement: "bubblewrap" });
 

@@ -1,12 +1,12 @@
 // The default executor: what a step sees under bubblewrap. docs/trust.md says the same in words.
 
 import { existsSync } from "node:fs";
-import { realPath } from "../../../host/files.ts";
-import type { Settings } from "../../../host/settings.ts";
-import { digest } from "../../../host/text.ts";
+import { realPath } from "../../../host/files/files.ts";
+import { digest } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
 import { localPaths } from "../../../rigs/network-settings.ts";
+import type { Settings } from "../../../settings/settings.ts";
 import { withBridge } from "../../allowlist/bridge.ts";
 import { proxyingLists, type StepProxy } from "../../allowlist/proxied-step.ts";
 import { secretsOf } from "../../output/secrets.ts";

@@ -2,10 +2,10 @@
 // nothing can be put over it. `GIT_DIR` would also capture the repositories that tests make, so `git` is a script.
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { objectFolders, writeGitView } from "../../../git/view.ts";
-import { makeFolder } from "../../../host/files.ts";
-import { findProgram } from "../../../host/subprocess.ts";
-import { shellWord } from "../../../host/text.ts";
+import { objectFolders, writeGitView } from "../../../git/checkout/view.ts";
+import { makeFolder } from "../../../host/files/files.ts";
+import { findProgram } from "../../../host/processes/subprocess.ts";
+import { shellWord } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { Stage } from "../executor.ts";
 import { submoduleGuards } from "../submodule-mounts.ts";

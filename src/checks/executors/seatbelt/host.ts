@@ -1,10 +1,11 @@
 // Whether this host's sandbox is sandbox-runtime, and whether that works.
-import { MINUTE } from "../../../host/duration.ts";
+
 import { fault } from "../../../host/errors.ts";
 import type { Host } from "../../../host/host.ts";
-import type { Settings } from "../../../host/settings.ts";
-import { findProgram, runProgram } from "../../../host/subprocess.ts";
-import { clip } from "../../../host/text.ts";
+import { findProgram, runProgram } from "../../../host/processes/subprocess.ts";
+import { MINUTE } from "../../../host/values/duration.ts";
+import { clip } from "../../../host/values/text.ts";
+import type { Settings } from "../../../settings/settings.ts";
 import { systemPaths } from "../system.ts";
 
 export const usesSandboxRuntime = (settings: Settings | undefined, platform = process.platform): boolean =>

@@ -7,8 +7,8 @@ import { releasable, routed, worker } from "../../../../test/live-apps.ts";
 import { openStage } from "../../../../test/stage.ts";
 import { createTrials } from "../../../../test/trials.ts";
 import { createWorld } from "../../../../test/world.ts";
-import { examineSandbox } from "../../../gate/doctor/host-findings.ts";
-import { loadSettings } from "../../../host/settings.ts";
+import { examineSandbox } from "../../../doctor/host-findings.ts";
+import { loadSettings } from "../../../settings/settings.ts";
 import { requireRuntimePrograms, runtimeConfinement, usesSandboxRuntime } from "./host.ts";
 import { requestFor } from "./wrap.ts";
 

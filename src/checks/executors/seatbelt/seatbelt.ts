@@ -3,12 +3,12 @@
 import { lstatSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter } from "node:path";
 import { explain, SlipwayError } from "../../../host/errors.ts";
-import { makeFolder, realPath, uniqueName } from "../../../host/files.ts";
-import type { Settings } from "../../../host/settings.ts";
-import { digest, shellWord } from "../../../host/text.ts";
+import { makeFolder, realPath, uniqueName } from "../../../host/files/files.ts";
+import { digest, shellWord } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
 import { localPaths, npmrcText, withoutProxies } from "../../../rigs/network-settings.ts";
+import type { Settings } from "../../../settings/settings.ts";
 import { directHosts, spellEntry } from "../../allowlist/host-list.ts";
 import { withRefusals } from "../../allowlist/refusals.ts";
 import { secretsOf } from "../../output/secrets.ts";

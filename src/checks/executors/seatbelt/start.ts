@@ -1,8 +1,8 @@
 // Starting a step in the command that sandbox-runtime made for it.
 import { spawn } from "node:child_process";
 import type { Environment } from "../../../host/host.ts";
-import { kill } from "../../../host/own-processes.ts";
-import { shellWord } from "../../../host/text.ts";
+import { kill } from "../../../host/processes/own-processes.ts";
+import { shellWord } from "../../../host/values/text.ts";
 import { complaintOf, type Started, type Stdio, statusOf } from "../supervise.ts";
 
 /** Descriptor 3 closes when Slipway dies, however it dies. The watcher then ends the step's process group. */

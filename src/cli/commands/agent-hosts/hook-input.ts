@@ -1,9 +1,9 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod/mini";
 import { refusal } from "../../../host/errors.ts";
-import { TYPED_FILE_LIMIT } from "../../../host/files.ts";
-import { readUpTo } from "../../../host/read-up-to.ts";
-import { text, validate } from "../../../host/typed-file.ts";
+import { TYPED_FILE_LIMIT } from "../../../host/files/files.ts";
+import { readUpTo } from "../../../host/files/read-up-to.ts";
+import { text, validate } from "../../../settings/typed-file.ts";
 
 const path = text.check(z.refine(isAbsolute, "must be an absolute path"));
 const NOT_OBJECT = "must be a JSON object";

@@ -9,8 +9,8 @@ export const worktreeCreate: Command = {
   examples: ["slipway hook worktree-create < input.json"],
   async run({ host, terminal, options }) {
     const { CREATE_INPUT, readHookInput } = await import("./hook-input.ts");
-    const { startItemOrIssue } = await import("../../../workspaces/start.ts");
-    const { warnOfMissingHooks } = await import("../../../workspaces/furnish.ts");
+    const { startItemOrIssue } = await import("../../../workspaces/start/start.ts");
+    const { warnOfMissingHooks } = await import("../../../workspaces/start/populate.ts");
     const { openClone } = await import("../../../rigs/clone.ts");
     const { name, cwd } = await readHookInput(terminal.streams.stdin(), CREATE_INPUT);
     const rig =

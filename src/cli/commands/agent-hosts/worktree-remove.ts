@@ -7,7 +7,7 @@ export const worktreeRemove: Command = {
   examples: ["slipway hook worktree-remove < input.json"],
   async run({ host, terminal }) {
     const { REMOVE_INPUT, readHookInput } = await import("./hook-input.ts");
-    const { finishAt } = await import("../../../workspaces/hooks.ts");
+    const { finishAt } = await import("../../../workspaces/finish/hooks.ts");
     const { worktree_path: path } = await readHookInput(terminal.streams.stdin(), REMOVE_INPUT);
     const removed = (await finishAt(host, path)) !== undefined;
     return { data: { path, removed }, hint: removed ? `Finished ${path}.` : `${path} is already gone.` };

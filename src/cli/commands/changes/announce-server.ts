@@ -1,7 +1,7 @@
 import type { Host } from "../../../host/host.ts";
 import { ensureServer } from "../../../http/background.ts";
 import { loadToken, signInLink } from "../../../http/token.ts";
-import type { Server } from "../../../store/server.ts";
+import type { Server } from "../../../store/processes/server.ts";
 import type { Terminal } from "../../terminal.ts";
 
 export async function announceServer(host: Host, terminal: Terminal, port: number | undefined): Promise<Server> {

@@ -9,8 +9,8 @@ import { sampleApp } from "../../../../test/apps.ts";
 import { serve } from "../../../../test/server.ts";
 import { openTerminal } from "../../../../test/terminal.ts";
 import { createWorld, ENTRY } from "../../../../test/world.ts";
-import { findProgram } from "../../../host/subprocess.ts";
-import { runningServer } from "../../../store/server.ts";
+import { findProgram } from "../../../host/processes/subprocess.ts";
+import { runningServer } from "../../../store/processes/server.ts";
 
 const soon = (read) => expect.poll(read, { timeout: 30_000 });
 const refused = (code) => ({ exit: 2, error: { code } });

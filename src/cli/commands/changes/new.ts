@@ -15,7 +15,7 @@ export const newApp: Command<{ port?: string }> = {
   async run({ host, terminal, args: [goal = ""], options }) {
     const port = options.port === undefined ? undefined : parsePort(options.port);
     const { checkGoal, createChange } = await import("../../../changes/create.ts");
-    const { requireReadiness } = await import("../../../changes/readiness.ts");
+    const { requireReadiness } = await import("../../../doctor/change-findings.ts");
     const { appView } = await import("../../../projects/app-view.ts");
     const { createNamedProject } = await import("../../../projects/create-named.ts");
     const { bindProject } = await import("../../../projects/find.ts");

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import { installedPresets } from "../../../changes/agents/presets.ts";
 import { savePreset } from "../../../changes/agents/save-preset.ts";
-import { PRESETS } from "../../../host/change-settings.ts";
 import type { Host } from "../../../host/host.ts";
-import { loadSettings } from "../../../host/settings.ts";
+import { PRESETS } from "../../../settings/changes.ts";
+import { loadSettings } from "../../../settings/settings.ts";
 import type { Terminal } from "../../terminal.ts";
 
 /** Asks only in a terminal, and only when no agent is set. Nothing is chosen for the user, and no agent is run. */

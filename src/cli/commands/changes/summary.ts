@@ -1,8 +1,8 @@
 // A change in words, for a terminal or a pipe. Goals, titles and cards come from people and models: all are text.
 
 import type { ChangeView, TaskView } from "../../../changes/view.ts";
-import { headline } from "../../../gate/view.ts";
-import { clip, oneLine, shellWord, shortSha } from "../../../host/text.ts";
+import { headline } from "../../../gate/submissions/view.ts";
+import { clip, oneLine, shellWord, shortSha } from "../../../host/values/text.ts";
 import type { Style, Terminal } from "../../terminal.ts";
 import { cardBody } from "../gate/card.ts";
 import { drawGraph } from "./graph.ts";

@@ -1,10 +1,10 @@
-import type { Failure } from "../../../gate/failure.ts";
-import { EXIT_OF, headline, type SubmissionView, viewOf } from "../../../gate/view.ts";
+import type { Failure } from "../../../gate/submissions/failure.ts";
+import { EXIT_OF, headline, type SubmissionView, viewOf } from "../../../gate/submissions/view.ts";
 import type { Host } from "../../../host/host.ts";
 import { isInside } from "../../../host/paths.ts";
-import { oneLine, shellWord } from "../../../host/text.ts";
-import type { Submission } from "../../../store/submissions.ts";
-import { workspaceByItem } from "../../../store/workspaces.ts";
+import { oneLine, shellWord } from "../../../host/values/text.ts";
+import type { Submission } from "../../../store/queue/submissions.ts";
+import { workspaceByItem } from "../../../store/repositories/workspaces.ts";
 import type { Answer } from "../../command.ts";
 import type { Style, Terminal } from "../../terminal.ts";
 

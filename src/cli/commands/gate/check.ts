@@ -20,9 +20,9 @@ export const check: Command<{
   },
   examples: ["slipway check", "slipway check policy", "slipway check --apply"],
   async run({ host, cwd, bind, here, terminal, args: [item], options: { branch, into, adoptPolicy, fresh, apply } }) {
-    const { submit } = await import("../../../gate/submit.ts");
-    const { waitFor } = await import("../../../gate/wait.ts");
-    const { viewOf } = await import("../../../gate/view.ts");
+    const { submit } = await import("../../../gate/submissions/submit.ts");
+    const { waitFor } = await import("../../../gate/submissions/wait.ts");
+    const { viewOf } = await import("../../../gate/submissions/view.ts");
     const { appliedLines, verdictAnswer, whereToFix } = await import("./card.ts");
     const { withProgress } = await import("./progress.ts");
     const binding = await bind();

@@ -37,9 +37,9 @@ export const land: Command<{
     args: [item],
     options: { branch, into, request, adoptPolicy, again, wait },
   }) {
-    const [binding, { submit }] = await Promise.all([bind(), import("../../../gate/submit.ts")]);
-    const { named } = await import("../../../gate/failure.ts");
-    const { waitFor } = await import("../../../gate/wait.ts");
+    const [binding, { submit }] = await Promise.all([bind(), import("../../../gate/submissions/submit.ts")]);
+    const { named } = await import("../../../gate/submissions/failure.ts");
+    const { waitFor } = await import("../../../gate/submissions/wait.ts");
     const { verdictAnswer, whereToFix } = await import("./card.ts");
     const { withProgress } = await import("./progress.ts");
     const queued =

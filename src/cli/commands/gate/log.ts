@@ -1,6 +1,6 @@
-import type { TrialView } from "../../../gate/log.ts";
-import { formatDuration } from "../../../host/duration.ts";
-import { plainOutput, plural, shortSha } from "../../../host/text.ts";
+import type { TrialView } from "../../../gate/submissions/log.ts";
+import { formatDuration } from "../../../host/values/duration.ts";
+import { plainOutput, plural, shortSha } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 
 const PURPOSES = { target: "the target alone", clash: "without later landings", warm: "the target, for its caches" };
@@ -30,8 +30,8 @@ export const log: Command = {
   arguments: { "<id>": "the number of a submission or a check" },
   examples: ["slipway log 12", "slipway log 12 | less"],
   async run({ host, rig, terminal, args: [id = ""] }) {
-    const { submissionLog } = await import("../../../gate/log.ts");
-    const { findSubmission } = await import("../../../gate/view.ts");
+    const { submissionLog } = await import("../../../gate/submissions/log.ts");
+    const { findSubmission } = await import("../../../gate/submissions/view.ts");
     const { card } = await import("./card.ts");
     const data = submissionLog(host, findSubmission(host, await rig(), id));
     const parts = [plainOutput(data.log), data.trials.map(describe).join("\n"), card(terminal, data.submission)];

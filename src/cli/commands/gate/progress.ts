@@ -1,6 +1,6 @@
-import type { Progress, WaitOptions } from "../../../gate/wait.ts";
-import { formatDuration, SECOND } from "../../../host/duration.ts";
-import { oneLine, plural } from "../../../host/text.ts";
+import type { Progress, WaitOptions } from "../../../gate/submissions/wait.ts";
+import { formatDuration, SECOND } from "../../../host/values/duration.ts";
+import { oneLine, plural } from "../../../host/values/text.ts";
 import type { Terminal } from "../../terminal.ts";
 
 export const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

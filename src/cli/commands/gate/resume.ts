@@ -1,4 +1,4 @@
-import { plural } from "../../../host/text.ts";
+import { plural } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 
 export const resume: Command = {

@@ -8,7 +8,7 @@ export const runner: Command = {
   examples: ["slipway runner"],
   hidden: true,
   async run({ host }) {
-    const { runRunner } = await import("../../../gate/runner/runner.ts");
+    const { runRunner } = await import("../../../runner/runner.ts");
     const { workspaceChores } = await import("../../../workspaces/chores.ts");
     const { cacheChores } = await import("../../../checks/caches/evict.ts");
     const { ReleaseJob } = await import("../../../projects/releases/job.ts");
@@ -17,7 +17,7 @@ export const runner: Command = {
     const { projectChores } = await import("../../../projects/clean-up.ts");
     const { ChangeJob } = await import("../../../changes/job.ts");
     const { pruneChanges } = await import("../../../changes/prune.ts");
-    const { stayForServer } = await import("../../../gate/runner/keep.ts");
+    const { stayForServer } = await import("../../../runner/keep.ts");
     const { sweepCandidates } = await import("../../../checks/remote/candidates.ts");
     const signal = endingSignal();
     await runRunner(host, {

@@ -1,9 +1,9 @@
 import type { RollCall } from "../../../checks/remote/roll-call.ts";
 import type { GateStatus } from "../../../gate/status.ts";
-import { formatDuration } from "../../../host/duration.ts";
-import { readTypedText } from "../../../host/files.ts";
+import { readTypedText } from "../../../host/files/files.ts";
 import type { Host } from "../../../host/host.ts";
-import { clip, oneLine, plural, shortSha } from "../../../host/text.ts";
+import { formatDuration } from "../../../host/values/duration.ts";
+import { clip, oneLine, plural, shortSha } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 import type { Terminal } from "../../terminal.ts";
 

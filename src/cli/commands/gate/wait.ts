@@ -7,8 +7,8 @@ export const wait: Command = {
   arguments: { "<id>": "the submission's number" },
   examples: ["slipway wait 12"],
   async run({ host, rig, terminal, args: [id = ""] }) {
-    const { waitAgain } = await import("../../../gate/wait.ts");
-    const { findSubmission } = await import("../../../gate/view.ts");
+    const { waitAgain } = await import("../../../gate/submissions/wait.ts");
+    const { findSubmission } = await import("../../../gate/submissions/view.ts");
     const { verdictAnswer } = await import("./card.ts");
     const { withProgress } = await import("./progress.ts");
     const submission = findSubmission(host, await rig(), id);

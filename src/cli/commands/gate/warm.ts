@@ -1,4 +1,4 @@
-import { plural } from "../../../host/text.ts";
+import { plural } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 
 export const warm: Command = {
@@ -8,7 +8,7 @@ export const warm: Command = {
   examples: ["slipway warm"],
   async run({ bind, terminal }) {
     const operation = await import("../../../gate/request-warmth.ts");
-    const { viewOf } = await import("../../../gate/view.ts");
+    const { viewOf } = await import("../../../gate/submissions/view.ts");
     const { verdictAnswer } = await import("./card.ts");
     const { withProgress } = await import("./progress.ts");
     const binding = await bind();

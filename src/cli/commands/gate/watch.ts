@@ -1,4 +1,4 @@
-import { oneLine } from "../../../host/text.ts";
+import { oneLine } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 import { endingSignal } from "../../ending.ts";
 

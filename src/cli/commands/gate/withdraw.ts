@@ -10,7 +10,7 @@ export const withdraw: Command<{ force?: boolean }> = {
   examples: ["slipway withdraw 12"],
   async run({ host, rig, terminal, args: [id = ""], options: { force } }) {
     const control = await import("../../../gate/control.ts");
-    const { findSubmission } = await import("../../../gate/view.ts");
+    const { findSubmission } = await import("../../../gate/submissions/view.ts");
     const { verdictAnswer } = await import("./card.ts");
     return {
       ...verdictAnswer(terminal, control.withdraw(host, findSubmission(host, await rig(), id), force)),

@@ -8,8 +8,8 @@ export const doctor: Command = {
     "Looks at git, Node.js, the host settings, the sandbox, the limits that it can keep, overlays, Git LFS, the database, Chromium, Temporal and its workers, the agent and the model (without starting either), and each rig: what `rig verify` finds, its recorded PATH, and on a forge the token's account and the branch rules. It rebuilds a damaged database, and keeps the old file. Needs no rig. Exits 1 on a problem.",
   examples: ["slipway doctor"],
   async run({ host, terminal }) {
-    const { diagnose } = await import("../../../gate/doctor/doctor.ts");
-    const { CHANGE_SUBJECTS } = await import("../../../changes/readiness.ts");
+    const { diagnose } = await import("../../../doctor/doctor.ts");
+    const { CHANGE_SUBJECTS } = await import("../../../doctor/change-findings.ts");
     const data = await diagnose(host, CHANGE_SUBJECTS);
     const width = Math.max(...data.checks.map(({ name }) => name.length));
     const lines = data.checks.map(({ name, ok, message, hint }) => {

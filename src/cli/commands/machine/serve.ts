@@ -1,5 +1,5 @@
 import { refusal } from "../../../host/errors.ts";
-import { oneLine } from "../../../host/text.ts";
+import { oneLine } from "../../../host/values/text.ts";
 import { DEFAULT_PORT, parsePort } from "../../../http/port.ts";
 import type { Command } from "../../command.ts";
 import { endingSignal } from "../../ending.ts";

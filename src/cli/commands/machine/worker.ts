@@ -1,5 +1,5 @@
 import { fault, refusal } from "../../../host/errors.ts";
-import { oneLine, plural } from "../../../host/text.ts";
+import { oneLine, plural } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 import { endingSignal } from "../../ending.ts";
 
@@ -20,9 +20,9 @@ export const worker: Command<{ name?: string }> = {
     const { workerHome } = await import("../../../checks/remote/worker-rig.ts");
     const { cacheChores } = await import("../../../checks/caches/evict.ts");
     const { forgetProbes } = await import("../../../checks/executors/sandbox/bubblewrap.ts");
-    const { Chores } = await import("../../../gate/runner/chores.ts");
-    const { examineSandbox } = await import("../../../gate/doctor/host-findings.ts");
-    const { describeEngine } = await import("../../../gate/doctor/container-findings.ts");
+    const { Chores } = await import("../../../runner/chores.ts");
+    const { examineSandbox } = await import("../../../doctor/host-findings.ts");
+    const { describeEngine } = await import("../../../doctor/container-findings.ts");
     const host = workerHome(caller);
     const chores = new Chores(host, [cacheChores]);
     let ended = 0;

@@ -1,5 +1,5 @@
 import { refusal } from "../../../host/errors.ts";
-import type { Project } from "../../../store/projects.ts";
+import type { Project } from "../../../store/apps/projects.ts";
 import type { Invocation } from "../../command.ts";
 
 export const PROJECT_ARGUMENT = {
@@ -8,7 +8,7 @@ export const PROJECT_ARGUMENT = {
 
 export async function chosenProject({ host, args: [named], rig: chosenRig }: Invocation<object>): Promise<Project> {
   if (named !== undefined) return (await import("../../../projects/find.ts")).findProject(host, named);
-  const { projectOfRig } = await import("../../../store/projects.ts");
+  const { projectOfRig } = await import("../../../store/apps/projects.ts");
   const rig = await chosenRig();
   const project = projectOfRig(host, rig.id);
   if (project) return project;

@@ -5,7 +5,7 @@ export const projectList: Command = {
   summary: "List the projects",
   examples: ["slipway project list"],
   async run({ host, terminal }) {
-    const { listProjects } = await import("../../../store/projects.ts");
+    const { listProjects } = await import("../../../store/apps/projects.ts");
     const { projectView } = await import("../../../projects/view.ts");
     const { formatTable } = await import("../../table.ts");
     const projects = listProjects(host).map((project) => projectView(host, project));

@@ -1,6 +1,6 @@
 import { EXIT } from "../../../host/errors.ts";
 import type { Host } from "../../../host/host.ts";
-import type { Project } from "../../../store/projects.ts";
+import type { Project } from "../../../store/apps/projects.ts";
 import type { Answer } from "../../command.ts";
 
 export const NO_WAIT = { "--no-wait": "return once the release is queued" };

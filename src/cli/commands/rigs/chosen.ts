@@ -1,6 +1,6 @@
 import { refusal } from "../../../host/errors.ts";
 import { locate, rigNamed } from "../../../rigs/locate.ts";
-import { allRigs, type Rig } from "../../../store/rigs.ts";
+import { allRigs, type Rig } from "../../../store/repositories/rigs.ts";
 import type { Invocation } from "../../command.ts";
 
 export const NAME_ARGUMENT = { "[name]": "the rig (default: the current directory's, or else every rig)" };

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { EXIT } from "../../../host/errors.ts";
-import { oneLine } from "../../../host/text.ts";
+import { oneLine } from "../../../host/values/text.ts";
 import { rigData } from "../../../rigs/view.ts";
 import type { Command } from "../../command.ts";
 

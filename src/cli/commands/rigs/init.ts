@@ -1,7 +1,7 @@
-import { shellWord } from "../../../host/text.ts";
+import { shellWord } from "../../../host/values/text.ts";
 import { bind } from "../../../rigs/binding.ts";
 import { rigData } from "../../../rigs/view.ts";
-import type { Rig } from "../../../store/rigs.ts";
+import type { Rig } from "../../../store/repositories/rigs.ts";
 import type { Command } from "../../command.ts";
 import { describeRig } from "./view.ts";
 
@@ -23,7 +23,7 @@ export const init: Command<{ remote?: string; name?: string; branch?: string }> 
   examples: ["slipway init", "slipway init --remote origin"],
   async run({ host, cwd, options }) {
     const { initRig } = await import("../../../rigs/registration/init.ts");
-    const { startPolicyWorkspace } = await import("../../../workspaces/policy-workspace.ts");
+    const { startPolicyWorkspace } = await import("../../../workspaces/start/policy-workspace.ts");
     const { rig, created } = await initRig(host, cwd, options);
     const policy = await startPolicyWorkspace(await bind(host, rig));
     const aboutPolicy = policy

@@ -1,6 +1,6 @@
-import { shortSha } from "../../../host/text.ts";
+import { shortSha } from "../../../host/values/text.ts";
 import { rigData } from "../../../rigs/view.ts";
-import { allRigs } from "../../../store/rigs.ts";
+import { allRigs } from "../../../store/repositories/rigs.ts";
 import type { Command } from "../../command.ts";
 
 export const rigList: Command = {

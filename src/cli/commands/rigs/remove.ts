@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rigNamed } from "../../../rigs/locate.ts";
 import { rigData } from "../../../rigs/view.ts";
-import { allRigs } from "../../../store/rigs.ts";
+import { allRigs } from "../../../store/repositories/rigs.ts";
 import type { Command } from "../../command.ts";
 
 export const rigRemove: Command<{ force?: boolean }> = {

@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode, explain } from "../../../host/errors.ts";
-import { shortSha } from "../../../host/text.ts";
+import { shortSha } from "../../../host/values/text.ts";
 import { bind } from "../../../rigs/binding.ts";
 import { rigData } from "../../../rigs/view.ts";
 import type { Command } from "../../command.ts";

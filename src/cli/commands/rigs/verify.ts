@@ -1,5 +1,5 @@
 import { EXIT } from "../../../host/errors.ts";
-import { plural } from "../../../host/text.ts";
+import { plural } from "../../../host/values/text.ts";
 import type { Problem } from "../../../rigs/verify.ts";
 import type { Command } from "../../command.ts";
 import { chosenRigs, NAME_ARGUMENT } from "./chosen.ts";

@@ -1,4 +1,4 @@
-import type { Rig } from "../../../store/rigs.ts";
+import type { Rig } from "../../../store/repositories/rigs.ts";
 
 export const describeRig = (rig: Rig, created: boolean): string =>
   [

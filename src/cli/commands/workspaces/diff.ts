@@ -9,7 +9,7 @@ export const diff: Command<{ stat?: boolean }> = {
   examples: ["slipway diff", "slipway diff fix-login --stat"],
   async run({ bind, here, args, options }) {
     const { findWorkspace } = await import("../../../workspaces/find.ts");
-    const { diffWorkspace } = await import("../../../workspaces/diff.ts");
+    const { diffWorkspace } = await import("../../../workspaces/edit/diff.ts");
     const binding = await bind();
     const workspace = findWorkspace(binding, args[0], await here());
     const { base, paths, patch } = await diffWorkspace(binding, workspace, options);

@@ -1,5 +1,5 @@
 import { isInside } from "../../../host/paths.ts";
-import { oneLine, shellWord } from "../../../host/text.ts";
+import { oneLine, shellWord } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 
 export const finish: Command<{ force?: boolean }> = {
@@ -10,7 +10,7 @@ export const finish: Command<{ force?: boolean }> = {
   options: { "--force": "remove it even with uncommitted or unlanded work" },
   examples: ["slipway finish fix-login", "slipway finish dead-end --force"],
   async run({ bind, here, cwd, args: [named], options }) {
-    const [binding, { finishWorkspace }] = await Promise.all([bind(), import("../../../workspaces/finish.ts")]);
+    const [binding, { finishWorkspace }] = await Promise.all([bind(), import("../../../workspaces/finish/finish.ts")]);
     const { namedWorkspace } = await import("../../../workspaces/find.ts");
     const { commandFor } = await import("../../../workspaces/names.ts");
     const { finishData } = await import("../../../workspaces/view.ts");

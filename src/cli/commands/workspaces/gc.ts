@@ -1,4 +1,4 @@
-import { oneLine } from "../../../host/text.ts";
+import { oneLine } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 
 export const gc: Command<{ dryRun?: boolean }> = {
@@ -9,7 +9,7 @@ export const gc: Command<{ dryRun?: boolean }> = {
   options: { "--dry-run": "say what it would remove, and remove nothing" },
   examples: ["slipway gc --dry-run", "slipway gc"],
   async run({ bind, terminal, options: { dryRun = false } }) {
-    const { reapWorkspaces } = await import("../../../workspaces/gc.ts");
+    const { reapWorkspaces } = await import("../../../workspaces/finish/gc.ts");
     const { removed, kept } = await reapWorkspaces(await bind(), { dryRun });
     const lines = [
       ...removed.map((item) => `${terminal.paint("green", dryRun ? "would remove" : "removed")} "${oneLine(item)}"`),

@@ -1,4 +1,4 @@
-import { plural, shortSha } from "../../../host/text.ts";
+import { plural, shortSha } from "../../../host/values/text.ts";
 import type { ListedWorkspace } from "../../../workspaces/list.ts";
 import type { RequestView } from "../../../workspaces/requests/offer.ts";
 import type { Command } from "../../command.ts";

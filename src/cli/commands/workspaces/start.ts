@@ -28,12 +28,12 @@ export const start: Command<{
   ],
   async run({ bind, cwd, terminal, args: [item], options: { issue, agent, path, from, into, setup } }) {
     // The code loads while git finds the rig.
-    const [binding, { startItemOrIssue }] = await Promise.all([bind(), import("../../../workspaces/start.ts")]);
-    const { warnOfMissingHooks } = await import("../../../workspaces/furnish.ts");
+    const [binding, { startItemOrIssue }] = await Promise.all([bind(), import("../../../workspaces/start/start.ts")]);
+    const { warnOfMissingHooks } = await import("../../../workspaces/start/populate.ts");
     const request = { item, issue, agent, from, into, path: path === undefined ? undefined : resolve(cwd, path) };
     const { workspace, created } = await startItemOrIssue(binding, request);
     if (setup) {
-      const { setUpWorkspace } = await import("../../../workspaces/setup.ts");
+      const { setUpWorkspace } = await import("../../../workspaces/start/setup.ts");
       const { relayOutput } = await import("../../relay.ts");
       await relayOutput(terminal, (output) => setUpWorkspace(binding, workspace, output));
     } else warnOfMissingHooks(binding, workspace);

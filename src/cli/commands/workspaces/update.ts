@@ -1,5 +1,5 @@
 import { EXIT } from "../../../host/errors.ts";
-import { oneLine, plural } from "../../../host/text.ts";
+import { oneLine, plural } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 
 export const update: Command<{ unstack?: boolean }> = {
@@ -12,7 +12,7 @@ export const update: Command<{ unstack?: boolean }> = {
   examples: ["slipway update", "slipway update fix-login"],
   async run({ bind, here, args, options }) {
     const { findWorkspace } = await import("../../../workspaces/find.ts");
-    const { updateFromTarget } = await import("../../../workspaces/update.ts");
+    const { updateFromTarget } = await import("../../../workspaces/edit/update.ts");
     const { updateData } = await import("../../../workspaces/view.ts");
     const binding = await bind();
     const workspace = findWorkspace(binding, args[0], await here());

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { makeFolder } from "../../../host/files.ts";
-import { shellWord } from "../../../host/text.ts";
+import { makeFolder } from "../../../host/files/files.ts";
+import { shellWord } from "../../../host/values/text.ts";
 
 /** The agent's label, by which the dashboard knows to say that it is scripted. */
 export const SCRIPTED_AGENT = "scripted-tour-agent";

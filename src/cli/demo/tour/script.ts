@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Plan } from "../../../changes/planning/plan.ts";
 import { EXIT, type ExitCode, explain, refusal } from "../../../host/errors.ts";
-import { makeFolder } from "../../../host/files.ts";
+import { makeFolder } from "../../../host/files/files.ts";
 import type { Environment } from "../../../host/host.ts";
 import { ESCAPED_NOTES, type Files, LOOK, NOTES, SKELETON } from "./guest-book.ts";
 

@@ -2,10 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fault } from "../../../host/errors.ts";
-import { makeFolder } from "../../../host/files.ts";
-import { findChromium, INSTALL_CHROMIUM } from "../../../host/find-chromium.ts";
+import { makeFolder } from "../../../host/files/files.ts";
 import type { Host } from "../../../host/host.ts";
-import { findProgram } from "../../../host/subprocess.ts";
+import { findChromium, INSTALL_CHROMIUM } from "../../../host/processes/find-chromium.ts";
+import { findProgram } from "../../../host/processes/subprocess.ts";
 import type { App, Change, ChangeList, Suggestions } from "../../../http/shapes.ts";
 import { type SampleMachine, surprise } from "../sample-machine.ts";
 import { requireSandbox } from "../story.ts";

@@ -1,9 +1,9 @@
 import type { Browser } from "playwright-core";
-import { MINUTE } from "../../../host/duration.ts";
 import { explain, fault } from "../../../host/errors.ts";
-import { findChromium, INSTALL_CHROMIUM } from "../../../host/find-chromium.ts";
 import type { Environment } from "../../../host/host.ts";
-import { clip } from "../../../host/text.ts";
+import { findChromium, INSTALL_CHROMIUM } from "../../../host/processes/find-chromium.ts";
+import { MINUTE } from "../../../host/values/duration.ts";
+import { clip } from "../../../host/values/text.ts";
 
 const FLAGS = [
   "--disable-gpu",

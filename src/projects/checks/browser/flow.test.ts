@@ -6,7 +6,7 @@ import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { bundleFiles } from "../../../../test/browser-apps.ts";
 import { tellingLines } from "../../../checks/output/telling-lines.ts";
-import { makeFolder } from "../../../host/files.ts";
+import { makeFolder } from "../../../host/files/files.ts";
 import { launchChromium } from "./chromium.ts";
 import { checkBundle } from "./run.ts";
 import { LIMITS } from "./tab.ts";

@@ -1,8 +1,8 @@
 // The one flow that every app goes through.
 import type { Browser } from "playwright-core";
 import { fault } from "../../../host/errors.ts";
-import { makeFolder } from "../../../host/files.ts";
-import { clip, oneLine, plural } from "../../../host/text.ts";
+import { makeFolder } from "../../../host/files/files.ts";
+import { clip, oneLine, plural } from "../../../host/values/text.ts";
 import { explore } from "./explore.ts";
 import { type Limits, openTab, StepFailure, type Tab } from "./tab.ts";
 

@@ -1,5 +1,5 @@
 import type { Locator } from "playwright-core";
-import { SECOND } from "../../../host/duration.ts";
+import { SECOND } from "../../../host/values/duration.ts";
 import { type Form, firstValid, keepInTab, objectionTo, readField, submitByScript, tick } from "./in-page.ts";
 import { type Field, sampleFile, samplesFor } from "./samples.ts";
 import type { Tab } from "./tab.ts";

@@ -1,5 +1,5 @@
 // What to type into a field.
-import { DAY } from "../../../host/duration.ts";
+import { DAY } from "../../../host/values/duration.ts";
 import { patternSample } from "./pattern-sample.ts";
 
 /** An attribute that the field lacks is empty. */

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Browser, Locator, Page } from "playwright-core";
-import { formatDuration, MINUTE, SECOND } from "../../../host/duration.ts";
 import { explain } from "../../../host/errors.ts";
+import { formatDuration, MINUTE, SECOND } from "../../../host/values/duration.ts";
 import { awaitsTimer, clickByScript, trackTimers, unfold } from "./in-page.ts";
 import { type Traffic, watchTraffic } from "./traffic.ts";
 

@@ -1,6 +1,6 @@
 // Judges what the app's pages ask for and what they throw.
 import type { BrowserContext, Request, Response } from "playwright-core";
-import { SECOND } from "../../../host/duration.ts";
+import { SECOND } from "../../../host/values/duration.ts";
 
 /** A read that takes longer is taken for a stream or a long poll, and is not waited for again. */
 const PATIENCE = 3 * SECOND;

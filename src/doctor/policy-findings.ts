@@ -1,0 +1,21 @@
+import { readPolicy } from "../checks/policy/policy.ts";
+import { stalenessOf } from "../checks/policy/stale-starters.ts";
+import { surveyCommit } from "../checks/policy/starter.ts";
+import { POLICY_FILE } from "../checks/policy/types.ts";
+import type { Binding } from "../rigs/binding.ts";
+import { knownTip } from "../rigs/canonical.ts";
+import { bad, good, type Result } from "./finding.ts";
+
+/** `undefined` unless a cache in the policy of the rig's branch can hide a failure. */
+export async function examinePolicy(binding: Binding): Promise<Result | undefined> {
+  const { git, rig } = binding;
+  const tip = await knownTip(binding, rig.branch);
+  if (!tip) return undefined;
+  const state = await readPolicy(git, tip);
+  if (state.kind !== "valid" || state.policy.caches.length === 0) return undefined;
+  const found = stalenessOf(state.policy, await surveyCommit(git, tip));
+  if (found.length === 0) return undefined;
+  const steps = [`Start a workspace and edit ${POLICY_FILE}:`, ...found.map(({ edit }) => edit), "Then land it."];
+  const finding = found.some(({ isCommon }) => isCommon) ? bad : good;
+  return finding(found.map(({ problem }) => problem).join("\n"), steps.join("\n"));
+}

@@ -1,0 +1,141 @@
+import { policyOf } from "../../checks/built-ins.ts";
+import type { Policy, PolicyState } from "../../checks/policy/types.ts";
+import { resolveCommit } from "../../git/history/history.ts";
+import { writeCommit } from "../../git/objects/commits.ts";
+import { errorCode, fault } from "../../host/errors.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
+import type { Move, Submission } from "../../store/queue/submissions.ts";
+import { parentHeld, takenOffTarget } from "../../workspaces/own-work/objections.ts";
+import { isEmpty, mergeOwnWork, type OwnWork, ownWork } from "../../workspaces/own-work/own-work.ts";
+import { type Replayed, replay, writePicks } from "../../workspaces/own-work/replay.ts";
+import { type Ground, type Work, workOf } from "../../workspaces/own-work/work.ts";
+import * as cards from "../submissions/failure.ts";
+import { UNCOMMITTED } from "../submissions/source.ts";
+import type { Target } from "./target.ts";
+
+/** The target's tip merged with the submissions of `parent`, then with `submission`. */
+export interface Candidate {
+  readonly kind: "candidate";
+  readonly parent: Candidate | undefined;
+  readonly submission: Submission;
+  readonly own: OwnWork;
+  /** Its commits made anew, when the head descends from commits that must stay out of the target's history. */
+  readonly picks: readonly Replayed[] | undefined;
+  /** Checked out for the run. The commits that land have the same trees, and messages that say what passed. */
+  readonly commit: string;
+  readonly tree: string;
+  readonly policy: PolicyState;
+  /** The target's policy, unless it has none or the submission adopts its own. */
+  readonly oldPolicy: Policy | undefined;
+  /** The candidate's policy, where it is not the target's. */
+  readonly newPolicy: Policy | undefined;
+}
+
+/** Why a submission gives no candidate, as the state to put it in. */
+export interface Obstacle {
+  readonly kind: "obstacle";
+  readonly move: Move;
+}
+
+const obstacle = (state: Move["state"], failure: cards.Failure): Obstacle => ({
+  kind: "obstacle",
+  move: { state, failure: cards.storeFailure(failure) },
+});
+
+export function membersOfCandidate(candidate: Candidate): Candidate[] {
+  const members: Candidate[] = [];
+  for (let member: Candidate | undefined = candidate; member; member = member.parent) members.push(member);
+  return members.reverse();
+}
+
+/** Invariant 2: which policies judge a tree. */
+function judges(
+  { branch, policy: old }: Target,
+  submission: Submission,
+  own: PolicyState,
+  parent: Candidate | undefined,
+): Pick<Candidate, "oldPolicy" | "newPolicy"> | Obstacle {
+  const isChanged = own.id !== old.id;
+  if (own.kind === "none") {
+    return isChanged ? obstacle("failed", cards.policyDeleted()) : obstacle("error", cards.noPolicy(branch));
+  }
+  if (isChanged && own.kind === "invalid") return obstacle("failed", cards.policyInvalid(own.error));
+  // The target may have moved since the role was checked, and with it what the merge does to the policy.
+  if (!submission.mayChangePolicy && own.id !== (parent?.policy ?? old).id)
+    return obstacle("failed", cards.policyForbidden());
+  const newPolicy = isChanged && own.kind === "valid" ? own.policy : undefined;
+  if (old.kind === "none" || (newPolicy && submission.adoptPolicy)) return { oldPolicy: undefined, newPolicy };
+  if (old.kind === "invalid") return obstacle("held", cards.targetPolicyInvalid(branch, old.error));
+  return { oldPolicy: old.policy, newPolicy };
+}
+
+const groundOf = ({ tip }: Target, parent: Candidate | undefined): Ground => ({
+  commit: parent?.commit ?? tip,
+  ahead: (parent ? membersOfCandidate(parent) : []).map(({ submission, own }) => ({
+    id: submission.id,
+    heads: [own.head, ...own.includes.map(({ head }) => head)],
+  })),
+});
+
+/** What keeps work from landing before any merge is tried. A `check` lands nothing, so nothing keeps it. */
+function hindrance({ tip }: Target, work: Work, own: OwnWork): Obstacle | undefined {
+  const { objection, waitsFor } = own;
+  if (objection) return obstacle("failed", cards.fromError(objection));
+  if (waitsFor?.submission.state === "held")
+    return obstacle("held", cards.fromError(parentHeld(work, waitsFor.parent, waitsFor.submission)));
+  if (waitsFor) return { kind: "obstacle", move: { state: "queued" } };
+  if (!isEmpty(own)) return undefined;
+  if (own.purged.includes(own.head)) return obstacle("failed", cards.fromError(takenOffTarget(work)));
+  return { kind: "obstacle", move: { state: "landed", commit: tip, landedOn: tip } };
+}
+
+async function merge(
+  target: Target,
+  parent: Candidate | undefined,
+  submission: Submission,
+): Promise<{ kind: "merged"; own: OwnWork; tree: string } | Obstacle> {
+  const { binding } = target;
+  const [work, ground] = [workOf(submission), groundOf(target, parent)];
+  const lands = submission.kind === "land";
+  try {
+    const own = await ownWork(binding, work, ground, lands ? {} : { parents: "included" });
+    const hindered = lands && hindrance(target, work, own);
+    if (hindered) return hindered;
+    const merged = await mergeOwnWork(binding, own, ground.commit);
+    if (merged.kind === "conflict") return obstacle("conflict", cards.conflicted(submission, merged.paths));
+    return { kind: "merged", own, tree: merged.tree };
+  } catch (error) {
+    if (errorCode(error) === "unrelated_history") return obstacle("conflict", cards.unrelated(submission));
+    if (await resolveCommit(binding.git, submission.head)) throw error;
+    const message = `The submitted commit ${submission.head} is no longer in the rig.`;
+    return obstacle("error", cards.fromError(fault("head_missing", message, "Submit the work again.")));
+  }
+}
+
+export async function formCandidate(
+  target: Target,
+  parent: Candidate | undefined,
+  submission: Submission,
+): Promise<Candidate | Obstacle> {
+  const { binding } = target;
+  const onto = parent?.commit ?? target.tip;
+  const merged = await merge(target, parent, submission);
+  if (merged.kind === "obstacle") return merged;
+  const { own, tree } = merged;
+  // A check may read the commits, so it sees those that would land, under a merge that linters of messages pass over.
+  const [first, ...others] = own.commits;
+  const snapshot = submission.kind === "check" && first?.subject === UNCOMMITTED ? first : undefined;
+  const title = `Land ${clip(oneLine(submission.item), 120)}`;
+  const picks = own.hasForeign
+    ? await replay(binding, snapshot ? { ...own, commits: others } : own, { onto, tree, title })
+    : undefined;
+  const heads = picks ? [await writePicks(binding.git, picks, onto)] : (snapshot?.parents ?? [own.head]);
+  const message = `Merge branch '${clip(oneLine(submission.item), 120)}' into ${oneLine(target.branch)}`;
+  const [policy, commit] = await Promise.all([
+    policyOf(binding, tree),
+    writeCommit(binding.git, { tree, parents: [onto, ...heads], message }),
+  ]);
+  const policies = judges(target, submission, policy, parent);
+  if ("kind" in policies) return policies;
+  return { kind: "candidate", parent, submission, own, picks, commit, tree, policy, ...policies };
+}

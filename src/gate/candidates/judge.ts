@@ -1,0 +1,113 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Policy } from "../../checks/policy/types.ts";
+import { remoteFor } from "../../checks/remote/placement.ts";
+import { planSeries, runSeries } from "../../checks/series.ts";
+import type { Outcome } from "../../checks/trial-types.ts";
+import type { Trial } from "../../checks/verdicts/reuse.ts";
+import { explain } from "../../host/errors.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { insertTrial, type TrialRecord, trialLogs, updateTrial } from "../../store/queue/trials.ts";
+import type { Target } from "./target.ts";
+
+/** How often a trial with no outcome is tried in all. */
+const TRIES = 3;
+
+export interface Case extends Pick<TrialRecord, "submissionId" | "purpose" | "size" | "tree"> {
+  readonly target: Target;
+  readonly commit: string;
+  /** The commit that the tree is compared with, when that is not the target's tip. */
+  readonly base?: string;
+  /** All must pass, in this order. */
+  readonly policies: readonly Policy[];
+  readonly until?: string;
+  /** Use no cache and no earlier pass. */
+  readonly fresh?: boolean;
+  readonly signal: AbortSignal;
+  readonly onTrial?: (trialId: number) => void;
+}
+
+export interface Judgement {
+  readonly outcome: Outcome;
+  /** The policy that gave the outcome. */
+  readonly policy?: Policy;
+  readonly trial?: TrialRecord;
+  readonly endedAt: number;
+  /** Whether it rests on an earlier pass, and so says nothing of the host as it is now. */
+  readonly hasReuse?: boolean;
+}
+
+/** The target is asked about the host and the caches of today, so its pass stands only when a run can see neither. */
+const REUSE = { candidate: "any", clash: "any", target: "sealed", warm: "none" } as const;
+
+function reportOf(results: readonly Trial[]): Partial<TrialRecord> {
+  const timings: Record<string, number> = {};
+  for (const [name, ms] of results.flatMap((result) => Object.entries(result.timings)))
+    timings[name] = (timings[name] ?? 0) + ms;
+  return {
+    runs: JSON.stringify(results.flatMap(({ runs }) => runs)),
+    timings: JSON.stringify(timings),
+    caches: JSON.stringify(results.flatMap(({ caches }) => caches)),
+    flaky: JSON.stringify([...new Set(results.flatMap(({ flaky }) => flaky))]),
+    warnings: JSON.stringify([...new Set(results.flatMap(({ warnings = [] }) => warnings))]),
+  };
+}
+
+/** Where a case will run, and what its record says until a worker has it. `warm` is for this machine's own caches. */
+async function venueOf({ target: { binding }, purpose, policies }: Case) {
+  const { host, rig } = binding;
+  const remote = purpose === "warm" ? undefined : remoteFor(host, await loadSettings(host), rig.id);
+  if (remote) return { remote, about: { executor: "temporal", confinement: "no worker yet" } };
+  const plan = await planSeries(binding, policies);
+  return { plan, about: plan.about };
+}
+
+async function judgeOnce(request: Case): Promise<Judgement> {
+  const { target, submissionId, purpose, size, commit, tree, base = target.tip, policies, until, signal } = request;
+  const { binding } = target;
+  const { host } = binding;
+  const venue = await venueOf(request);
+  const trial = insertTrial(host, { submissionId, purpose, size, tree, base, ...venue.about });
+  request.onTrial?.(trial.id);
+  let { confinement } = trial;
+  const onWorker = (enforced: string): void => {
+    confinement = enforced;
+    updateTrial(host, trial.id, { confinement, step: null, stepLog: null });
+  };
+  const series = {
+    ...{ binding, commit, tree, base, size, until, signal },
+    target: target.branch,
+    reuse: request.fresh ? ("fresh" as const) : REUSE[purpose],
+    logFolder: join(trialLogs(host), String(trial.id)),
+    onStep: (step: string, stepLog: string): void => updateTrial(host, trial.id, { step, stepLog }),
+  };
+  const results = venue.plan
+    ? await runSeries(series, venue.plan)
+    : await (await import("../../checks/remote/remote-series.ts")).runRemotely(
+        { ...series, policies, onWorker },
+        venue.remote,
+      );
+  const outcome = results.at(-1)?.outcome;
+  if (!outcome) throw new Error("A trial needs a policy.");
+  const endedAt = Date.now();
+  const report = { outcome: outcome.kind, endedAt, ...reportOf(results) };
+  updateTrial(host, trial.id, report);
+  const hasReuse = results.some(({ runs }) => runs.some(({ verdict }) => verdict === "reused"));
+  const policy = policies[results.length - 1];
+  return { outcome, policy, trial: { ...trial, ...report, confinement }, endedAt, hasReuse };
+}
+
+/** Runs and records a trial. Never throws: a fault of the host is an outcome of its own. */
+export async function judge(request: Case): Promise<Judgement> {
+  for (let tries = 1; ; tries++) {
+    const judgement = await judgeOnce(request).catch(
+      (error: unknown): Judgement => ({ outcome: { kind: "refused", error: explain(error) }, endedAt: Date.now() }),
+    );
+    if (judgement.outcome.kind !== "lost" || tries === TRIES) return judgement;
+    await sleep(250 * tries);
+    if (request.signal.aborted) return { ...judgement, outcome: { kind: "cancelled" } };
+  }
+}
+
+export const policiesOf = (candidate: { oldPolicy?: Policy; newPolicy?: Policy }): Policy[] =>
+  [candidate.oldPolicy, candidate.newPolicy].filter((policy) => policy !== undefined);

@@ -1,0 +1,46 @@
+import { explain } from "../../host/errors.ts";
+import type { Host } from "../../host/host.ts";
+import { bindRegistered } from "../../rigs/bind-registered.ts";
+import { latestTip } from "../../rigs/canonical.ts";
+import { type Move, moveSubmission, type Submission } from "../../store/queue/submissions.ts";
+import type { Slots } from "../queue/slots.ts";
+import * as cards from "../submissions/failure.ts";
+import { warmUp } from "../warm.ts";
+import { formCandidate } from "./candidate.ts";
+import { judge, policiesOf } from "./judge.ts";
+import { targetAt } from "./target.ts";
+
+async function verdictOn(
+  host: Host,
+  submission: Submission,
+  slots: Slots,
+  signal: AbortSignal,
+): Promise<Move | undefined> {
+  const { id, rigId } = submission;
+  const binding = await bindRegistered(host, rigId);
+  const target = await targetAt(binding, submission.target, await latestTip(binding, submission.target));
+  if (submission.kind === "warm") return warmUp(target, submission, slots, signal);
+  const candidate = await formCandidate(target, undefined, submission);
+  if (candidate.kind === "obstacle") {
+    return candidate.move.state === "held" ? { ...candidate.move, state: "error" } : candidate.move;
+  }
+  const { commit, tree } = candidate;
+  const onTrial = (trialId: number): void => void moveSubmission(host, id, { state: "testing", trialId });
+  const what = { target, commit, tree, policies: policiesOf(candidate), signal, onTrial };
+  const judgement = await slots.run(rigId, signal, () =>
+    judge({ ...what, submissionId: id, purpose: "candidate", size: 1, fresh: submission.fresh === 1 }),
+  );
+  if (!judgement || judgement.outcome.kind === "cancelled") return undefined;
+  const { outcome } = judgement;
+  if (outcome.kind === "passed") return { state: "passed" };
+  if (outcome.kind !== "failed") throw outcome.error;
+  return { state: "failed", failure: cards.storeFailure(cards.stepFailed(submission, outcome)) };
+}
+
+/** Serves `slipway warm`, and `slipway check`: the trial that work would get at the front of its queue. */
+export async function preview(host: Host, submission: Submission, slots: Slots, signal: AbortSignal): Promise<void> {
+  const move = await verdictOn(host, submission, slots, signal).catch(
+    (error: unknown): Move => ({ state: "error", failure: cards.storeFailure(cards.fromError(explain(error))) }),
+  );
+  if (move) moveSubmission(host, submission.id, move);
+}

@@ -1,0 +1,51 @@
+import { policyIdOf } from "../../checks/built-ins.ts";
+import { mergeBase } from "../../git/history/history.ts";
+import type { Binding } from "../../rigs/binding.ts";
+import { latestTip } from "../../rigs/canonical.ts";
+import type { NewSubmission } from "../../store/queue/submissions.ts";
+import { formCandidate } from "../candidates/candidate.ts";
+import { targetAt } from "../candidates/target.ts";
+import { failureOf } from "./failure.ts";
+
+const UNQUEUED = {
+  id: 0,
+  submitter: null,
+  mayChangePolicy: 1,
+  state: "queued",
+  commit: null,
+  landedOn: null,
+  lineage: null,
+  includes: null,
+  generation: null,
+  failure: null,
+  trialId: null,
+  flaky: null,
+  warnings: null,
+  fresh: 0,
+  nudges: 0,
+  resumes: 0,
+  request: null,
+  label: null,
+  awaiting: null,
+  createdAt: 0,
+  endedAt: null,
+} as const;
+
+/** Whether landing a commit on the target as it is now would add, change or delete the policy. */
+export async function changesPolicy(binding: Binding, fields: NewSubmission): Promise<boolean> {
+  const { git } = binding;
+  const [tip, own] = await Promise.all([latestTip(binding, fields.target), policyIdOf(binding, fields.head)]);
+  const target = await targetAt(binding, fields.target, tip);
+  if (own === target.policy.id) return false;
+  const candidate = await formCandidate(target, undefined, { ...UNQUEUED, ...fields });
+  if (candidate.kind === "candidate") return candidate.policy.id !== target.policy.id;
+  // Before any run, only a deleted, broken or forbidden policy fails.
+  if (
+    failureOf({ ...UNQUEUED, ...fields, failure: candidate.move.failure ?? null })?.check === "policy" &&
+    candidate.move.state === "failed"
+  )
+    return true;
+  // A conflict may be gone when its turn comes, so the work is judged by what it changed itself.
+  const fork = await mergeBase(git, fields.head, tip);
+  return fork !== undefined && own !== (await policyIdOf(binding, fork));
+}

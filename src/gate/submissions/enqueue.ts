@@ -1,0 +1,88 @@
+// How a new submission stands to the open ones of its item.
+import { contains } from "../../git/history/history.ts";
+import { refusal } from "../../host/errors.ts";
+import { shortSha } from "../../host/values/text.ts";
+import { requireUnarchived } from "../../rigs/archived.ts";
+import type { Binding } from "../../rigs/binding.ts";
+import { wakeRunner } from "../../runner-client/summon.ts";
+import { database } from "../../store/database/database.ts";
+import * as store from "../../store/queue/submissions.ts";
+import type { Lineage } from "../../workspaces/own-work/work.ts";
+import { isBeingPushed } from "../control.ts";
+import { fromError, storeFailure } from "./failure.ts";
+
+const QUEUE_LIMIT = 10_000;
+
+export interface Queuing {
+  readonly fields: store.NewSubmission;
+  readonly replaced: readonly store.Submission[];
+}
+
+const rivalsOf = ({ host }: Binding, fields: store.NewSubmission): store.Submission[] =>
+  fields.kind === "land" ? store.openRivals(host, fields) : [];
+
+/** The same head, queued again, is the same submission. */
+export const openAs = (binding: Binding, fields: store.NewSubmission): store.Submission | undefined =>
+  rivalsOf(binding, fields).find(
+    ({ head, adoptPolicy, request }) =>
+      head === fields.head && adoptPolicy === fields.adoptPolicy && request === (fields.request ?? request),
+  );
+
+/** The item's open submissions whose commits its author has taken back: the new head does not descend from them. */
+export async function replacedBy(
+  binding: Binding,
+  fields: store.NewSubmission,
+  { former }: Lineage,
+): Promise<store.Submission[]> {
+  // A client's item is only its branch's name, which a workspace or another client may have too.
+  const isOfItem = ({ workspaceId, head, request }: store.Submission): boolean =>
+    workspaceId === fields.workspaceId &&
+    (workspaceId !== null || former?.[head] !== undefined || (request !== null && request === fields.request));
+  const replaced: store.Submission[] = [];
+  for (const rival of rivalsOf(binding, fields).filter(isOfItem))
+    if (!(await contains(binding.git, fields.head, rival.head))) replaced.push(rival);
+  return replaced;
+}
+
+export function replacement(by: number): store.Move {
+  const card = refusal("replaced", `Submission ${by} took its place.`, `Run \`slipway wait ${by}\`.`);
+  return { state: "withdrawn", failure: storeFailure(fromError(card)) };
+}
+
+/** A push that is under way cannot be stopped. If it arrives, the new head lands as the next version of that work. */
+export function withdrawReplaced(
+  { host }: Binding,
+  replaced: readonly store.Submission[],
+  by: store.Submission,
+): store.Submission {
+  if (replaced.length === 0) return by;
+  database(host).transaction(() => {
+    for (const old of replaced) {
+      if (isBeingPushed(host, old)) store.markReplaced(host, old.id, by.id);
+      else if (store.moveSubmission(host, old.id, replacement(by.id)))
+        host.warn(`This replaces submission ${old.id}, of ${shortSha(old.head)}.`);
+    }
+    database(host).afterCommit(() => wakeRunner(host));
+  });
+  return by;
+}
+
+/** Inside a transaction. A new head also takes the place of its item's held one. */
+export function enqueue(binding: Binding, id: number, { fields, replaced }: Queuing): store.Submission {
+  const { host, rig } = binding;
+  requireUnarchived(host, rig.id);
+  const same = openAs(binding, fields);
+  if (same) {
+    store.nudgeHeld(host, same.id);
+    return withdrawReplaced(binding, replaced, store.submissionById(host, same.id) ?? same);
+  }
+  if (store.countOpen(host, rig.id) >= QUEUE_LIMIT) {
+    const message = `The rig ${rig.name} has ${QUEUE_LIMIT} open submissions, which is the limit.`;
+    throw refusal("queue_full", message, "Wait for some to end; `slipway status` shows why they have not.");
+  }
+  const held = rivalsOf(binding, fields).filter(
+    ({ state, workspaceId, submitter }) =>
+      state === "held" && workspaceId === fields.workspaceId && (!fields.submitter || submitter === fields.submitter),
+  );
+  return withdrawReplaced(binding, [...replaced, ...held], store.insertSubmission(host, { ...fields, id }));
+}

@@ -1,0 +1,23 @@
+// Trials with their members and times, as the dashboard draws them.
+import type { Host } from "../../host/host.ts";
+import { type Submission, submissionById } from "../../store/queue/submissions.ts";
+import { lastTrials, type TrialRecord, trialsOf } from "../../store/queue/trials.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
+import { trialView } from "./log.ts";
+
+function entryOf(host: Host, trial: TrialRecord) {
+  const { runs, size: _size, timings: _timings, caches: _caches, ...view } = trialView(trial);
+  const ids: number[] = trial.members ? JSON.parse(trial.members) : trial.size > 0 ? [trial.submissionId] : [];
+  return {
+    ...view,
+    members: ids.map((id) => ({ id, item: submissionById(host, id)?.item ?? "" })),
+    endedAt: trial.endedAt === null ? null : new Date(trial.endedAt).toISOString(),
+    runs: runs.map(({ step, verdict, durationMs }) => ({ step, verdict, durationMs })),
+  };
+}
+
+export const timelineOf = (host: Host, rig: Rig, count: number) =>
+  lastTrials(host, rig.id, count).map((trial) => entryOf(host, trial));
+
+export const timelineOfSubmission = (host: Host, submission: Submission) =>
+  trialsOf(host, submission).map((trial) => entryOf(host, trial));

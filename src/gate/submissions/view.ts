@@ -1,0 +1,73 @@
+// Submissions as every front door shows them.
+import { EXIT, type ExitCode, refusal } from "../../host/errors.ts";
+import type { Host } from "../../host/host.ts";
+import { inQuotes, shortSha } from "../../host/values/text.ts";
+import { type Submission, submissionById } from "../../store/queue/submissions.ts";
+import type { Rig } from "../../store/repositories/rigs.ts";
+import { type Failure, failureOf } from "./failure.ts";
+
+export interface SubmissionView
+  extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent"> {
+  readonly failure: Failure | null;
+  /** The other items that land with it. */
+  readonly includes: readonly string[];
+  /** The checks that have both passed and failed on the same files. */
+  readonly flaky: readonly string[];
+  /** What is amiss, though it did not decide the verdict. */
+  readonly warnings: readonly string[];
+  readonly createdAt: string;
+  readonly endedAt: string | null;
+}
+
+export function viewOf(submission: Submission): SubmissionView {
+  const { id, item, head, state, commit, generation, target, agent, createdAt, endedAt } = submission;
+  return {
+    id,
+    item,
+    head,
+    state,
+    commit,
+    generation,
+    failure: failureOf(submission),
+    target,
+    agent,
+    includes: JSON.parse(submission.includes ?? "[]"),
+    flaky: JSON.parse(submission.flaky ?? "[]"),
+    warnings: JSON.parse(submission.warnings ?? "[]"),
+    createdAt: new Date(createdAt).toISOString(),
+    endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
+  };
+}
+
+export function headline({ state, target, commit, generation, failure, includes }: SubmissionView): string {
+  const numbered = generation === null ? "" : `, generation ${generation}`;
+  const along = includes.length > 0 ? `, with ${includes.map(inQuotes).join(", ")}` : "";
+  if (state === "landed") return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}${along}`;
+  if (state === "passed") return `passes every check on ${target}`;
+  if (state === "failed") return failure?.check ? `failed the check "${failure.check}"` : "cannot land as it is";
+  if (state === "conflict") return `conflicts with ${target}`;
+  if (state === "error") return "got no verdict";
+  return state === "withdrawn" ? "was withdrawn" : `is ${state}${along}`;
+}
+
+/** The exit code of a command that waited until a submission was in this state. */
+export const EXIT_OF: Readonly<Record<Submission["state"], ExitCode>> = {
+  landed: EXIT.done,
+  passed: EXIT.done,
+  failed: EXIT.no,
+  withdrawn: EXIT.no,
+  conflict: EXIT.conflict,
+  error: EXIT.noVerdict,
+  held: EXIT.noVerdict,
+  queued: EXIT.noVerdict,
+  testing: EXIT.noVerdict,
+};
+
+/** Another rig's submission is as unknown as one that does not exist. */
+export function findSubmission(host: Host, rig: Rig, id: string | number): Submission {
+  const digits = /^#?(\d{1,15})$/.exec(String(id).trim())?.[1];
+  const found = digits === undefined ? undefined : submissionById(host, Number(digits));
+  if (found?.rigId === rig.id) return found;
+  const message = `The rig ${rig.name} has no submission ${inQuotes(String(id))}.`;
+  throw refusal("unknown_submission", message, "`slipway status` shows their numbers.");
+}

@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { staysHere } from "../../checks/remote/placement.ts";
+import { type RollCall, RollCalls } from "../../checks/remote/roll-call.ts";
+import { fault, refusal } from "../../host/errors.ts";
+import type { Host } from "../../host/host.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { silenceIn } from "../../runner-client/silences.ts";
+import { runnerLog, runnerPid, summonRunner } from "../../runner-client/summon.ts";
+import { runnerRecord } from "../../store/processes/runner.ts";
+import { countAhead, nudgeHeld, type Submission, submissionById } from "../../store/queue/submissions.ts";
+import { type TrialRecord, trialById } from "../../store/queue/trials.ts";
+import { rigById } from "../../store/repositories/rigs.ts";
+import { awaitReport } from "../reports/behind.ts";
+
+export interface Progress {
+  readonly submission: Submission;
+  readonly paused: boolean;
+  readonly ahead: number;
+  /** The trial that it is in now. */
+  readonly trial: TrialRecord | undefined;
+  /** Says so while the runner waits for a silent canonical. */
+  readonly silence?: string;
+  /** Who takes the runs, when they go to workers. */
+  readonly remote?: RollCall | null;
+}
+
+export interface WaitOptions {
+  readonly onProgress?: (progress: Progress) => void;
+  /** Gives the submission as it is then. */
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+/** A runner that dies this often in a row is not started again. */
+const RESTARTS = 10;
+/** A shorter wait does not pay for asking Temporal why it lasts. */
+const ASK_AFTER_MS = 2 * SECOND;
+
+export function progressOf(host: Host, submission: Submission): Progress {
+  const { kind, state, trialId, rigId } = submission;
+  const rig = rigById(host, rigId);
+  return {
+    submission,
+    silence: silenceIn(host, rig),
+    paused: kind === "land" && rig?.paused === 1,
+    ahead: kind === "land" ? countAhead(host, submission) : 0,
+    trial: state === "testing" && trialId !== null ? trialById(host, trialId) : undefined,
+  };
+}
+
+/** Returns a function that keeps a runner alive for a waiter, unless the user stopped it. */
+export function runnerKeeper(host: Host, hint: string): () => void {
+  let restarts: number[] = [];
+  return () => {
+    if (runnerPid(host) !== undefined) return;
+    if (runnerRecord(host).stoppedAt !== null) throw fault("runner_stopped", "The runner was stopped.", hint);
+    restarts = [...restarts.filter((at) => performance.now() - at < RESTARTS * SECOND), performance.now()];
+    if (restarts.length > RESTARTS)
+      throw fault("runner_failed", `The runner keeps exiting; see ${runnerLog(host)}.`, hint);
+    summonRunner(host);
+  };
+}
+
+/** Waits until a submission has ended or is held. A waiter only reads, so killing it disturbs nothing. */
+export async function waitFor(host: Host, id: number, options: WaitOptions = {}): Promise<Submission> {
+  const { onProgress, timeoutMs = Number.POSITIVE_INFINITY, signal } = options;
+  const startedAt = performance.now();
+  const rollCalls = new RollCalls(host);
+  const keepRunner = runnerKeeper(host, `It is still queued: run \`slipway wait ${id}\`.`);
+  try {
+    for (let lookedAt = startedAt; ; ) {
+      const submission = submissionById(host, id);
+      if (!submission) throw refusal("unknown_rig", "The submission's rig was removed.", "Register it again.");
+      const waited = performance.now() - startedAt;
+      if (submission.endedAt !== null || submission.state === "held") {
+        if (submission.request !== null) await awaitReport(host, submission, timeoutMs - waited, signal);
+        return submission;
+      }
+      if (waited >= timeoutMs || signal?.aborted) return submission;
+      if (performance.now() - lookedAt > SECOND / 4) {
+        lookedAt = performance.now();
+        keepRunner();
+        const mayAsk = onProgress && waited > ASK_AFTER_MS && submission.kind !== "warm";
+        if (mayAsk && !staysHere(host, submission.rigId)) void rollCalls.refresh();
+        onProgress?.({ ...progressOf(host, submission), remote: rollCalls.latest });
+      }
+      await sleep(Math.min(3 + waited / 100, 200));
+    }
+  } finally {
+    rollCalls.close();
+  }
+}
+
+/** For a submission that was queued earlier: a hold may be out of date, and the runner gone. */
+export function waitAgain(host: Host, submission: Submission, options?: WaitOptions): Promise<Submission> {
+  if (submission.endedAt === null) {
+    nudgeHeld(host, submission.id);
+    summonRunner(host);
+  }
+  return waitFor(host, submission.id, options);
+}

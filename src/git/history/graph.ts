@@ -1,0 +1,36 @@
+import type { Git } from "../git.ts";
+
+export interface GraphCommit {
+  readonly id: string;
+  readonly parents: readonly string[];
+  readonly subject: string;
+}
+
+/** Some commits by id, children before their parents. */
+export type Graph = ReadonlyMap<string, GraphCommit>;
+
+/** The commits of `head` that `not` lacks. */
+export async function readGraph(git: Git, head: string, not: string): Promise<Graph> {
+  if (head === not) return new Map();
+  const records = await git.records(["log", "-z", "--topo-order", "--format=%H %P%n%s", head, `^${not}`, "--"]);
+  return new Map(
+    records.map((record) => {
+      const [ids = "", subject = ""] = record.split("\n");
+      const [id = "", ...parents] = ids.trim().split(" ");
+      return [id, { id, parents, subject }];
+    }),
+  );
+}
+
+/** Those of a graph's commits that are one of `heads`, or an ancestor of one. */
+export function reachable(graph: Graph, heads: Iterable<string>): Set<string> {
+  const found = new Set([...heads].filter((id) => graph.has(id)));
+  for (const id of found) for (const parent of graph.get(id)?.parents ?? []) if (graph.has(parent)) found.add(parent);
+  return found;
+}
+
+/** The first parents of `tips` that `not` lacks. A tip that is no longer in the repository has none. */
+export async function firstParentsOutside(git: Git, tips: readonly string[], not: string): Promise<string[]> {
+  const input = `${[...tips, `^${not}`].join("\n")}\n`;
+  return (await git.run(["rev-list", "--first-parent", "--ignore-missing", "--stdin"], { input })).split("\n");
+}

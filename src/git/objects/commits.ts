@@ -1,0 +1,63 @@
+import type { Environment } from "../../host/host.ts";
+import { configValue, type GitConfig } from "../config.ts";
+import type { Git } from "../git.ts";
+
+export interface Person {
+  readonly name: string;
+  readonly email: string;
+}
+
+const SLIPWAY: Person = { name: "Slipway", email: "slipway@localhost" };
+
+/** The user's configured identity, or Slipway's own for a user who has none. */
+export const committerOf = (config: GitConfig): Person => ({
+  name: configValue(config, "user.name") || SLIPWAY.name,
+  email: configValue(config, "user.email") || SLIPWAY.email,
+});
+
+export const identityVariables = (author: Person, committer: Person = author): Environment => ({
+  GIT_AUTHOR_NAME: author.name,
+  GIT_AUTHOR_EMAIL: author.email,
+  GIT_COMMITTER_NAME: committer.name,
+  GIT_COMMITTER_EMAIL: committer.email,
+});
+
+export interface NewCommit {
+  tree: string;
+  parents: readonly string[];
+  message: string;
+  author?: Person;
+  committer?: Person;
+  date?: string;
+  /** By default, `date`. */
+  authorDate?: string;
+}
+
+/** Writes a commit and moves no ref. */
+export function writeCommit(git: Git, commit: NewCommit): Promise<string> {
+  const { tree, parents, message, author = SLIPWAY, committer, date, authorDate = date } = commit;
+  return git.run(["commit-tree", "--no-gpg-sign", tree, ...[...new Set(parents)].flatMap((parent) => ["-p", parent])], {
+    input: `${message.trimEnd()}\n`,
+    config: { "i18n.commitEncoding": "UTF-8" },
+    env: { ...identityVariables(author, committer), GIT_AUTHOR_DATE: authorDate, GIT_COMMITTER_DATE: date },
+  });
+}
+
+/** Commits every change of a checkout that git does not ignore, and so concludes a merge. Returns the commit. */
+export async function commitAll(git: Git, message: string, author: Person): Promise<string> {
+  await git.run(["add", "--all"]);
+  await git.run(["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--cleanup=whitespace", "--file=-"], {
+    input: message,
+    config: { "i18n.commitEncoding": "UTF-8" },
+    env: identityVariables(author),
+  });
+  return git.run(["rev-parse", "HEAD"]);
+}
+
+/** Commits one file of a checkout, even an ignored one, and nothing else that is staged. */
+export async function commitFile(git: Git, path: string, message: string, author: Person): Promise<void> {
+  await git.run(["add", "--force", "--", path]);
+  await git.run(["commit", "--quiet", "--no-gpg-sign", "--message", message, "--", path], {
+    env: identityVariables(author),
+  });
+}

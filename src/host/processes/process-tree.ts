@@ -1,0 +1,67 @@
+// A program that Slipway started, with all that it started in turn. They share Slipway's process group, so that
+// Ctrl-C reaches them and ssh can ask at the terminal, and so they are found by their parents.
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "../values/duration.ts";
+import { kill } from "./own-processes.ts";
+
+interface Member {
+  readonly pid: number;
+  readonly parent: number;
+  readonly name: string;
+}
+
+/** Empty for a process that has ended, or is closed to us. */
+function procFile(pid: number | string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+const STAT = /^(?<pid>\d+) \((?<name>.*)\) [^Z] (?<parent>\d+)/s;
+const PS = /^ *(?<pid>\d+) +(?<parent>\d+) +[^Z ]\S* +(?<name>.*)/;
+
+function running(): Member[] {
+  const matches =
+    process.platform === "linux"
+      ? readdirSync("/proc").map((pid) => (/^\d+$/.test(pid) ? STAT.exec(procFile(pid, "stat")) : null))
+      : execFileSync("/bin/ps", ["-Ao", "pid=,ppid=,stat=,ucomm="], { encoding: "utf8" })
+          .split("\n")
+          .map((line) => PS.exec(line));
+  return matches.flatMap((match) => {
+    const { pid, parent, name = "" } = match?.groups ?? {};
+    return match ? [{ pid: Number(pid), parent: Number(parent), name }] : [];
+  });
+}
+
+function treesOf(roots: readonly number[]): Member[] {
+  const all = running();
+  const tree = all.filter(({ pid }) => roots.includes(pid));
+  for (const member of tree)
+    tree.push(...all.filter(({ pid, parent }) => parent === member.pid && !roots.includes(pid)));
+  return tree;
+}
+
+/** A text that changes when a process of the tree with such a name reads or writes a byte. Only Linux tells. */
+export function trafficOf(root: number, names: RegExp): string {
+  if (process.platform !== "linux") return "";
+  return treesOf([root])
+    .filter(({ name }) => names.test(name))
+    .flatMap(({ pid }) => procFile(pid, "io").match(/^[rw]char.*/gm) ?? [])
+    .join();
+}
+
+/** Asks first, so that git removes its lock files, and kills what is left after a second. */
+export async function endTree(root: number): Promise<void> {
+  const stillThere = (pids: readonly number[]): number[] => treesOf(pids).map(({ pid }) => pid);
+  let left = stillThere([root]);
+  for (const pid of left) kill(pid, "SIGTERM");
+  for (const deadline = performance.now() + SECOND; left.length > 0 && performance.now() < deadline; ) {
+    await sleep(25);
+    left = stillThere(left);
+  }
+  for (const pid of left) kill(pid);
+}

@@ -1,0 +1,55 @@
+import { dropOldLogs, dropSpentPins, dropStrayPins } from "../gate/submissions/housekeeping.ts";
+import { explain } from "../host/errors.ts";
+import { sweepScratch } from "../host/files/scratch.ts";
+import { emptyTrash } from "../host/files/trash.ts";
+import type { Host } from "../host/host.ts";
+import { runnerRecord, settleChores } from "../store/processes/runner.ts";
+
+/** Slow work that no command should wait for. It must be safe to repeat, and to cut off at any point. */
+export type Chore = (host: Host, signal: AbortSignal) => Promise<void>;
+
+/** Does the chores one at a time: at the runner's start, when a command asks, and after runs. */
+export class Chores {
+  readonly #abort = new AbortController();
+  #doing: Promise<void> | undefined;
+  #runsSeen = -1;
+
+  constructor(
+    readonly host: Host,
+    readonly chores: readonly Chore[],
+  ) {}
+
+  get isBusy(): boolean {
+    return this.#doing !== undefined;
+  }
+
+  tend(runsEnded: number): void {
+    const { choresDue } = runnerRecord(this.host);
+    if (this.#doing || (choresDue === 0 && runsEnded === this.#runsSeen)) return;
+    this.#runsSeen = runsEnded;
+    this.#doing = this.#doAll(choresDue).finally(() => (this.#doing = undefined));
+  }
+
+  #do(chore: Chore): Promise<void> {
+    const { host } = this;
+    return chore(host, this.#abort.signal).catch((error: unknown) =>
+      host.warn(`A chore failed: ${explain(error).message}`),
+    );
+  }
+
+  async #doAll(requests: number): Promise<void> {
+    const { host } = this;
+    const { signal } = this.#abort;
+    for (const chore of [...this.chores, dropSpentPins, dropStrayPins, dropOldLogs, sweepScratch, emptyTrash]) {
+      if (signal.aborted) return;
+      await this.#do(chore);
+    }
+    if (requests > 0) settleChores(host, requests);
+  }
+
+  async close(): Promise<void> {
+    this.#abort.abort();
+    await this.#doing;
+    await this.#do(sweepScratch);
+  }
+}

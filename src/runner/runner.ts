@@ -1,0 +1,173 @@
+import { watch } from "node:fs";
+import { remoteFor } from "../checks/remote/placement.ts";
+import type { Job } from "../gate/job.ts";
+import { Dispatcher } from "../gate/queue/dispatcher.ts";
+import type { Slots } from "../gate/queue/slots.ts";
+import { Outbox } from "../gate/reports/outbox.ts";
+import { cuttingOffTransfers } from "../git/remote/transfer.ts";
+import { explain } from "../host/errors.ts";
+import { makeFolder } from "../host/files/files.ts";
+import type { Host } from "../host/host.ts";
+import { SECOND } from "../host/values/duration.ts";
+import { silencePublisher } from "../runner-client/silences.ts";
+import { hasMoreTokens, startRunner } from "../runner-client/summon.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { heldTokenVariables } from "../settings/token-variables.ts";
+import { database, hasDatabase } from "../store/database/database.ts";
+import { acquireLock, isLocked } from "../store/processes/locks.ts";
+import { HEIR_LOCK, RUNNER_LOCK, runnerRecord, updateRunner } from "../store/processes/runner.ts";
+import { dueReports } from "../store/queue/reports.ts";
+import { openChecks, queueSummaries, requeueTesting } from "../store/queue/submissions.ts";
+import { loseOpenTrials } from "../store/queue/trials.ts";
+import { type Chore, Chores } from "./chores.ts";
+import { type Succession, watchSuccession } from "./succession.ts";
+
+const IDLE_MS = 30 * SECOND;
+/** The store is reread this often, in case a wake-up was missed. */
+const TICK_MS = SECOND / 2;
+
+export interface RunnerOptions {
+  readonly pid: number;
+  /** The work of the layers above the gate. */
+  readonly chores: readonly Chore[];
+  readonly jobs: readonly Job[];
+  /** Ends the runner as `slipway stop` does. */
+  readonly signal: AbortSignal;
+}
+
+const hasQueuedWork = (host: Host): boolean =>
+  queueSummaries(host).some(({ paused }) => !paused) || openChecks(host).length > 0;
+
+const hasDueWork = (host: Host, { jobs }: RunnerOptions): boolean =>
+  hasQueuedWork(host) || jobs.some((job) => job.isDue());
+
+const isDismissed = (host: Host, signal: AbortSignal): boolean =>
+  signal.aborted || !hasDatabase(host) || runnerRecord(host).stoppedAt !== null;
+
+/** Resolves `next()` when a command touches the wake file, and otherwise at the next tick. */
+function alarm(host: Host): { next(): Promise<void>; close(): void } {
+  let ring = (): void => {};
+  let hasRung = false;
+  const wake = (): void => {
+    hasRung = true;
+    ring();
+  };
+  const timer = setInterval(wake, TICK_MS);
+  let watcher: ReturnType<typeof watch> | undefined;
+  try {
+    watcher = watch(makeFolder(host.paths.runner), wake).on("error", () => {});
+  } catch (error) {
+    host.warn(`Commands cannot wake the runner, so it only polls: ${explain(error).message}`);
+  }
+  return {
+    async next() {
+      if (!hasRung) await new Promise<void>((resolve) => (ring = resolve));
+      hasRung = false;
+    },
+    close() {
+      clearInterval(timer);
+      watcher?.close();
+    },
+  };
+}
+
+async function sizeSlots(host: Host, slots: Slots): Promise<void> {
+  // Broken settings are reported by the trial that reads them, which needs a slot.
+  const settings = await loadSettings(host).catch(() => undefined);
+  slots.max = settings?.runs.max ?? 1;
+  slots.maxRemote = settings?.runs.executor === "temporal" ? (settings.temporal?.slots ?? 0) : 0;
+  slots.goesToWorkers = (rigId) => settings !== undefined && remoteFor(host, settings, rigId) !== undefined;
+}
+
+async function serve(host: Host, options: RunnerOptions, successor: Succession): Promise<void> {
+  const isRetiring = (): boolean => successor() !== undefined || isLocked(host, HEIR_LOCK);
+  const [dispatcher, chores, outbox, wakeUps] = [
+    new Dispatcher(host, isRetiring),
+    new Chores(host, options.chores),
+    new Outbox(host),
+    alarm(host),
+  ];
+  const { jobs } = options;
+  const ending = new AbortController();
+  const isWorking = (): boolean => dispatcher.isBusy || jobs.some((job) => job.isBusy);
+  const publishSilences = silencePublisher(host, options.pid);
+  let ranAt = Number.NEGATIVE_INFINITY;
+  try {
+    for (let busyAt = performance.now(); performance.now() - busyAt < IDLE_MS && !isDismissed(host, options.signal); ) {
+      // The pause covers the gap between a failed run and the runs that look for its cause.
+      if (!dispatcher.slots.isIdle) ranAt = performance.now();
+      if (isRetiring() && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
+      await sizeSlots(host, dispatcher.slots);
+      dispatcher.refresh();
+      publishSilences();
+      if (!isRetiring()) for (const job of jobs) job.tend(dispatcher.slots, ending.signal);
+      if (!isRetiring()) chores.tend(dispatcher.slots.ended);
+      if (!isRetiring() || dispatcher.isBusy) outbox.tend();
+      if (isWorking() || chores.isBusy || outbox.isBusy || hasDueWork(host, options)) busyAt = performance.now();
+      await wakeUps.next();
+    }
+  } finally {
+    wakeUps.close();
+    ending.abort();
+    const closed = Promise.all([
+      dispatcher.close(),
+      chores.close(),
+      outbox.close(),
+      ...jobs.map((job) => job.drained()),
+    ]);
+    // The next runner asks the canonical what became of a push that is cut off.
+    await cuttingOffTransfers(closed);
+  }
+}
+
+/** One that brings a token waits for the runner at work, which finishes its runs and makes way. */
+async function takeRunnerLock(host: Host, signal: AbortSignal): ReturnType<typeof acquireLock> {
+  const heirship = hasMoreTokens(host) ? await acquireLock(host, HEIR_LOCK, SECOND) : undefined;
+  try {
+    for (;;) {
+      const lock = await acquireLock(host, RUNNER_LOCK, SECOND);
+      if (lock || !heirship || isDismissed(host, signal)) return lock;
+    }
+  } finally {
+    heirship?.release();
+  }
+}
+
+/** Drives every queue of a home until there is nothing to do. Returns at once when another runner has the lock. */
+export async function runRunner(host: Host, options: RunnerOptions): Promise<void> {
+  const hasWork = (): boolean =>
+    hasDueWork(host, options) ||
+    runnerRecord(host).choresDue > 0 ||
+    dueReports(host).some(({ reportError }) => reportError === null);
+  const successor = watchSuccession(host);
+  do {
+    const lock = await takeRunnerLock(host, options.signal);
+    if (!lock) return;
+    try {
+      database(host).transaction(() => {
+        updateRunner(host, {
+          pid: options.pid,
+          entry: host.installation.entry,
+          tokenVariables: heldTokenVariables(host).join(" "),
+        });
+        loseOpenTrials(host);
+        requeueTesting(host);
+      });
+      await serve(host, options, successor);
+      requeueTesting(host);
+      updateRunner(host, { pid: null });
+      if (isLocked(host, HEIR_LOCK)) return;
+      const entry = successor();
+      if (entry !== undefined) {
+        // Under the lock, so that no waiting command starts a runner of its own first.
+        database(host).transaction(() => {
+          if (!isDismissed(host, options.signal)) startRunner(host, entry);
+        });
+        return;
+      }
+    } finally {
+      lock.release();
+    }
+    // Whoever queued work a moment ago saw the lock taken, and started no runner.
+  } while (!isDismissed(host, options.signal) && hasWork());
+}

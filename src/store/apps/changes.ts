@@ -1,0 +1,108 @@
+import type { Host } from "../../host/host.ts";
+import { database } from "../database/database.ts";
+import { isLocked } from "../processes/locks.ts";
+
+export const CHANGE_STATES = ["planning", "running", "landing", "landed", "failed", "cancelled"] as const;
+export const TASK_STATES = ["waiting", "working", "checking", "repairing", "landed", "failed", "cancelled"] as const;
+export const TASK_KINDS = ["implement", "test", "document"] as const;
+
+export interface Change {
+  readonly id: number;
+  readonly rigId: number;
+  readonly goal: string;
+  readonly clientRequestId: string | null;
+  readonly target: string;
+  /** The change's own branch of the canonical, on which its tasks land. */
+  readonly branch: string;
+  readonly state: (typeof CHANGE_STATES)[number];
+  /** The plan's. */
+  readonly title: string | null;
+  /** The target's tip that the plan was made for. */
+  readonly base: string | null;
+  /** The submission of the whole change to the target. */
+  readonly submissionId: number | null;
+  readonly commit: string | null;
+  readonly generation: number | null;
+  /** A failure card, as JSON. */
+  readonly failure: string | null;
+  /** Whether that failure was the host's, the canonical's or the target's. */
+  readonly noVerdict: 0 | 1;
+  readonly agentCalls: number;
+  /** A retry renews the limits: they apply to the calls beyond these, and `spentMs` starts again. */
+  readonly callsAtRetry: number;
+  /** How long conductors have worked on it. The time while Slipway was stopped is not in it. */
+  readonly spentMs: number;
+  readonly isCancelling: 0 | 1;
+  readonly createdAt: number;
+  readonly endedAt: number | null;
+}
+
+export interface Task {
+  readonly id: number;
+  readonly changeId: number;
+  readonly key: string;
+  readonly title: string;
+  readonly kind: (typeof TASK_KINDS)[number];
+  readonly objective: string;
+  /** Keys, as JSON. */
+  readonly dependsOn: string;
+  readonly state: (typeof TASK_STATES)[number];
+  /** What is done next. Each step can be repeated, so a crash or a retry goes on from here. */
+  readonly step: "agent" | "commit" | "submit" | "verdict" | "update";
+  /** Not from the plan: it repairs the whole change for the target, and lands there. */
+  readonly isFinal: 0 | 1;
+  /** Its workspace's item. */
+  readonly item: string | null;
+  /** The last commit of its work. */
+  readonly head: string | null;
+  /** How often a failure has gone back to the agent since the last retry. */
+  readonly repairs: number;
+  /** How often an agent has been started for it. */
+  readonly attempts: number;
+  /** Ids, oldest first, as JSON. */
+  readonly submissions: string;
+  /** Its last failure card, as JSON. It stays after a repair. */
+  readonly failure: string | null;
+}
+
+export const changeById = (host: Host, id: number): Change | undefined =>
+  database(host).get<Change>("SELECT * FROM changes WHERE id = ?", id);
+
+/** Newest first. */
+export const changesOf = (host: Host, rigId: number, limit: number): Change[] =>
+  database(host).all<Change>("SELECT * FROM changes WHERE rigId = ? ORDER BY id DESC LIMIT ?", rigId, limit);
+
+/** In the plan's order. */
+export const tasksOf = (host: Host, changeId: number): Task[] =>
+  database(host).all<Task>("SELECT * FROM tasks WHERE changeId = ? ORDER BY id", changeId);
+
+export const openChanges = (host: Host): Change[] =>
+  database(host).all<Change>("SELECT * FROM changes INDEXED BY openChanges WHERE endedAt IS NULL ORDER BY id");
+
+export const openChangesOf = (host: Host, rigId: number): Change[] =>
+  openChanges(host).filter((change) => change.rigId === rigId);
+
+export const changeByRequest = (host: Host, rigId: number, clientRequestId: string): Change | undefined =>
+  database(host).get<Change>("SELECT * FROM changes WHERE rigId = ? AND clientRequestId = ?", rigId, clientRequestId);
+
+export const insertChange = (
+  host: Host,
+  fields: Pick<Change, "rigId" | "goal" | "clientRequestId" | "target" | "branch">,
+): Change => database(host).insert<Change>("changes", { ...fields, createdAt: Date.now() });
+
+export const updateChange = (host: Host, id: number, fields: Partial<Change>): void =>
+  database(host).update<Change>("changes", id, fields);
+
+export type NewTask = Pick<Task, "changeId" | "key" | "title" | "kind" | "objective" | "dependsOn"> & Partial<Task>;
+
+export const insertTask = (host: Host, fields: NewTask): Task => database(host).insert<Task>("tasks", fields);
+
+export function updateTask(host: Host, task: Task, fields: Partial<Task>): Task {
+  database(host).update<Task>("tasks", task.id, fields);
+  return { ...task, ...fields };
+}
+
+/** Held by the process that drives a change. */
+export const conductorLock = (id: number): string => `change-${id}`;
+
+export const hasConductor = (host: Host, { id }: Pick<Change, "id">): boolean => isLocked(host, conductorLock(id));

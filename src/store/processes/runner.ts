@@ -1,0 +1,36 @@
+import type { Host } from "../../host/host.ts";
+import { database } from "../database/database.ts";
+
+export const RUNNER_LOCK = "runner";
+/** Held by a runner that has a token which the one at work lacks, while it waits to take over. */
+export const HEIR_LOCK = "runner-heir";
+
+export interface RunnerRecord {
+  readonly pid: number | null;
+  readonly summonedAt: number;
+  /** Set by `slipway stop`, cleared by the next command that needs the runner. */
+  readonly stoppedAt: number | null;
+  /** Counts requests for chores since the runner last did them. */
+  readonly choresDue: number;
+  /** The entry point of the runner's installation. */
+  readonly entry: string | null;
+  /** That of the last other installation that needed this runner. */
+  readonly summoner: string | null;
+  /** Whether another installation's runner made way for this one. */
+  readonly tookOver: 0 | 1;
+  /** The names, never the values, of the token variables that the runner has, with spaces between. */
+  readonly tokenVariables: string;
+  readonly heirSummonedAt: number;
+}
+
+export const runnerRecord = (host: Host): RunnerRecord =>
+  database(host).get<RunnerRecord>("SELECT * FROM runner") as RunnerRecord;
+
+export const updateRunner = (host: Host, fields: Partial<RunnerRecord>): void =>
+  database(host).update<RunnerRecord>("runner", 1, fields);
+
+export const countChoreRequest = (host: Host): void =>
+  void database(host).run("UPDATE runner SET choresDue = choresDue + 1");
+
+export const settleChores = (host: Host, requests: number): void =>
+  void database(host).run("UPDATE runner SET choresDue = max(0, choresDue - ?)", requests);

@@ -1,0 +1,285 @@
+import type { Host } from "../../host/host.ts";
+import { database } from "../database/database.ts";
+
+export type OpenState = "queued" | "testing" | "held";
+/** `passed` ends a `check` or a `warm`, which the runner takes as submissions that never land. */
+export type EndState = "landed" | "passed" | "failed" | "conflict" | "withdrawn" | "error";
+
+export interface Submission {
+  readonly id: number;
+  readonly rigId: number;
+  readonly kind: "land" | "check" | "warm";
+  readonly target: string;
+  readonly item: string;
+  readonly workspaceId: number | null;
+  readonly head: string;
+  readonly agent: string | null;
+  /** The number of the forge's request that it lands. */
+  readonly request: number | null;
+  /** The label that queued it, which must stay on the request. */
+  readonly label: string | null;
+  /** What it waits for on the forge, in words. Meanwhile it is out of the line. */
+  readonly awaiting: string | null;
+  /** The profile and agent that submitted it, as JSON. `null` from the command line. */
+  readonly submitter: string | null;
+  /** 0 when the submitter's role was below `maintainer`. */
+  readonly mayChangePolicy: 0 | 1;
+  readonly adoptPolicy: 0 | 1;
+  /** A `check` that uses no cache and no earlier pass. */
+  readonly fresh: 0 | 1;
+  /** A `Lineage`, as JSON. */
+  readonly lineage: string | null;
+  /** The names of the other items that land with it, as JSON. */
+  readonly includes: string | null;
+  readonly state: OpenState | EndState;
+  readonly commit: string | null;
+  /** The target's commit before its own. `null` where that is the first parent of `commit`. */
+  readonly landedOn: string | null;
+  readonly generation: number | null;
+  /** A `Failure`, as JSON. */
+  readonly failure: string | null;
+  /** The trial that is judging it, or that decided it. */
+  readonly trialId: number | null;
+  /** The checks that were flaky in that trial, as JSON. */
+  readonly flaky: string | null;
+  /** What that trial had to say beside its verdict, as JSON. */
+  readonly warnings: string | null;
+  /** Count the times that a waiter asked for a new look at a hold, and that `resume` cleared one. */
+  readonly nudges: number;
+  readonly resumes: number;
+  readonly createdAt: number;
+  readonly endedAt: number | null;
+}
+
+export const submissionById = (host: Host, id: number): Submission | undefined =>
+  database(host).get<Submission>("SELECT * FROM submissions WHERE id = ?", id);
+
+export const openSubmissions = (host: Host, rigId: number): Submission[] =>
+  database(host).all<Submission>(
+    "SELECT * FROM submissions INDEXED BY openSubmissions WHERE rigId = ? AND endedAt IS NULL ORDER BY id",
+    rigId,
+  );
+
+export const landedSubmission = (host: Host, rigId: number, target: string, head: string): Submission | undefined =>
+  database(host).get<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByHead
+     WHERE head = ? AND rigId = ? AND target = ? AND state = 'landed' ORDER BY id DESC LIMIT 1`,
+    head,
+    rigId,
+    target,
+  );
+
+export const lastLandedFrom = (host: Host, workspaceId: number): Submission | undefined =>
+  database(host).get<Submission>(
+    "SELECT * FROM submissions WHERE workspaceId = ? AND state = 'landed' ORDER BY id DESC LIMIT 1",
+    workspaceId,
+  );
+
+export const lastLandedItem = (
+  host: Host,
+  { rigId, item, target }: Pick<Submission, "rigId" | "item" | "target">,
+): Submission | undefined =>
+  database(host).get<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByItem
+     WHERE rigId = ? AND item = ? AND target = ? AND state = 'landed' ORDER BY id DESC LIMIT 1`,
+    rigId,
+    item,
+    target,
+  );
+
+/** The landings of any of these heads, the latest first. */
+export const landedAmong = (host: Host, rigId: number, target: string, heads: Iterable<string>): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByHead
+     WHERE head IN (SELECT value FROM json_each(?)) AND rigId = ? AND target = ? AND state = 'landed' ORDER BY id DESC`,
+    JSON.stringify([...heads]),
+    rigId,
+    target,
+  );
+
+/** The last 20 landings of a workspace, or of an item that has none, the latest first. */
+export const landingsOf = (
+  host: Host,
+  { rigId, item, target, workspaceId }: Pick<Submission, "rigId" | "item" | "target" | "workspaceId">,
+): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByItem
+     WHERE rigId = ? AND item = ? AND target = ? AND workspaceId IS ? AND state = 'landed'
+     ORDER BY endOrder DESC, id DESC LIMIT 20`,
+    rigId,
+    item,
+    target,
+    workspaceId,
+  );
+
+/** A workspace's submissions to land on one target, the newest first. */
+export const submittedFrom = (host: Host, workspaceId: number, target: string, afterId = 0): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByWorkspace
+     WHERE workspaceId = ? AND target = ? AND id > ? AND kind = 'land' ORDER BY id DESC`,
+    workspaceId,
+    target,
+    afterId,
+  );
+
+export const submissionByCommit = (host: Host, rigId: number, commit: string): Submission | undefined =>
+  database(host).get<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByCommit WHERE "commit" = ? AND rigId = ? ORDER BY id LIMIT 1`,
+    commit,
+    rigId,
+  );
+
+/** The submissions that wait to land on one target, in order. */
+export const queuedFor = (host: Host, rigId: number, target: string): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY openSubmissions
+     WHERE rigId = ? AND target = ? AND endedAt IS NULL AND kind = 'land' ORDER BY id`,
+    rigId,
+    target,
+  );
+
+export const openChecks = (host: Host): Submission[] =>
+  database(host).all<Submission>(
+    "SELECT * FROM submissions INDEXED BY openSubmissions WHERE endedAt IS NULL AND kind != 'land' ORDER BY id",
+  );
+
+export interface QueueSummary {
+  readonly rigId: number;
+  readonly target: string;
+  readonly paused: 0 | 1;
+  /** Changes whenever the queue's members do, or one of them is nudged. */
+  readonly version: string;
+}
+
+export const queueSummaries = (host: Host): QueueSummary[] =>
+  database(host).all<QueueSummary>(
+    `SELECT rigId, target, paused, concat_ws(':', paused, count(*), max(s.id), sum(nudges)) AS version
+     FROM submissions s INDEXED BY openSubmissions JOIN rigs ON rigs.id = rigId
+     WHERE endedAt IS NULL AND kind = 'land' GROUP BY rigId, target`,
+  );
+
+/** Oldest first. */
+export const lastEnded = (host: Host, rigId: number, count: number): Submission[] =>
+  database(host)
+    .all<Submission>(
+      `SELECT * FROM submissions INDEXED BY submissionsByEnd
+       WHERE rigId = ? AND kind = 'land' AND endedAt IS NOT NULL ORDER BY endOrder DESC, id DESC LIMIT ?`,
+      rigId,
+      count,
+    )
+    .reverse();
+
+export const countAhead = (host: Host, { id, rigId, target }: Submission): number =>
+  database(host).get<{ count: number }>(
+    `SELECT count(*) AS count FROM submissions INDEXED BY openSubmissions
+     WHERE rigId = ? AND target = ? AND id < ? AND endedAt IS NULL AND kind = 'land'`,
+    rigId,
+    target,
+    id,
+  )?.count ?? 0;
+
+export type NewSubmission = Pick<
+  Submission,
+  "rigId" | "kind" | "target" | "item" | "workspaceId" | "head" | "agent" | "adoptPolicy"
+> &
+  Partial<
+    Pick<
+      Submission,
+      "id" | "lineage" | "includes" | "mayChangePolicy" | "fresh" | "submitter" | "request" | "label" | "awaiting"
+    >
+  >;
+
+/** A number for a submission that is still to come, so that its commit can be pinned first. */
+export function reserveSubmissionId(host: Host): number {
+  const store = database(host);
+  return store.transaction(() => {
+    const taken = store.get<{ seq: number }>("DELETE FROM sqlite_sequence WHERE name = 'submissions' RETURNING seq");
+    const id = (taken?.seq ?? 0) + 1;
+    store.run("INSERT INTO sqlite_sequence (name, seq) VALUES ('submissions', CAST(? AS INTEGER))", id);
+    return id;
+  });
+}
+
+export const insertSubmission = (host: Host, fields: NewSubmission): Submission =>
+  database(host).insert<Submission>("submissions", { ...fields, createdAt: Date.now() });
+
+const isOpen = (state: Submission["state"]): state is OpenState => ["queued", "testing", "held"].includes(state);
+
+export type Move = Pick<Submission, "state"> &
+  Partial<Pick<Submission, "failure" | "trialId" | "commit" | "landedOn" | "generation">>;
+
+/** Changes a submission that is still open, so that each ends once. Returns whether it was. */
+export function moveSubmission(host: Host, id: number, move: Move): boolean {
+  const { state, failure = null, trialId = null, commit = null, landedOn = null, generation = null } = move;
+  const sql = `UPDATE submissions SET state = ?, failure = ?, trialId = coalesce(?, trialId), "commit" = ?,
+    landedOn = ?, generation = ?, endedAt = ?,
+    endOrder = (SELECT coalesce(max(endOrder), 0) + 1 FROM submissions AS s WHERE s.rigId = submissions.rigId),
+    (flaky, warnings) = (SELECT flaky, warnings FROM trials WHERE trials.id = coalesce(?, submissions.trialId))
+    WHERE id = ? AND endedAt IS NULL`;
+  const endedAt = isOpen(state) ? null : Date.now();
+  return database(host).run(sql, state, failure, trialId, commit, landedOn, generation, endedAt, trialId, id) > 0;
+}
+
+/** For one that cannot be withdrawn while it is being pushed. */
+export const markReplaced = (host: Host, id: number, by: number): void =>
+  void database(host).run(
+    "UPDATE submissions SET lineage = json_set(coalesce(lineage, '{}'), '$.replacedBy', CAST(? AS INTEGER)) WHERE id = ?",
+    by,
+    id,
+  );
+
+export const setAwaiting = (host: Host, id: number, awaiting: string | null): void =>
+  database(host).update<Submission>("submissions", id, { awaiting });
+
+const REQUEUE = "UPDATE submissions SET state = 'queued', failure = NULL, nudges = nudges + 1";
+
+/** Asks the runner whether a hold still stands. */
+export const nudgeHeld = (host: Host, id: number): void =>
+  void database(host).run(`${REQUEUE} WHERE id = ? AND state = 'held'`, id);
+
+/** Asks the runner to forget why a rig's submissions are held. */
+export const resumeHeld = (host: Host, rigId: number): number =>
+  database(host).run(`${REQUEUE}, resumes = resumes + 1 WHERE rigId = ? AND endedAt IS NULL AND state = 'held'`, rigId);
+
+/** No run outlives its runner. */
+export const requeueTesting = (host: Host): void =>
+  void database(host).run(
+    "UPDATE submissions INDEXED BY openSubmissions SET state = 'queued' WHERE endedAt IS NULL AND state = 'testing'",
+  );
+
+/** Ended submissions whose commit needs no pin: it landed, or was only checked, or ended before `before`. */
+export const spentPins = (host: Host, rigId: number, before: number): number[] =>
+  database(host)
+    .all<{ id: number }>(
+      `SELECT id FROM submissions INDEXED BY pinnedSubmissions WHERE pinned = 1 AND rigId = ? AND endedAt IS NOT NULL
+       AND (endedAt < ? OR state = 'landed' OR kind != 'land') LIMIT 5000`,
+      rigId,
+      before,
+    )
+    .map(({ id }) => id);
+
+export const markUnpinned = (host: Host, ids: readonly number[]): void =>
+  void database(host).run(
+    "UPDATE submissions SET pinned = 0 WHERE id IN (SELECT value FROM json_each(?))",
+    JSON.stringify(ids),
+  );
+
+/** Open submissions to the same target that have the same head, or come from the same item. */
+export const openRivals = (
+  host: Host,
+  { rigId, target, head, item }: Pick<Submission, "rigId" | "target" | "head" | "item">,
+): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY openSubmissions
+     WHERE rigId = ? AND target = ? AND endedAt IS NULL AND kind = 'land' AND (head = ? OR item = ?)`,
+    rigId,
+    target,
+    head,
+    item,
+  );
+
+export const countOpen = (host: Host, rigId: number): number =>
+  database(host).get<{ count: number }>(
+    "SELECT count(*) AS count FROM submissions INDEXED BY openSubmissions WHERE rigId = ? AND endedAt IS NULL",
+    rigId,
+  )?.count ?? 0;

@@ -1,0 +1,72 @@
+import { readStatus } from "../../git/checkout/status.ts";
+import { gitIn } from "../../git/checkout/worktrees.ts";
+import { refusal, type SlipwayError } from "../../host/errors.ts";
+import type { Binding } from "../../rigs/binding.ts";
+import { knownTip } from "../../rigs/canonical.ts";
+import type { Location } from "../../rigs/locate.ts";
+import { requestChores } from "../../runner-client/summon.ts";
+import { type Kept, keptFrom } from "../../store/repositories/kept.ts";
+import type { Workspace } from "../../store/repositories/workspaces.ts";
+import { isMissing, isOutOfSight, problemWith, unknownItem, worktreeOf } from "../find.ts";
+import { type Heads, keep, readHeads } from "../kept/keep.ts";
+import { settle } from "../kept/settle.ts";
+import { withItemLock } from "../locks.ts";
+import {
+  foreignCheckout,
+  lastTip,
+  liveProcess,
+  openSubmission,
+  orForce,
+  uncommittedWork,
+  unlandedWork,
+} from "./obstacles.ts";
+
+async function dirt(binding: Binding, workspace: Workspace): Promise<SlipwayError | undefined> {
+  if (isMissing(workspace) && !isOutOfSight(binding, workspace)) return undefined;
+  const problem = problemWith(binding, workspace);
+  if (problem) return refusal(problem.code, problem.message, `${problem.hint} ${orForce(workspace)}`);
+  return uncommittedWork(binding, workspace, await readStatus(gitIn(binding.git, worktreeOf(binding, workspace))));
+}
+
+async function notLanded(binding: Binding, workspace: Workspace, heads: Heads): Promise<SlipwayError | undefined> {
+  const tips = [() => knownTip(binding, workspace.target), () => lastTip(binding, workspace.target)];
+  return openSubmission(binding, workspace) ?? unlandedWork(binding, workspace, [heads.head, heads.branchTip], tips);
+}
+
+/** Removes a workspace and its branch, and keeps both for `restore`. */
+export async function finishWorkspace(
+  binding: Binding,
+  named: Workspace,
+  { force, here }: { force?: boolean; here?: Location } = {},
+): Promise<Kept> {
+  const kept = await withItemLock(binding, named.item, async () => {
+    const workspace = await settle(binding, named.item);
+    if (workspace?.id !== named.id) {
+      const done = keptFrom(binding.host, named.id);
+      if (done) return done;
+      throw unknownItem(binding, named.item);
+    }
+    // Run from a folder that was moved or copied by hand, it would cut that folder off from git, unexamined.
+    const problem = problemWith(binding, workspace, here);
+    if (problem?.code === "workspace_moved") throw problem;
+    const foreign = foreignCheckout(binding, workspace);
+    if (foreign) throw foreign;
+    // The dirty check takes longest, so all else runs beside it.
+    const reading = readHeads(binding, workspace);
+    const [dirty, heads, unlanded, inUse] = await Promise.all([
+      force ? undefined : dirt(binding, workspace),
+      reading,
+      force ? undefined : reading.then((read) => notLanded(binding, workspace, read)),
+      liveProcess(binding, workspace, "exempt"),
+    ]);
+    const obstacle = inUse ?? dirty ?? unlanded;
+    if (obstacle) throw obstacle;
+    if (openSubmission(binding, workspace))
+      binding.host.warn(
+        "Its submission stays in the queue. `slipway status` shows it, and `slipway withdraw` ends it.",
+      );
+    return keep(binding, workspace, heads);
+  });
+  requestChores(binding.host);
+  return kept;
+}

@@ -1,0 +1,96 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { hostListSentence } from "../../checks/allowlist/refusals.ts";
+import { policyOf } from "../../checks/built-ins.ts";
+import { chooseExecutor } from "../../checks/executors/choose.ts";
+import type { Needs, Stage, Step, StepResult } from "../../checks/executors/executor.ts";
+import { executorFor } from "../../checks/executors/for-policy.ts";
+import { maskingOutput } from "../../checks/output/secrets.ts";
+import { describeEnding, wasKilled } from "../../checks/output/step-ending.ts";
+import { KILLED } from "../../checks/output/step-outcome.ts";
+import { POLICY_FILE, type Policy } from "../../checks/policy/types.ts";
+import { gitDirOf, gitIn } from "../../git/checkout/worktrees.ts";
+import { resolveCommit } from "../../git/history/history.ts";
+import { usersHooksPath } from "../../git/refs/branch-guard.ts";
+import { EXIT, explain, fault, SlipwayError } from "../../host/errors.ts";
+import { makeFolder } from "../../host/files/files.ts";
+import { moveToTrash } from "../../host/files/trash.ts";
+import { inQuotes } from "../../host/values/text.ts";
+import type { Binding } from "../../rigs/binding.ts";
+import { knownTip } from "../../rigs/canonical.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { withLock } from "../../store/processes/locks.ts";
+import type { Workspace } from "../../store/repositories/workspaces.ts";
+import { worktreeOf } from "../find.ts";
+import { commandFor } from "../names.ts";
+
+type Output = (chunk: Buffer) => void;
+
+/** The workspace's own policy counts only while the target has none, as at the gate. */
+async function policyFor(binding: Binding, base: string, head: string): Promise<Policy | undefined> {
+  const targets = await policyOf(binding, base);
+  const state = targets.kind === "none" ? await policyOf(binding, head) : targets;
+  if (state.kind === "invalid") throw state.error;
+  return state.kind === "valid" ? state.policy : undefined;
+}
+
+async function runIn(binding: Binding, needs: Needs, stage: Stage, step: Step, output: Output): Promise<StepResult> {
+  const { host } = binding;
+  const executor = await executorFor(await chooseExecutor(binding, await loadSettings(host)), needs);
+  executor.admit(step);
+  // A set-up that was killed leaves its scratch behind.
+  moveToTrash(host, stage.scratch);
+  mkdirSync(stage.scratch, { mode: 0o700 });
+  const masked = maskingOutput(executor.secrets, output);
+  try {
+    return await (await executor.open(stage))(step, { output: masked.write });
+  } finally {
+    masked.end();
+    moveToTrash(host, stage.scratch);
+  }
+}
+
+/** Husky's installer also sets this key, but a confined step cannot write the rig's config. */
+function warnOfIdleHooks({ host, config }: Binding, { path }: Workspace): void {
+  if (usersHooksPath(config) !== undefined || !existsSync(join(path, ".husky/_"))) return;
+  host.warn(`To have commits run husky's hooks, run \`git config core.hooksPath .husky/_\` once, in ${path}.`);
+}
+
+async function setUp(binding: Binding, workspace: Workspace, output: Output): Promise<void> {
+  const { host, git } = binding;
+  const { item, path, target } = workspace;
+  const worktree = worktreeOf(binding, workspace);
+  const [base = workspace.base, head = workspace.base] = await Promise.all([
+    knownTip(binding, target),
+    resolveCommit(gitIn(git, worktree), "HEAD"),
+  ]);
+  const policy = await policyFor(binding, base, head);
+  const step = policy?.toolchain;
+  if (!step) return host.warn(`There is nothing to set up: ${target} has no [toolchain] step in ${POLICY_FILE}.`);
+  const scratch = join(makeFolder(host.paths.scratch), `setup-${workspace.id}`);
+  const stage: Stage = { kind: "workspace", folder: path, gitDir: gitDirOf(worktree), scratch, head, target, base };
+  const result = await runIn(binding, policy, stage, step, output);
+  if (result.kind === "exited" && result.status === 0) return warnOfIdleHooks(binding, workspace);
+  const again = commandFor("start", item, "--setup");
+  if (wasKilled(result)) {
+    const message = "The toolchain step was killed (SIGKILL). The likely cause is that the machine ran out of memory.";
+    throw fault(KILLED, message, `Free some memory, then run ${again}.`);
+  }
+  if (result.kind === "lost" || result.kind === "cancelled") {
+    const reason = result.kind === "lost" ? result.reason : "it was cancelled.";
+    throw fault("run_lost", `The toolchain step has no outcome: ${reason}`, `Run \`slipway doctor\`, then ${again}.`);
+  }
+  const message = `The toolchain step ${describeEnding(step, result)}.${hostListSentence(step, result.refused)}`;
+  throw new SlipwayError(EXIT.no, "setup_failed", message, `Fix what its output names, then run ${again}.`);
+}
+
+/** Runs the policy's toolchain step in a workspace, under the executor. Every failure says that the workspace stays. */
+export async function setUpWorkspace(binding: Binding, workspace: Workspace, output: Output): Promise<void> {
+  try {
+    await withLock(binding.host, `setup-${workspace.id}`, () => setUp(binding, workspace, output));
+  } catch (error) {
+    const { exit, code, message, hint } = explain(error);
+    const there = `The workspace ${inQuotes(workspace.item)} is there, at ${workspace.path}, but is not set up.`;
+    throw new SlipwayError(exit, code, `${message}\n${there}`, hint);
+  }
+}
