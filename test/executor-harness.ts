@@ -82,9 +82,9 @@ export async function createCourt(subject, { settings = {}, env = {}, home = {},
     });
     if (outcome.error) throw outcome.error;
     const record = trialById(host, trial.id);
-    const runs = JSON.parse(record.runs);
+    const { runs } = record;
     const printed = Object.fromEntries(runs.map(({ step, log }) => [step, log ? readFileSync(log, "utf8") : ""]));
-    const hits = JSON.parse(record.caches).map(({ hit }) => hit);
+    const hits = record.caches.map(({ hit }) => hit);
     return { outcome, record, runs, hits, printed, output: Object.values(printed).join("") };
   }
 

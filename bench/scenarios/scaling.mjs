@@ -34,7 +34,7 @@ async function checkAll({ host, rig }, product, branches) {
   const time = performance.now() - began;
   const trials = submissions().flatMap((submission) => product.trialsOf(host, submission));
   assert.deepEqual(
-    trials.map(({ executor, runs }) => [executor, ...JSON.parse(runs).map(({ verdict }) => verdict)]),
+    trials.map(({ executor, runs }) => [executor, ...runs.map(({ verdict }) => verdict)]),
     branches.map(() => ["temporal", "passed"]),
   );
   return { time, workers: new Set(trials.map(({ confinement }) => confinement)).size };

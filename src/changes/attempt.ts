@@ -20,9 +20,9 @@ async function promptFor({ binding, change }: Conducting, task: Task, workspace:
   const tasks = tasksOf(binding.host, change.id).map((each) => ({
     row: each,
     ...each,
-    dependsOn: JSON.parse(each.dependsOn),
+    dependsOn: each.dependsOn,
   }));
-  const needed = ancestorsOf({ dependsOn: JSON.parse(task.dependsOn) }, tasks);
+  const needed = ancestorsOf({ dependsOn: task.dependsOn }, tasks);
   const commit = `refs/heads/${workspace.branch}`;
   const [setting, policy, dependencies] = await Promise.all([
     settingOf(binding, change.goal, commit),
@@ -41,7 +41,7 @@ async function promptFor({ binding, change }: Conducting, task: Task, workspace:
     ...{ ...setting, task, dependencies },
     others: tasks.filter(({ key }) => key !== task.key && !needed.has(key)),
     checks: policy.kind === "valid" ? policy.policy.checks : [],
-    failure: JSON.parse(task.failure ?? "null"),
+    failure: task.failure,
   });
 }
 

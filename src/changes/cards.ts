@@ -1,8 +1,9 @@
 // The failure cards that are particular to changes.
-import type { Failure } from "../gate/submissions/failure.ts";
+
 import { formatDuration } from "../host/values/duration.ts";
 import { plural, someOf } from "../host/values/text.ts";
 import type { Change, Task } from "../store/apps/changes.ts";
+import type { Failure } from "../store/queue/submissions.ts";
 
 const card = (code: string, summary: string, hint: string, paths: readonly string[] = []): Failure => ({
   check: null,
@@ -50,7 +51,7 @@ export const withConflicts = (failure: Failure, paths: readonly string[]): Failu
 });
 
 export function taskFailed(change: Change, task: Task): Failure {
-  const failure: Failure = JSON.parse(task.failure as string);
+  const failure = task.failure as Failure;
   const what = task.isFinal ? `The change could not land on ${change.target}` : `Task ${task.key} failed`;
   const look = `\`slipway change --diff ${change.id} --task ${task.key}\` shows its work.`;
   return {

@@ -1,7 +1,7 @@
-import type { Failure } from "../gate/submissions/failure.ts";
 import type { Binding } from "../rigs/binding.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Change } from "../store/apps/changes.ts";
+import type { Failure } from "../store/queue/submissions.ts";
 
 /** What every step of one conductor shares. */
 export interface Conducting {

@@ -18,7 +18,7 @@ function alreadyEnded({ id, state }: Change): SlipwayError {
 
 /** Resolves once its agents have ended and its submissions are withdrawn. Its work stays, for a retry. */
 export async function cancelChange(host: Host, change: Change): Promise<Change> {
-  if (current(host, change).endedAt === null) updateChange(host, change.id, { isCancelling: 1 });
+  if (current(host, change).endedAt === null) updateChange(host, change.id, { isCancelling: true });
   await waitForChange(host, change.id, { signal: AbortSignal.timeout(MINUTE) });
   const ended = current(host, change);
   if (ended.state === "cancelled") return ended;
@@ -49,7 +49,7 @@ export async function retryChange(binding: Binding, change: Change): Promise<Cha
     updateChange(host, change.id, {
       state: tasks.length === 0 ? "planning" : "running",
       callsAtRetry: ended.agentCalls,
-      ...{ failure: null, noVerdict: 0, endedAt: null, submissionId: null, spentMs: 0, isCancelling: 0 },
+      ...{ failure: null, noVerdict: false, endedAt: null, submissionId: null, spentMs: 0, isCancelling: false },
     });
     keepVariables(host, change.id, variables);
   });

@@ -1,7 +1,7 @@
 // How a change ends.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isBeingPushed, withdraw } from "../gate/control.ts";
-import { storeFailure } from "../gate/submissions/failure.ts";
+import { fitFailure } from "../gate/submissions/failure.ts";
 import { runnerKeeper } from "../gate/submissions/wait.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
@@ -51,7 +51,7 @@ export async function endChange(host: Host, change: Change, failure?: ChangeFail
   const ending: Partial<Change> = landed
     ? { state: "landed", submissionId: landed.id, commit: landed.commit, generation: landed.generation }
     : failure
-      ? { state: "failed", failure: storeFailure(failure.card), noVerdict: failure.noVerdict ? 1 : 0 }
+      ? { state: "failed", failure: fitFailure(failure.card), noVerdict: failure.noVerdict }
       : { state: "cancelled" };
   database(host).transaction(() => {
     for (const task of tasksOf(host, change.id)) closeTask(host, task);

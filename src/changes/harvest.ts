@@ -2,7 +2,6 @@
 import { appendFileSync, lstatSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { POLICY_FILE } from "../checks/policy/types.ts";
-import type { Failure } from "../gate/submissions/failure.ts";
 import { dissolveRepositories, restorePath } from "../git/checkout/left-files.ts";
 import { snapshotTree } from "../git/checkout/status.ts";
 import { gitDirOf, gitIn, operationUnderWay } from "../git/checkout/worktrees.ts";
@@ -15,6 +14,7 @@ import type { Host } from "../host/host.ts";
 import { oneLine, plainOutput } from "../host/values/text.ts";
 import { knownTip } from "../rigs/canonical.ts";
 import type { Task } from "../store/apps/changes.ts";
+import type { Failure } from "../store/queue/submissions.ts";
 import type { Workspace } from "../store/repositories/workspaces.ts";
 import { worktreeOf } from "../workspaces/find.ts";
 import { baseOf } from "../workspaces/own-work/base.ts";

@@ -19,8 +19,7 @@ async function plan({ binding, granted, settings, change, signal }: Conducting):
   const setting = await settingOf(binding, change.goal, await fetchTip(binding, change.target));
   const { title, tasks } = await makePlan(granted, chooseModel(granted.host, settings), setting, signal);
   database(host).transaction(() => {
-    for (const task of tasks)
-      insertTask(host, { ...task, changeId: change.id, dependsOn: JSON.stringify(task.dependsOn) });
+    for (const task of tasks) insertTask(host, { ...task, changeId: change.id, dependsOn: task.dependsOn });
     updateChange(host, change.id, { title, state: "running" });
   });
 }
@@ -44,7 +43,7 @@ async function runTasks(conducting: Conducting): Promise<void> {
   for (; ; await Promise.race(busy.values())) {
     const tasks = read();
     const decision = schedule(
-      tasks.map((task) => ({ key: task.key, dependsOn: JSON.parse(task.dependsOn), status: statusOf(task) })),
+      tasks.map((task) => ({ key: task.key, dependsOn: task.dependsOn, status: statusOf(task) })),
       settings.changes.parallel,
     );
     if (decision.kind === "done") return;
@@ -86,8 +85,8 @@ async function land(conducting: Conducting): Promise<void> {
     title: `Fit the change to ${change.target}`,
     kind: "implement",
     objective: `Every other task has landed, but the whole does not land on ${change.target} as that is now. Make it fit, and keep both the goal and what ${change.target} has gained.`,
-    dependsOn: JSON.stringify(keys),
-    ...{ isFinal: 1, step: "verdict", head: submission.head, submissions: JSON.stringify([submission.id]) },
+    dependsOn: keys,
+    ...{ isFinal: true, step: "verdict", head: submission.head, submissions: [submission.id] },
   });
   await runTasks(conducting);
 }

@@ -1,7 +1,6 @@
 // A change's dealings with the gate.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { failureOf } from "../gate/submissions/failure.ts";
 import type { Source } from "../gate/submissions/source.ts";
 import { submitSource } from "../gate/submissions/submit.ts";
 import { waitFor } from "../gate/submissions/wait.ts";
@@ -17,10 +16,8 @@ import { openSubmissions, type Submission, submissionById } from "../store/queue
 /** Under this name the whole change is submitted, so the target's history shows it. */
 export const itemOf = ({ id, title }: Change): string => `change ${id}: ${clip(oneLine(title ?? ""), 100)}`;
 
-export const submissionsOf = (task: Task): number[] => JSON.parse(task.submissions);
-
 export function lastSubmission(host: Host, task: Task): Submission | undefined {
-  const id = submissionsOf(task).at(-1);
+  const id = task.submissions.at(-1);
   return id === undefined ? undefined : submissionById(host, id);
 }
 
@@ -49,7 +46,7 @@ export async function verdictOn(host: Host, id: number, signal: AbortSignal): Pr
   for (; ; await sleep(SECOND, undefined, { signal })) {
     const submission = await waitFor(host, id, { signal });
     signal.throwIfAborted();
-    if (submission.state !== "held" || failureOf(submission)?.code !== UNREACHABLE) return submission;
+    if (submission.state !== "held" || submission.failure?.code !== UNREACHABLE) return submission;
   }
 }
 

@@ -1,12 +1,12 @@
 // One task, from its workspace to its landing. Each step is recorded, so any conductor can take the next.
 
 import { withdraw } from "../gate/control.ts";
-import { type Failure, failureOf, storeFailure } from "../gate/submissions/failure.ts";
+import { fitFailure } from "../gate/submissions/failure.ts";
 import { dropIndexLock } from "../git/checkout/worktrees.ts";
 import { EXIT, explain, refusal } from "../host/errors.ts";
 import { inQuotes } from "../host/values/text.ts";
 import { type Change, type Task, updateChange, updateTask } from "../store/apps/changes.ts";
-import type { Submission } from "../store/queue/submissions.ts";
+import type { Failure, Submission } from "../store/queue/submissions.ts";
 import { type Workspace, workspaceByItem } from "../store/repositories/workspaces.ts";
 import { updateFromTarget } from "../workspaces/edit/update.ts";
 import { worktreeOf } from "../workspaces/find.ts";
@@ -17,7 +17,7 @@ import * as cards from "./cards.ts";
 import { finishTask } from "./clean.ts";
 import { ChangeFailure, type Conducting } from "./conducting.ts";
 import { harvest } from "./harvest.ts";
-import { isBlamed, itemOf, submissionsOf, submitWork, verdictOn } from "./submissions.ts";
+import { isBlamed, itemOf, submitWork, verdictOn } from "./submissions.ts";
 
 type Step = (conducting: Conducting, task: Task, workspace: Workspace) => Promise<Partial<Task>>;
 
@@ -26,13 +26,13 @@ export class Held extends ChangeFailure {}
 
 /** The card goes back to the agent, while repairs are left. */
 function blame({ settings }: Conducting, task: Task, card: Failure, step: Task["step"]): Partial<Task> {
-  const fields = { step, failure: storeFailure(card) };
+  const fields = { step, failure: fitFailure(card) };
   return task.repairs < settings.changes.repairs
     ? { ...fields, repairs: task.repairs + 1 }
     : { ...fields, state: "failed" };
 }
 
-const cardOf = (submission: Submission): Failure => failureOf(submission) ?? cards.withdrawn(submission.id);
+const cardOf = (submission: Submission): Failure => submission.failure ?? cards.withdrawn(submission.id);
 
 /** For a submission that neither landed nor was blamed. */
 export function unjudged(change: Change, submission: Submission): ChangeFailure {
@@ -55,12 +55,12 @@ const STEPS: Readonly<Record<Task["step"], Step>> = {
     const source = { item: task.isFinal ? itemOf(change) : workspace.item, head: task.head as string, workspace };
     const { id } = await submitWork(binding, agent, source, workspace.target);
     if (task.isFinal) updateChange(binding.host, change.id, { state: "landing", submissionId: id });
-    return { step: "verdict", submissions: JSON.stringify([...new Set([...submissionsOf(task), id])]) };
+    return { step: "verdict", submissions: [...new Set([...task.submissions, id])] };
   },
 
   async verdict(conducting, task) {
     const { binding, change, signal } = conducting;
-    const submission = await verdictOn(binding.host, submissionsOf(task).at(-1) as number, signal);
+    const submission = await verdictOn(binding.host, task.submissions.at(-1) as number, signal);
     if (submission.state === "landed") return { state: "landed" };
     // The goal may be to mend that very check, so after a retry the agent gets to see it.
     const isLeftToAgent = cardOf(submission).code === "target_red" && change.callsAtRetry > 0 && !task.isFinal;
@@ -73,14 +73,14 @@ const STEPS: Readonly<Record<Task["step"], Step>> = {
 
   /** The agent must see what its work was judged with. */
   async update({ binding }, task, workspace) {
-    const card: Failure = JSON.parse(task.failure as string);
+    const card = task.failure as Failure;
     const update = await updateFromTarget(binding, workspace).catch((error: unknown) => {
       if (card.code === "conflict" || explain(error).exit !== EXIT.refused) throw error;
     });
     const paths = update?.paths ?? [];
     return {
       step: "agent",
-      failure: storeFailure(paths.length > 0 ? cards.withConflicts(card, paths) : { ...card, paths }),
+      failure: fitFailure(paths.length > 0 ? cards.withConflicts(card, paths) : { ...card, paths }),
     };
   },
 };

@@ -1,10 +1,11 @@
 // Changes as every front door shows them.
-import type { Failure } from "../gate/submissions/failure.ts";
+
 import { type SubmissionView, viewOf } from "../gate/submissions/view.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
 import { type Change, changeById, type Task, tasksOf } from "../store/apps/changes.ts";
+import type { Failure } from "../store/queue/submissions.ts";
 import { submissionById } from "../store/queue/submissions.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
 
@@ -37,9 +38,9 @@ function taskView(host: Host, task: Task): TaskView {
   const { key, title, kind, objective, state, item, attempts } = task;
   return {
     ...{ key, title, kind, objective, state, item, attempts },
-    dependsOn: JSON.parse(task.dependsOn),
-    submissions: submissionViews(host, JSON.parse(task.submissions)),
-    failure: JSON.parse(task.failure ?? "null"),
+    dependsOn: task.dependsOn,
+    submissions: submissionViews(host, task.submissions),
+    failure: task.failure,
   };
 }
 
@@ -49,8 +50,8 @@ export function changeView(host: Host, change: Change): ChangeView {
     ...{ id, goal, title, state, target, branch, commit, generation, agentCalls },
     tasks: tasksOf(host, id).map((task) => taskView(host, task)),
     submission: submissionViews(host, [change.submissionId])[0] ?? null,
-    failure: JSON.parse(change.failure ?? "null"),
-    noVerdict: change.noVerdict === 1,
+    failure: change.failure,
+    noVerdict: change.noVerdict,
     createdAt: new Date(createdAt).toISOString(),
     endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
   };

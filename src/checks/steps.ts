@@ -2,6 +2,7 @@
 import { appendFileSync } from "node:fs";
 import type { FileChange } from "../git/objects/snapshots.ts";
 import { clip } from "../host/values/text.ts";
+import type { Run } from "../store/queue/trials.ts";
 import { type Slot, standInForToolchain } from "./caches/restore.ts";
 import type { RunStep, Stage } from "./executors/executor.ts";
 import { openRunLog, type RunLog } from "./output/run-log.ts";
@@ -10,7 +11,7 @@ import { commandOf, type Ended, outcomeOf } from "./output/step-outcome.ts";
 import { type Check, type Performed, type PolicyStep, TOOLCHAIN } from "./policy/types.ts";
 import { countOf, diffForCard, keepRewrite, namesOf, partByWrites } from "./rewrites/rewrite.ts";
 import { type Changes, type Watch, watchFiles } from "./rewrites/watch.ts";
-import { type Outcome, type Run, SUMMARY_BYTES, type TrialRequest } from "./trial-types.ts";
+import { type Outcome, SUMMARY_BYTES, type TrialRequest } from "./trial-types.ts";
 
 export type NamedStep = PolicyStep & Pick<Check, "name" | "retries" | "perform">;
 

@@ -1,5 +1,6 @@
 import type { SlipwayError } from "../host/errors.ts";
 import type { Binding } from "../rigs/binding.ts";
+import type { CacheUse, Run } from "../store/queue/trials.ts";
 import type { Executor } from "./executors/executor.ts";
 import type { Policy } from "./policy/types.ts";
 
@@ -28,19 +29,6 @@ export interface TrialRequest {
   readonly onStep?: (name: string, log: string) => void;
 }
 
-export interface Run {
-  /** A check's name, or "toolchain". */
-  readonly step: string;
-  /** `skipped`: a toolchain step that exact hits made needless. It has no log. */
-  readonly verdict: "passed" | "failed" | "lost" | "cancelled" | "skipped";
-  readonly durationMs: number;
-  readonly log: string | null;
-  /** The file that has what it changed in tracked files outside its `writes`. */
-  readonly patch?: string;
-  /** It or an earlier run made such a change. Whether that may stand depends on the target, so no pass is kept. */
-  readonly followsRewrite?: boolean;
-}
-
 export type Outcome =
   | { readonly kind: "passed" }
   /** `summary` says how the step ended, then gives the telling lines of its output, in at most 1,500 bytes. */
@@ -54,14 +42,6 @@ export type Outcome =
   /** `refused`: trying again cannot help until the user acts. `lost`: it might. Neither blames the candidate. */
   | { readonly kind: "refused" | "lost"; readonly error: SlipwayError }
   | { readonly kind: "cancelled" };
-
-/** What one `[[checkout.cache]]` gave a trial. */
-export interface CacheUse {
-  readonly paths: readonly string[];
-  /** `partial`: the newest cache of the same paths, under another key. */
-  readonly hit: "exact" | "partial" | "miss";
-  readonly note?: string;
-}
 
 export interface TrialResult {
   readonly outcome: Outcome;

@@ -1,4 +1,4 @@
-import { fromError, storeFailure } from "../gate/submissions/failure.ts";
+import { fitFailure, fromError } from "../gate/submissions/failure.ts";
 import { isAncestor, resolveCommit } from "../git/history/history.ts";
 import { type MarkedCommit, markedCommits } from "../git/history/trailer-log.ts";
 import { refsBelow } from "../git/refs/refs-below.ts";
@@ -35,7 +35,7 @@ function recordMember({ host, rig }: Binding, { commit, time, trailers }: Marked
   if (!Number.isSafeInteger(id) || !item || !head || submissionById(host, id)) return [];
   const workspaceId =
     workspacesOf(host, rig.id).find((one) => one.item === item && one.createdAt < time + 1000)?.id ?? null;
-  const source = { id, rigId: rig.id, kind: "land", target: rig.branch, item, head, agent, workspaceId };
+  const source = { id, rigId: rig.id, kind: "land" as const, target: rig.branch, item, head, agent, workspaceId };
   const end = { state: "landed", commit, generation } as const;
   database(host).insert<Submission>("submissions", { ...source, createdAt: time });
   moveSubmission(host, id, end);
@@ -48,8 +48,8 @@ function recordLanding(binding: Binding, commits: readonly MarkedCommit[], gener
   return database(binding.host).insert<Landing>("landings", {
     ...{ rigId: binding.rig.id, target: binding.rig.branch, state: "landed", base: commits[0]?.parent },
     ...{ commit, tree, generation, createdAt: time },
-    members: JSON.stringify(commits.flatMap((each) => recordMember(binding, each, generation))),
-    adoptedPolicy: trailers.Policy === "adopted" ? 1 : 0,
+    members: commits.flatMap((each) => recordMember(binding, each, generation)),
+    adoptedPolicy: trailers.Policy === "adopted",
     restores: trailers["Rollback-To"] ? Number(trailers["Rollback-To"]) : null,
   });
 }
@@ -63,7 +63,7 @@ async function endPinned({ host, rig, git }: Binding): Promise<void> {
     if (!Number.isSafeInteger(id) || submissionById(host, id)) continue;
     const workspace = workspaces.find(({ branch }) => branches.get(branch) === head);
     const message = `What became of it was lost with the damaged database. Its commit is ${head}.`;
-    const failure = storeFailure(
+    const failure = fitFailure(
       fromError(fault("record_lost", message, "If it should land, run `slipway land` again.")),
     );
     database(host).insert<Submission>("submissions", {

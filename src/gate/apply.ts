@@ -1,6 +1,5 @@
 // `slipway check --apply`: putting what the steps rewrote into the author's files.
 import { readFileSync } from "node:fs";
-import type { Run } from "../checks/trial-types.ts";
 import { gitIn } from "../git/checkout/worktrees.ts";
 import type { Git } from "../git/git.ts";
 import { applyPatch } from "../git/objects/patches.ts";
@@ -56,7 +55,7 @@ export async function checkAndApply(
     const hasVerdict = ended.state === "passed" || ended.state === "failed";
     const trial = hasVerdict && ended.trialId !== null ? trialById(binding.host, ended.trialId) : undefined;
     const [taken, left]: [string[], string[]] = [[], []];
-    for (const { step, patch } of JSON.parse(trial?.runs ?? "[]") as Run[]) {
+    for (const { step, patch } of trial?.runs ?? []) {
       const round = (rounds.get(step) ?? 0) + 1;
       if (!patch || round > ROUNDS_FOR_A_STEP) continue;
       rounds.set(step, round);

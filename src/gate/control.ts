@@ -6,14 +6,14 @@ import { runnerLog, runnerPid, summonRunner, wakeRunner } from "../runner-client
 import { hasConductor, openChanges } from "../store/apps/changes.ts";
 import { database, hasDatabase } from "../store/database/database.ts";
 import { updateRunner } from "../store/processes/runner.ts";
-import { acceptDifferences, forgiveRewinds, membersOf, unsettledLandings } from "../store/queue/landings.ts";
+import { acceptDifferences, forgiveRewinds, unsettledLandings } from "../store/queue/landings.ts";
 import { countOpen, moveSubmission, resumeHeld, type Submission, submissionById } from "../store/queue/submissions.ts";
 import { type Rig, updateRig } from "../store/repositories/rigs.ts";
 
 export const isBeingPushed = (host: Host, { id, rigId, target }: Submission): boolean =>
   unsettledLandings(host, rigId, target)
     .filter(({ state }) => state === "pushing")
-    .flatMap(membersOf)
+    .flatMap(({ members }) => members)
     .some((member) => member.id === id);
 
 /** `force` gives up on a push whose outcome cannot be learnt, as when the canonical is gone for good. */
@@ -41,14 +41,14 @@ export function withdraw(host: Host, submission: Submission, force = false): Sub
 }
 
 export function pause(host: Host, rig: Rig): void {
-  updateRig(host, rig.id, { paused: 1 });
+  updateRig(host, rig.id, { paused: true });
   wakeRunner(host);
 }
 
 /** Ends a pause and clears every kind of hold. Returns how many submissions were held. */
 export function resume(host: Host, rig: Rig): number {
   const released = database(host).transaction(() => {
-    updateRig(host, rig.id, { paused: 0 });
+    updateRig(host, rig.id, { paused: false });
     forgiveRewinds(host, rig.id);
     acceptDifferences(host, rig.id);
     return resumeHeld(host, rig.id);

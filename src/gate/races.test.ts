@@ -73,11 +73,11 @@ test("a pause that only the queue saw does not strand it", async () => {
   const dispatcher = new Dispatcher(host);
   onTestFinished(() => dispatcher.close());
   dispatcher.slots.max = 1;
-  updateRig(host, rigId, { paused: 0 });
+  updateRig(host, rigId, { paused: false });
   dispatcher.refresh();
-  updateRig(host, rigId, { paused: 1 });
+  updateRig(host, rigId, { paused: true });
   await expect.poll(() => dispatcher.isBusy).toBe(false);
-  updateRig(host, rigId, { paused: 0 });
+  updateRig(host, rigId, { paused: false });
   dispatcher.refresh();
   await expect.poll(() => rigById(host, rigId).generation).toBe(1);
 });

@@ -18,7 +18,7 @@ export async function warm(binding: Binding, options: WaitOptions): Promise<{ re
     head: await latestTip(binding, rig.branch),
     workspaceId: null,
     agent: null,
-    adoptPolicy: 0,
+    adoptPolicy: false,
   });
   summonRunner(host);
   return { request: await waitFor(host, id, options), spares: await fillSpares(binding) };

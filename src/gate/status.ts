@@ -51,7 +51,7 @@ export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
     rig: name,
     branch,
     generation,
-    paused: paused === 1,
+    paused,
     runner: pid === undefined ? null : { pid },
     reportsBehind: behind,
     submissions,

@@ -39,7 +39,7 @@ export async function warmUp(
   if (!judgement || judgement.outcome.kind === "cancelled") return undefined;
   const { outcome } = judgement;
   if (outcome.kind === "failed")
-    return { state: "error", failure: cards.storeFailure(cards.notWarmed(target, id, outcome)) };
+    return { state: "error", failure: cards.fitFailure(cards.notWarmed(target, id, outcome)) };
   if (outcome.kind !== "passed") throw outcome.error;
   await promoteCaches(binding, branch, tree);
   return { state: "passed" };

@@ -61,5 +61,5 @@ export async function stopBackgroundServer(host: Host): Promise<Server | undefin
 
 /** For the background server itself: resolves when it is asked to end, when its home is gone, or on `signal`. */
 export async function untilStopped(host: Host, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted && runningServer(host)?.stopping === 0) await sleep(SECOND / 5);
+  while (!signal.aborted && runningServer(host)?.stopping === false) await sleep(SECOND / 5);
 }

@@ -97,7 +97,7 @@ export async function serve(caller: Host, options: ServeOptions): Promise<void> 
       const hint = "Use that one or end it, or give this one another SLIPWAY_HOME.";
       throw refusal("already_serving", `Another \`slipway serve\` has the home ${host.paths.state}.`, hint);
     }
-    recordServer(host, { pid: process.pid, url: listener.url, port: listener.port, background: background ? 1 : 0 });
+    recordServer(host, { pid: process.pid, url: listener.url, port: listener.port, background: background ?? false });
     const asked = background && untilStopped(host, signal).finally(() => stopped.abort());
     const kept = keepRunner(host, signal);
     onListening(listener.url, token);

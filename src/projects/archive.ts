@@ -73,7 +73,7 @@ export function archiveProject(host: Host, wanted: Project, { force = false } = 
         const hint = `Land, finish, withdraw or cancel it. Or run \`slipway project archive ${project.slug} --force\`: after 7 days, its commits are deleted with the repository.`;
         throw refusal("unlanded_work", `The project ${project.slug} has unlanded work: ${someOf(work)}.`, hint);
       }
-      for (const { id } of changes) updateChange(host, id, { isCancelling: 1 });
+      for (const { id } of changes) updateChange(host, id, { isCancelling: true });
       for (const submission of open) withdraw(host, submission, true);
       return updateProject(host, project, { status: "archived", archivedAt: Date.now() });
     });

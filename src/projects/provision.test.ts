@@ -115,7 +115,7 @@ test.each(["init", "mktree", "push", "clone"])(
     });
     const project = await provisionProject(host, findProject(host, "shop"));
     expect(git(project.url, "rev-list", "--all")).toBe(project.seed);
-    expect((await bindProject(host, project)).rig).toMatchObject({ name: "shop", head: project.seed, hosted: 1 });
+    expect((await bindProject(host, project)).rig).toMatchObject({ name: "shop", head: project.seed, hosted: true });
   },
 );
 

@@ -1,12 +1,12 @@
 // Where git really goes for a rig's canonical, once `insteadOf` and `pushInsteadOf` have had their say.
+
 import { effectiveUrls, remotesOf } from "../git/config.ts";
 import { refusal } from "../host/errors.ts";
 import { shellWord } from "../host/values/text.ts";
+import type { Destinations } from "../store/repositories/rigs.ts";
 import { updateRig } from "../store/repositories/rigs.ts";
 import { tryAddress } from "./address.ts";
 import type { Binding } from "./binding.ts";
-
-export type Destinations = Readonly<Record<"fetch" | "push", readonly string[]>>;
 
 /** The identities that rules lead to. An address that no rule changes is left out, because `bind` proved it. */
 export async function destinationsOf({ git, remote, rig, config }: Binding): Promise<Destinations> {
@@ -32,12 +32,12 @@ export async function newRedirection(binding: Binding, accepted: Destinations): 
 
 /** Takes today's rules, such as a mirror's, as the user's set-up. */
 export async function recordDestinations(binding: Binding): Promise<void> {
-  updateRig(binding.host, binding.rig.id, { destinations: JSON.stringify(await destinationsOf(binding)) });
+  updateRig(binding.host, binding.rig.id, { destinations: await destinationsOf(binding) });
 }
 
 export async function refuseRedirection(binding: Binding): Promise<void> {
   const { name, identity, destinations } = binding.rig;
-  const change = await newRedirection(binding, JSON.parse(destinations));
+  const change = await newRedirection(binding, destinations);
   if (!change) return;
   const hint = `Remove that insteadOf or pushInsteadOf rule, or accept it with \`slipway rig sync ${shellWord(name)}\`.`;
   throw refusal("conflicting_binding", `The rig ${name} belongs to ${identity}. ${change}`, hint);

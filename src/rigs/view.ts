@@ -8,8 +8,8 @@ export const rigData = ({ name, path, identity, url, branch, head, hosted, clien
   url,
   branch,
   head,
-  hosted: hosted === 1,
+  hosted,
   client,
-  paused: paused === 1,
+  paused,
   generation,
 });

@@ -60,7 +60,7 @@ function summonHeir(host: Host, { heirSummonedAt }: RunnerRecord): void {
 export function startRunner(host: Host, entry: string): void {
   const pid = spawnRunner(host, entry);
   const tokenVariables = heldTokenVariables(host).join(" ");
-  const tookOver = entry === host.installation.entry ? 0 : 1;
+  const tookOver = entry !== host.installation.entry;
   updateRunner(host, { pid, tokenVariables, summonedAt: Date.now(), entry, summoner: null, tookOver });
 }
 

@@ -24,7 +24,7 @@ export function watchSuccession(host: Host): Succession {
   let successor: string | undefined;
   function look(): string | undefined {
     const { summoner, tookOver } = runnerRecord(host);
-    if (summoner && yieldsTo(startup, readImplementation(summoner), tookOver === 1)) return summoner;
+    if (summoner && yieldsTo(startup, readImplementation(summoner), tookOver)) return summoner;
     return isStale(startup, readImplementation(entry)) ? entry : undefined;
   }
   return () => {

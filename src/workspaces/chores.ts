@@ -6,7 +6,7 @@ import { deleteFolders } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
 import { inQuotes } from "../host/values/text.ts";
 import { deleteKept, type Kept, keptById, keptWithChores, updateKept } from "../store/repositories/kept.ts";
-import { KEPT_FOR, keptFolder, pinsOf, workspaceIn } from "./kept/kept.ts";
+import { KEPT_FOR, keptFolder, pinsOf } from "./kept/kept.ts";
 import { slim } from "./kept/slim.ts";
 import { slimCaches } from "./kept/slim-caches.ts";
 import { withKeptLock } from "./locks.ts";
@@ -18,7 +18,7 @@ async function tend(host: Host, kept: Kept | undefined, signal: AbortSignal): Pr
   const git = existsSync(kept.commonDir) ? new Git(host.env, { gitDir: kept.commonDir }) : undefined;
   if (kept.state === "expired" || kept.keptAt < Date.now() - KEPT_FOR) {
     updateKept(host, kept, { state: "expired" });
-    await deleteFolders(host, [kept.files, kept.metadata, keptFolder(host, workspaceIn(kept))]);
+    await deleteFolders(host, [kept.files, kept.metadata, keptFolder(host, kept.workspace)]);
     if (git) await unpin(git, pinsOf(kept));
     deleteKept(host, kept.id);
   } else if (kept.state === "whole" && kept.rigId !== null && git) {

@@ -14,7 +14,7 @@ import { type Workspace, workspacesOf } from "../store/repositories/workspaces.t
 import { problemWith, worktreeOf } from "./find.ts";
 import { lastTip } from "./finish/obstacles.ts";
 import { readHeads } from "./kept/keep.ts";
-import { KEPT_FOR, workspaceIn } from "./kept/kept.ts";
+import { KEPT_FOR } from "./kept/kept.ts";
 import { examine, sampleOf } from "./own-work/examine.ts";
 import { isEmpty, mergeOwnWork } from "./own-work/own-work.ts";
 
@@ -126,7 +126,7 @@ export const listKept = ({ host, rig }: Binding): ListedKept[] =>
   restorable(host, rig.id).map((kept) => ({
     id: kept.id,
     item: kept.item,
-    path: workspaceIn(kept).path,
+    path: kept.workspace.path,
     head: kept.head,
     keptUntil: new Date(kept.keptAt + KEPT_FOR).toISOString(),
   }));

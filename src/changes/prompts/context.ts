@@ -1,6 +1,7 @@
 // The context compiler: a task's prompt, as a pure function of what is known about it.
-import type { Failure } from "../../gate/submissions/failure.ts";
+
 import { clip, oneLine } from "../../host/values/text.ts";
+import type { Failure } from "../../store/queue/submissions.ts";
 import { BOOTSTRAP_KEY, PLAN_LIMITS, type PlannedTask } from "../planning/plan.ts";
 import {
   conventionsSection,

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Binding } from "../../rigs/binding.ts";
+import type { CacheUse } from "../../store/queue/trials.ts";
 import type { Stage } from "../executors/executor.ts";
-import type { CacheUse } from "../trial-types.ts";
 import { findPaths, inspectPath, overlap, patternBelow } from "./cache-paths.ts";
 import { copyCache } from "./copy.ts";
 import { choicesFor, isExact, type Wanted } from "./plan.ts";

@@ -1,11 +1,12 @@
 import { submittedHeads } from "../../git/history/submitted.ts";
 import { DAY } from "../../host/values/duration.ts";
+import type { Run } from "../../store/queue/trials.ts";
 import { builtInsOf } from "../built-ins.ts";
 import { missingCaches } from "../caches/plan.ts";
 import { cacheWarnings } from "../caches/warnings.ts";
 import { type Check, TOOLCHAIN } from "../policy/types.ts";
 import { runTrial } from "../trial.ts";
-import type { Run, TrialRequest, TrialResult } from "../trial-types.ts";
+import type { TrialRequest, TrialResult } from "../trial-types.ts";
 import { distrustsCaches, flakyAmong, historyOf, recordTrial, standingPass } from "./history.ts";
 import { verdictKeys } from "./key.ts";
 

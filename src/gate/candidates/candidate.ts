@@ -4,7 +4,7 @@ import { resolveCommit } from "../../git/history/history.ts";
 import { writeCommit } from "../../git/objects/commits.ts";
 import { errorCode, fault } from "../../host/errors.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
-import type { Move, Submission } from "../../store/queue/submissions.ts";
+import type { Failure, Move, Submission } from "../../store/queue/submissions.ts";
 import { parentHeld, takenOffTarget } from "../../workspaces/own-work/objections.ts";
 import { isEmpty, mergeOwnWork, type OwnWork, ownWork } from "../../workspaces/own-work/own-work.ts";
 import { type Replayed, replay, writePicks } from "../../workspaces/own-work/replay.ts";
@@ -37,9 +37,9 @@ export interface Obstacle {
   readonly move: Move;
 }
 
-const obstacle = (state: Move["state"], failure: cards.Failure): Obstacle => ({
+const obstacle = (state: Move["state"], failure: Failure): Obstacle => ({
   kind: "obstacle",
-  move: { state, failure: cards.storeFailure(failure) },
+  move: { state, failure: cards.fitFailure(failure) },
 });
 
 export function membersOfCandidate(candidate: Candidate): Candidate[] {

@@ -45,11 +45,11 @@ function reportOf(results: readonly Trial[]): Partial<TrialRecord> {
   for (const [name, ms] of results.flatMap((result) => Object.entries(result.timings)))
     timings[name] = (timings[name] ?? 0) + ms;
   return {
-    runs: JSON.stringify(results.flatMap(({ runs }) => runs)),
-    timings: JSON.stringify(timings),
-    caches: JSON.stringify(results.flatMap(({ caches }) => caches)),
-    flaky: JSON.stringify([...new Set(results.flatMap(({ flaky }) => flaky))]),
-    warnings: JSON.stringify([...new Set(results.flatMap(({ warnings = [] }) => warnings))]),
+    runs: results.flatMap(({ runs }) => runs),
+    timings,
+    caches: results.flatMap(({ caches }) => caches),
+    flaky: [...new Set(results.flatMap(({ flaky }) => flaky))],
+    warnings: [...new Set(results.flatMap(({ warnings = [] }) => warnings))],
   };
 }
 

@@ -28,19 +28,19 @@ async function verdictOn(
   const onTrial = (trialId: number): void => void moveSubmission(host, id, { state: "testing", trialId });
   const what = { target, commit, tree, policies: policiesOf(candidate), signal, onTrial };
   const judgement = await slots.run(rigId, signal, () =>
-    judge({ ...what, submissionId: id, purpose: "candidate", size: 1, fresh: submission.fresh === 1 }),
+    judge({ ...what, submissionId: id, purpose: "candidate", size: 1, fresh: submission.fresh }),
   );
   if (!judgement || judgement.outcome.kind === "cancelled") return undefined;
   const { outcome } = judgement;
   if (outcome.kind === "passed") return { state: "passed" };
   if (outcome.kind !== "failed") throw outcome.error;
-  return { state: "failed", failure: cards.storeFailure(cards.stepFailed(submission, outcome)) };
+  return { state: "failed", failure: cards.fitFailure(cards.stepFailed(submission, outcome)) };
 }
 
 /** Serves `slipway warm`, and `slipway check`: the trial that work would get at the front of its queue. */
 export async function preview(host: Host, submission: Submission, slots: Slots, signal: AbortSignal): Promise<void> {
   const move = await verdictOn(host, submission, slots, signal).catch(
-    (error: unknown): Move => ({ state: "error", failure: cards.storeFailure(cards.fromError(explain(error))) }),
+    (error: unknown): Move => ({ state: "error", failure: cards.fitFailure(cards.fromError(explain(error))) }),
   );
   if (move) moveSubmission(host, submission.id, move);
 }

@@ -16,7 +16,7 @@ export const adoptsPolicy = (target: Target, candidate: Candidate): boolean =>
 function trailers(target: Target, tested: Candidate, member: Candidate, trial: TrialRecord): string[] {
   const { id, item, head, agent } = member.submission;
   // A project's candidate may not need every built-in check.
-  const ran = new Set((JSON.parse(trial.runs) as { step: string }[]).map(({ step }) => step));
+  const ran = new Set(trial.runs.map(({ step }) => step));
   const names = policiesOf(tested).flatMap((policy) => policy.checks.map(({ name }) => name));
   const checks = new Set(names.filter((name) => ran.has(name)));
   const fields: (readonly [string, string | null | undefined])[] = [
@@ -27,7 +27,7 @@ function trailers(target: Target, tested: Candidate, member: Candidate, trial: T
     ...member.own.includes.map((parent) => ["Includes", `${parent.head} ${parent.item}`] as const),
     ["Tested-Tree", tested.tree],
     ["Passed", [...checks].join(", ")],
-    ["Flaky", (JSON.parse(trial.flaky) as string[]).join(", ")],
+    ["Flaky", trial.flaky.join(", ")],
     ["Executor", `${trial.executor} (${trial.confinement})`],
     ["Policy", adoptsPolicy(target, tested) ? "adopted" : member.newPolicy && "changed"],
   ];

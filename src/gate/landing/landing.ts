@@ -59,9 +59,9 @@ export async function land(target: Target, candidate: Candidate, { trial }: Pass
     commit,
     tree: candidate.tree,
     trialId: trial.id,
-    members: JSON.stringify(members),
+    members,
     request: null,
-    adoptedPolicy: adoptsPolicy(target, candidate) ? 1 : 0,
+    adoptedPolicy: adoptsPolicy(target, candidate),
   };
   const site = await siteOf(binding);
   if (site?.landing === "merge") return landByMergeCall(binding, candidate, intent);

@@ -3,8 +3,8 @@ import { explain } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fastForwardRig } from "../../rigs/fast-forward.ts";
 import * as landings from "../../store/queue/landings.ts";
+import type { Failure } from "../../store/queue/submissions.ts";
 import type { Target } from "../candidates/target.ts";
-import type { Failure } from "../submissions/failure.ts";
 
 export type LandingResult =
   | { readonly kind: "landed"; readonly target: Target }

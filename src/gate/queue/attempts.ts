@@ -43,7 +43,7 @@ export class Attempts {
       policies: policiesOf(candidate),
       onTrial(trialId) {
         attempt.trialId = trialId;
-        updateTrial(target.binding.host, trialId, { members: JSON.stringify(members) });
+        updateTrial(target.binding.host, trialId, { members });
         onStart();
       },
     });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { errorCode, explain, type SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { HOUR, MINUTE, SECOND } from "../../host/values/duration.ts";
@@ -109,7 +110,7 @@ export class Queue implements Claimant {
   async #step(): Promise<void> {
     const open = queuedFor(this.host, this.rigId, this.branch);
     this.#notice(open);
-    this.#isResting = open.length === 0 || rigById(this.host, this.rigId)?.paused === 1;
+    this.#isResting = open.length === 0 || rigById(this.host, this.rigId)?.paused === true;
     if (this.#isResting) return this.#rest(open);
     if (this.#mustLook) return this.#look();
     if (this.#block) return this.#holdAll(this.#block);
@@ -220,7 +221,7 @@ export class Queue implements Claimant {
     // The verdict stands even when the search for its cause does not work out.
     const clashes = suspect ? await findClash(suspect, this.slots, abort.signal).catch(() => []) : [];
     const card = clashes.length > 0 ? cards.clashed(submission, step, clashes) : cards.stepFailed(submission, step);
-    this.#move([[id, { state: "failed", failure: cards.storeFailure(card), trialId: attempt?.trialId }]]);
+    this.#move([[id, { state: "failed", failure: cards.fitFailure(card), trialId: attempt?.trialId }]]);
     this.#blamed.delete(id);
     this.wake();
   }
@@ -243,7 +244,7 @@ export class Queue implements Claimant {
     } else if (candidate.parent) {
       for (const { submission } of membersOfCandidate(candidate)) this.#solo.add(submission.id);
     } else {
-      this.#move([[id, { state: "error", failure: cards.storeFailure(result.failure) }]]);
+      this.#move([[id, { state: "error", failure: cards.fitFailure(result.failure) }]]);
     }
   }
 
@@ -251,7 +252,7 @@ export class Queue implements Claimant {
     // What `stop` cut off is no reason to hold anything.
     if (this.#isClosed) return;
     const isFinal = errorCode(error) === "unknown_target";
-    const move: Move = { state: isFinal ? "error" : "held", failure: cards.storeFailure(cards.fromError(error)) };
+    const move: Move = { state: isFinal ? "error" : "held", failure: cards.fitFailure(cards.fromError(error)) };
     this.#block = error;
     this.#move([...this.#seen.keys()].filter((id) => !this.#blamed.has(id)).map((id) => [id, move]));
     this.#lookLater();
@@ -271,7 +272,11 @@ export class Queue implements Claimant {
   #move(moves: Iterable<readonly [number, Move]>): void {
     const news = [...moves].filter(([id, { state, failure = null, trialId }]) => {
       const now = submissionById(this.host, id);
-      return now?.state !== state || now.failure !== failure || (trialId !== undefined && now.trialId !== trialId);
+      return (
+        now?.state !== state ||
+        !isDeepStrictEqual(now.failure, failure) ||
+        (trialId !== undefined && now.trialId !== trialId)
+      );
     });
     if (news.length === 0) return;
     database(this.host).transaction(() => {

@@ -1,5 +1,4 @@
 import type { Policy } from "../../checks/policy/types.ts";
-import type { CacheUse } from "../../checks/trial-types.ts";
 import { anyReadsBase } from "../../checks/verdicts/reads-base.ts";
 import { explain } from "../../host/errors.ts";
 import type { Move, Submission } from "../../store/queue/submissions.ts";
@@ -16,7 +15,7 @@ import { TargetHealth } from "./target-health.ts";
 /** A landing may save a cache that its own run never met. Then its pass cannot clear the target of a later failure. */
 function ranOnTodaysCaches({ policy }: Target, pass: Judgement | undefined): boolean {
   if (policy.kind !== "valid" || policy.policy.caches.length === 0) return true;
-  const uses: CacheUse[] = JSON.parse(pass?.trial?.caches ?? "[]");
+  const uses = pass?.trial?.caches ?? [];
   return uses.length > 0 && uses.every(({ hit }) => hit === "exact");
 }
 
@@ -82,7 +81,7 @@ export class Round {
       cause?.kind === "failed"
         ? cards.targetRed(this.target, cause)
         : cards.fromError(cause && "error" in cause ? cause.error : explain("The run gave no outcome."));
-    return { state: kind === "hold" ? "held" : "error", failure: cards.storeFailure(failure), trialId: trial?.id };
+    return { state: kind === "hold" ? "held" : "error", failure: cards.fitFailure(failure), trialId: trial?.id };
   }
 
   /** For each submission in the line, the shortest running trial that holds it, or `null`. Settled ones are left out. */

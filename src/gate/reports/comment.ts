@@ -2,14 +2,13 @@ import type { Forge } from "../../forges/forge.ts";
 import { siteOf } from "../../forges/site.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { hasNewerVerdict, type Report } from "../../store/queue/reports.ts";
-import { failureOf } from "../submissions/failure.ts";
 import { maskOf } from "./mask.ts";
 import { cardOf, MARKER } from "./wording.ts";
 
 /** A request is told why the gate withdrew it, unless it was merged meanwhile, or `watch` says so with the label. */
 function hasCard(report: Report): boolean {
   if (report.state !== "withdrawn") return report.endedAt !== null;
-  const code = failureOf(report)?.code ?? "";
+  const code = report.failure?.code ?? "";
   return report.label === null && code.startsWith("request_") && code !== "request_merged";
 }
 
@@ -22,5 +21,5 @@ export async function postCard(binding: Binding, forge: Forge, report: Report): 
   const own = marked.find(({ author }) => author === account);
   const body = cardOf(report, maskOf(binding), (await siteOf(binding))?.label !== undefined);
   if (own && own.body !== body) await forge.editComment(thread, own.id, body);
-  if (!own && (report.state !== "landed" || failureOf(report))) await forge.addComment(thread, body);
+  if (!own && (report.state !== "landed" || report.failure)) await forge.addComment(thread, body);
 }

@@ -2,7 +2,6 @@
 import type { CommitStatus } from "../../forges/forge.ts";
 import { clip, oneLine, printable, shortSha } from "../../host/values/text.ts";
 import type { Report } from "../../store/queue/reports.ts";
-import { failureOf } from "../submissions/failure.ts";
 import { headline, viewOf } from "../submissions/view.ts";
 import type { Mask } from "./mask.ts";
 
@@ -26,7 +25,7 @@ export function statusOf(report: Report, mask: Mask): CommitStatus {
   const { news, id } = report;
   const state = STATE_OF[news];
   const cause =
-    state === "error" || news === "held" || news === "landed" ? failureOf(report)?.summary.split("\n")[0] : undefined;
+    state === "error" || news === "held" || news === "landed" ? report.failure?.summary.split("\n")[0] : undefined;
   const words = `Submission ${id} ${headline(viewOf({ ...report, state: news }))}${cause ? `: ${cause}` : ""}`;
   return { state, description: clip(oneLine(mask(words)), DESCRIPTION_BYTES) };
 }
@@ -40,7 +39,7 @@ export function fenced(text: string): string {
 
 function nextStep(report: Report, hasLabel: boolean): string {
   const again = `${hasLabel ? "label it again, or run" : "run"} \`slipway land --request ${report.request}\``;
-  const code = failureOf(report)?.code;
+  const code = report.failure?.code;
   if (report.state === "error")
     return `The work is not at fault. Ask whoever runs the gate to look at \`slipway wait ${report.id}\`; then ${again}.`;
   if (code === "unrelated_history") return `Put the changes on top of the target branch and push; then ${again}.`;

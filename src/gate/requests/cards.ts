@@ -3,8 +3,8 @@ import type { Request } from "../../forges/forge.ts";
 import { fault, refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, shortSha } from "../../host/values/text.ts";
 import type { Landing } from "../../store/queue/landings.ts";
+import type { Failure } from "../../store/queue/submissions.ts";
 import { commandFor } from "../../workspaces/names.ts";
-import type { Failure } from "../submissions/failure.ts";
 
 /** The forge's words, which anyone may have chosen. */
 const quoted = (text: string): string => clip(oneLine(text), 200);

@@ -10,7 +10,6 @@ import { moveSubmission, type Submission, submissionById } from "../../store/que
 import { isBeingPushed } from "../control.ts";
 import { maskOf } from "../reports/mask.ts";
 import { fenced } from "../reports/wording.ts";
-import { failureOf } from "../submissions/failure.ts";
 import * as cards from "./cards.ts";
 import { changeOf, hasLabel, withdrawal } from "./standing.ts";
 import { REQUEST_MOVED, submitRequest } from "./submit-request.ts";
@@ -82,7 +81,7 @@ async function queue(watch: LabelWatch, request: Request): Promise<void> {
 /** Every other end has its card on the request. */
 function untoldReason(submission: Submission, request: Request, label: string): Reason | undefined {
   if (submission.state !== "withdrawn" || request.state === "merged") return undefined;
-  const failure = failureOf(submission);
+  const failure = submission.failure;
   return failure
     ? { message: failure.summary, hint: failure.hint }
     : cards.withdrawn(submission.id, request.number, label);

@@ -7,7 +7,7 @@ import { fetchTip, UNREACHABLE } from "../../rigs/canonical.ts";
 import * as landings from "../../store/queue/landings.ts";
 import { type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { follow, settle } from "../landing/settle.ts";
-import { fromError, storeFailure } from "../submissions/failure.ts";
+import { fitFailure, fromError } from "../submissions/failure.ts";
 import { treeDiffers } from "./cards.ts";
 
 export interface Merged {
@@ -18,7 +18,7 @@ export interface Merged {
 }
 
 const submissionOf = ({ host }: Binding, landing: landings.Landing): Submission =>
-  submissionById(host, (landings.membersOf(landing)[0] as landings.Member).id) as Submission;
+  submissionById(host, (landing.members[0] as landings.Member).id) as Submission;
 
 /** Records what the forge merged. A forge that names no commit has moved the target to it. */
 export async function recordMerge(binding: Binding, intent: landings.Landing, named: string | null): Promise<Merged> {
@@ -31,13 +31,18 @@ export async function recordMerge(binding: Binding, intent: landings.Landing, na
     throw fault(UNREACHABLE, message, `If that lasts, run \`slipway withdraw ${id} --force\`.`);
   }
   const tree = await treeOf(git, commit);
-  const landing = { ...intent, commit, tree, members: JSON.stringify([{ ...landings.membersOf(intent)[0], commit }]) };
+  const landing = {
+    ...intent,
+    commit,
+    tree,
+    members: intent.members.slice(0, 1).map((member) => ({ ...member, commit })),
+  };
   const following = follow(binding, landing.target, tip);
   const isAsTested = tree === intent.tree;
   if (isAsTested) await settle(binding, landing, following);
   else {
     await following;
-    landings.settleLanding(host, landing, storeFailure(fromError(treeDiffers(landing, intent.commit))));
+    landings.settleLanding(host, landing, fitFailure(fromError(treeDiffers(landing, intent.commit))));
   }
   return { commit, isAsTested, tip };
 }

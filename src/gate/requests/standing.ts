@@ -5,6 +5,7 @@ import { errorCode, explain, type SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { database } from "../../store/database/database.ts";
 import {
+  type Failure,
   type Move,
   moveSubmission,
   type Submission,
@@ -12,7 +13,7 @@ import {
   submissionById,
 } from "../../store/queue/submissions.ts";
 import { reconcile } from "../landing/reconcile.ts";
-import { type Failure, fromError, storeFailure } from "../submissions/failure.ts";
+import { fitFailure, fromError } from "../submissions/failure.ts";
 import { examine } from "./admit.ts";
 import * as cards from "./cards.ts";
 
@@ -34,7 +35,7 @@ interface Standing {
   readonly awaiting: string | null;
 }
 
-const moveTo = (state: Move["state"], failure: Failure): Move => ({ state, failure: storeFailure(failure) });
+const moveTo = (state: Move["state"], failure: Failure): Move => ({ state, failure: fitFailure(failure) });
 
 export const withdrawal = (reason: SlipwayError): Move => moveTo("withdrawn", fromError(reason));
 

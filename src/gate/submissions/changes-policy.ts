@@ -5,23 +5,22 @@ import { latestTip } from "../../rigs/canonical.ts";
 import type { NewSubmission } from "../../store/queue/submissions.ts";
 import { formCandidate } from "../candidates/candidate.ts";
 import { targetAt } from "../candidates/target.ts";
-import { failureOf } from "./failure.ts";
 
 const UNQUEUED = {
   id: 0,
   submitter: null,
-  mayChangePolicy: 1,
+  mayChangePolicy: true,
   state: "queued",
   commit: null,
   landedOn: null,
-  lineage: null,
-  includes: null,
+  lineage: {},
+  includes: [],
   generation: null,
   failure: null,
   trialId: null,
-  flaky: null,
-  warnings: null,
-  fresh: 0,
+  flaky: [],
+  warnings: [],
+  fresh: false,
   nudges: 0,
   resumes: 0,
   request: null,
@@ -40,11 +39,7 @@ export async function changesPolicy(binding: Binding, fields: NewSubmission): Pr
   const candidate = await formCandidate(target, undefined, { ...UNQUEUED, ...fields });
   if (candidate.kind === "candidate") return candidate.policy.id !== target.policy.id;
   // Before any run, only a deleted, broken or forbidden policy fails.
-  if (
-    failureOf({ ...UNQUEUED, ...fields, failure: candidate.move.failure ?? null })?.check === "policy" &&
-    candidate.move.state === "failed"
-  )
-    return true;
+  if (candidate.move.failure?.check === "policy" && candidate.move.state === "failed") return true;
   // A conflict may be gone when its turn comes, so the work is judged by what it changed itself.
   const fork = await mergeBase(git, fields.head, tip);
   return fork !== undefined && own !== (await policyIdOf(binding, fork));

@@ -6,10 +6,10 @@ import { requireUnarchived } from "../../rigs/archived.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { wakeRunner } from "../../runner-client/summon.ts";
 import { database } from "../../store/database/database.ts";
+import type { Lineage } from "../../store/queue/lineage.ts";
 import * as store from "../../store/queue/submissions.ts";
-import type { Lineage } from "../../workspaces/own-work/work.ts";
 import { isBeingPushed } from "../control.ts";
-import { fromError, storeFailure } from "./failure.ts";
+import { fitFailure, fromError } from "./failure.ts";
 
 const QUEUE_LIMIT = 10_000;
 
@@ -46,7 +46,7 @@ export async function replacedBy(
 
 export function replacement(by: number): store.Move {
   const card = refusal("replaced", `Submission ${by} took its place.`, `Run \`slipway wait ${by}\`.`);
-  return { state: "withdrawn", failure: storeFailure(fromError(card)) };
+  return { state: "withdrawn", failure: fitFailure(fromError(card)) };
 }
 
 /** A push that is under way cannot be stopped. If it arrives, the new head lands as the next version of that work. */

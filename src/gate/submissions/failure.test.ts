@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { storeFailure } from "./failure.ts";
+import { fitFailure } from "./failure.ts";
 
 test("a card is at most 2 KB, whatever it is made of, and holds no control character", () => {
   const text = fc.string({
@@ -13,9 +13,9 @@ test("a card is at most 2 KB, whatever it is made of, and holds no control chara
     text,
     fc.array(fc.string(), { maxLength: 600, size: "max" }),
     (summary, hint, paths) => {
-      const stored = storeFailure({ check: "test", summary, paths, code: "check_failed", hint });
-      expect(Buffer.byteLength(stored)).toBeLessThanOrEqual(2048);
-      expect(JSON.parse(stored).summary).not.toContain("\x1b");
+      const stored = fitFailure({ check: "test", summary, paths, code: "check_failed", hint });
+      expect(Buffer.byteLength(JSON.stringify(stored))).toBeLessThanOrEqual(2048);
+      expect(stored.summary).not.toContain("\x1b");
     },
   );
   fc.assert(property, { seed: 3, numRuns: 40, endOnFailure: true });

@@ -1,20 +1,10 @@
 // Every failure card's wording, and its size limit.
+
 import { POLICY_FILE } from "../../checks/policy/types.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, plural, printable, shortSha } from "../../host/values/text.ts";
-import type { Submission } from "../../store/queue/submissions.ts";
+import type { Failure, Submission } from "../../store/queue/submissions.ts";
 import type { Target } from "../candidates/target.ts";
-
-export interface Failure {
-  /** The step that failed. `null` when none did, as for a conflict. */
-  readonly check: string | null;
-  readonly summary: string;
-  /** The files in conflict. */
-  readonly paths: readonly string[];
-  readonly code: string;
-  /** What to do next. */
-  readonly hint: string;
-}
 
 export interface FailedStep {
   readonly check: string;
@@ -24,17 +14,15 @@ export interface FailedStep {
 
 const LIMIT = 2000;
 
-/** As JSON of at most 2 KB. Paths give way first, then the end of the summary. */
-export function storeFailure(failure: Failure): string {
+/** Cuts a card down to 2 KB of JSON. Paths give way first, then the end of the summary. */
+export function fitFailure(failure: Failure): Failure {
   const card = { ...failure, summary: printable(failure.summary), hint: clip(printable(failure.hint), 500) };
   const excess = (): number => Buffer.byteLength(JSON.stringify(card)) - LIMIT;
   card.paths = card.paths.slice(0, 500);
   while (excess() > 0 && card.paths.length > 0) card.paths = card.paths.slice(0, -1);
   for (let room = LIMIT; excess() > 0 && room > 0; room -= 20) card.summary = clip(card.summary, room);
-  return JSON.stringify(card);
+  return card;
 }
-
-export const failureOf = ({ failure }: Submission): Failure | null => (failure ? JSON.parse(failure) : null);
 
 /** The item as an argument of a command in a hint, where it makes a handy one. */
 export const named = ({ item }: Submission): string =>

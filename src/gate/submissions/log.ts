@@ -1,7 +1,8 @@
-import type { Run, TrialResult } from "../../checks/trial-types.ts";
+import type { TrialResult } from "../../checks/trial-types.ts";
 import { readText } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import type { Submission } from "../../store/queue/submissions.ts";
+import type { Run } from "../../store/queue/trials.ts";
 import { type TrialRecord, trialsOf } from "../../store/queue/trials.ts";
 import { type SubmissionView, viewOf } from "./view.ts";
 
@@ -30,7 +31,7 @@ export function trialView(trial: TrialRecord): TrialView {
   const { id, purpose, size, tree, base, executor, confinement, outcome, step, stepLog, startedAt, endedAt } = trial;
   const durationMs = (endedAt ?? Date.now()) - startedAt;
   const current: RunView[] = step ? [{ step, verdict: outcome ? "lost" : "running", durationMs, log: stepLog }] : [];
-  const runs = (JSON.parse(trial.runs) as RunView[]).map(({ step, verdict, durationMs, log }) => ({
+  const runs = trial.runs.map(({ step, verdict, durationMs, log }) => ({
     step,
     verdict,
     durationMs,
@@ -48,9 +49,9 @@ export function trialView(trial: TrialRecord): TrialView {
     durationMs,
     startedAt: new Date(startedAt).toISOString(),
     runs: runs.length > 0 ? runs : current,
-    timings: JSON.parse(trial.timings),
-    caches: JSON.parse(trial.caches),
-    flaky: JSON.parse(trial.flaky),
+    timings: trial.timings,
+    caches: trial.caches,
+    flaky: trial.flaky,
   };
 }
 

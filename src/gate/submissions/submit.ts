@@ -89,9 +89,9 @@ export async function submitSource(
     workspaceId: workspace?.id ?? null,
     agent: submitter?.agent ?? workspace?.agent ?? null,
     submitter: submitter ? submitterKey(submitter) : null,
-    mayChangePolicy: !submitter || submitter.isMaintainer ? 1 : 0,
-    adoptPolicy: request.adoptPolicy ? 1 : 0,
-    fresh: request.fresh ? 1 : 0,
+    mayChangePolicy: !submitter || submitter.isMaintainer,
+    adoptPolicy: request.adoptPolicy ?? false,
+    fresh: request.fresh ?? false,
     ...source.admission,
   };
   const landedBefore = landedAs(binding, given);
@@ -99,8 +99,8 @@ export async function submitSource(
   const wasOpen = openAs(binding, given) !== undefined;
   const { work, own, answer } = await assessOnTarget(binding, given, { item, target, head, workspace, origin, again });
   if (answer instanceof Error && !wasOpen) throw answer;
-  const includes = JSON.stringify(own.includes.map((parent) => parent.item));
-  const fields = { ...given, lineage: JSON.stringify(work.lineage), includes };
+  const includes = own.includes.map((parent) => parent.item);
+  const fields = { ...given, lineage: work.lineage, includes };
   if (submitter && !submitter.isMaintainer) {
     const { changesPolicy } = await import("./changes-policy.ts");
     if (await changesPolicy(binding, fields)) submitter.requireMaintainer("submit a change to slipway.toml");

@@ -2,9 +2,8 @@
 import { EXIT, type ExitCode, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { inQuotes, shortSha } from "../../host/values/text.ts";
-import { type Submission, submissionById } from "../../store/queue/submissions.ts";
+import { type Failure, type Submission, submissionById } from "../../store/queue/submissions.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
-import { type Failure, failureOf } from "./failure.ts";
 
 export interface SubmissionView
   extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent"> {
@@ -28,12 +27,12 @@ export function viewOf(submission: Submission): SubmissionView {
     state,
     commit,
     generation,
-    failure: failureOf(submission),
+    failure: submission.failure,
     target,
     agent,
-    includes: JSON.parse(submission.includes ?? "[]"),
-    flaky: JSON.parse(submission.flaky ?? "[]"),
-    warnings: JSON.parse(submission.warnings ?? "[]"),
+    includes: submission.includes,
+    flaky: submission.flaky,
+    warnings: submission.warnings,
     createdAt: new Date(createdAt).toISOString(),
     endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
   };

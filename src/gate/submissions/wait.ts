@@ -42,7 +42,7 @@ export function progressOf(host: Host, submission: Submission): Progress {
   return {
     submission,
     silence: silenceIn(host, rig),
-    paused: kind === "land" && rig?.paused === 1,
+    paused: kind === "land" && rig?.paused === true,
     ahead: kind === "land" ? countAhead(host, submission) : 0,
     trial: state === "testing" && trialId !== null ? trialById(host, trialId) : undefined,
   };

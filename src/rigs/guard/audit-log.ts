@@ -43,7 +43,7 @@ export class AuditLog {
       ...ending,
       tool: storable(tool),
       agent: agent === undefined ? null : storable(agent),
-      details: JSON.stringify({ ...details, ...claim }, (_, value: unknown) =>
+      details: JSON.parse(JSON.stringify({ ...details, ...claim }), (_, value: unknown) =>
         typeof value === "string" ? storable(value) : value,
       ),
     });
@@ -80,5 +80,4 @@ export const readAuditLog = (host: Host, filter: AuditFilter): AuditEntry[] =>
   (hasRecords(host) ? auditRecords(host, filter) : []).map((record) => ({
     ...record,
     at: new Date(record.at).toISOString(),
-    details: JSON.parse(record.details),
   }));

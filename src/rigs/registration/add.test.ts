@@ -156,7 +156,7 @@ test("remove waits for finished workspaces and open submissions", async () => {
   const rigId = rigByName(w.host(), "shop").id;
   const submission = { rigId, kind: "land", target: "main", item: "fix", head: shop.tip(), createdAt: 0 };
   await w.run(w.root, ["stop"]);
-  updateRig(w.host(), rigId, { paused: 1 });
+  updateRig(w.host(), rigId, { paused: true });
   database(w.host()).insert("submissions", submission);
   expect((await w.json(w.root, "rig", "remove", "shop", "--force")).error.hint).toContain("withdraw");
   w.git(shop.path, "remote", "remove", "origin");

@@ -71,6 +71,6 @@ export function sameAgain(rig: Rig, { name, branch }: Wishes): Registration {
 }
 
 export function register(host: Host, rig: Omit<NewRig, "hosted">): Registration {
-  const hosted = isInside(rig.identity, host.paths.canonicals) ? 1 : 0;
+  const hosted = isInside(rig.identity, host.paths.canonicals);
   return { rig: insertRig(host, { ...rig, hosted }), created: true };
 }

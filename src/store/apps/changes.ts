@@ -1,6 +1,7 @@
 import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 import { isLocked } from "../processes/locks.ts";
+import type { Failure } from "../queue/submissions.ts";
 
 export const CHANGE_STATES = ["planning", "running", "landing", "landed", "failed", "cancelled"] as const;
 export const TASK_STATES = ["waiting", "working", "checking", "repairing", "landed", "failed", "cancelled"] as const;
@@ -23,16 +24,15 @@ export interface Change {
   readonly submissionId: number | null;
   readonly commit: string | null;
   readonly generation: number | null;
-  /** A failure card, as JSON. */
-  readonly failure: string | null;
+  readonly failure: Failure | null;
   /** Whether that failure was the host's, the canonical's or the target's. */
-  readonly noVerdict: 0 | 1;
+  readonly noVerdict: boolean;
   readonly agentCalls: number;
   /** A retry renews the limits: they apply to the calls beyond these, and `spentMs` starts again. */
   readonly callsAtRetry: number;
   /** How long conductors have worked on it. The time while Slipway was stopped is not in it. */
   readonly spentMs: number;
-  readonly isCancelling: 0 | 1;
+  readonly isCancelling: boolean;
   readonly createdAt: number;
   readonly endedAt: number | null;
 }
@@ -44,13 +44,13 @@ export interface Task {
   readonly title: string;
   readonly kind: (typeof TASK_KINDS)[number];
   readonly objective: string;
-  /** Keys, as JSON. */
-  readonly dependsOn: string;
+  /** Keys. */
+  readonly dependsOn: readonly string[];
   readonly state: (typeof TASK_STATES)[number];
   /** What is done next. Each step can be repeated, so a crash or a retry goes on from here. */
   readonly step: "agent" | "commit" | "submit" | "verdict" | "update";
   /** Not from the plan: it repairs the whole change for the target, and lands there. */
-  readonly isFinal: 0 | 1;
+  readonly isFinal: boolean;
   /** Its workspace's item. */
   readonly item: string | null;
   /** The last commit of its work. */
@@ -59,10 +59,10 @@ export interface Task {
   readonly repairs: number;
   /** How often an agent has been started for it. */
   readonly attempts: number;
-  /** Ids, oldest first, as JSON. */
-  readonly submissions: string;
-  /** Its last failure card, as JSON. It stays after a repair. */
-  readonly failure: string | null;
+  /** Ids, oldest first. */
+  readonly submissions: readonly number[];
+  /** Its last failure card. It stays after a repair. */
+  readonly failure: Failure | null;
 }
 
 export const changeById = (host: Host, id: number): Change | undefined =>

@@ -1,5 +1,6 @@
 import type { Host } from "../../host/host.ts";
-import { database, type Value } from "../database/database.ts";
+import type { Value } from "../database/columns.ts";
+import { database } from "../database/database.ts";
 import { note } from "../database/notes.ts";
 
 export interface Project {

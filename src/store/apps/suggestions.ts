@@ -9,8 +9,7 @@ export interface Ranking {
 
 export function rankingOf(host: Host, projectId: string, generation: number): Ranking | undefined {
   const sql = "SELECT goals, attempts FROM rankings WHERE projectId = ? AND generation = ?";
-  const row = database(host).get<{ goals: string; attempts: number }>(sql, projectId, generation);
-  return row && { goals: JSON.parse(row.goals), attempts: row.attempts };
+  return database(host).get<Ranking>(sql, projectId, generation);
 }
 
 /** Also forgets earlier generations, to which a project never returns. */
@@ -20,7 +19,7 @@ export function saveRanking(host: Host, projectId: string, generation: number, g
     `INSERT INTO rankings (projectId, generation, goals) SELECT id, ?, ? FROM projects WHERE id = ?
      ON CONFLICT DO UPDATE SET goals = excluded.goals, attempts = attempts + 1`,
     generation,
-    JSON.stringify(goals),
+    goals,
     projectId,
   );
 }

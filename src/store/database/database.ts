@@ -1,11 +1,10 @@
 import { existsSync, mkdirSync, type Stats, statSync } from "node:fs";
 import type { Host } from "../../host/host.ts";
+import { fromRow, toStored, type Value } from "./columns.ts";
 import { damaged, explained, formatOf } from "./fitness.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { hasNotes } from "./note-files.ts";
 import { type Connection, connect, isBusy } from "./sqlite.ts";
-
-export type Value = string | number | null;
 
 const BUSY_TIMEOUT_MS = 30_000;
 
@@ -18,7 +17,7 @@ function examine(path: string, hasRigs: boolean): void {
   }
 }
 
-/** Columns are named as their TypeScript fields are, so a row needs no mapping. */
+/** Columns are named as their TypeScript fields are, and `columns.ts` converts their values. */
 export class Database {
   readonly #connection: Connection;
   readonly #statements = new Map<string, ReturnType<Connection["prepare"]>>();
@@ -54,7 +53,7 @@ export class Database {
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#use(sql, (statement) => statement.all(...values) as Row[]);
+    return this.#use(sql, (statement) => statement.all(...values.map(toStored))).map((row) => fromRow<Row>(row));
   }
 
   /** Reads to the end even for one row: a statement left open would pin this connection to an old snapshot. */
@@ -64,16 +63,16 @@ export class Database {
 
   /** Returns how many rows changed. */
   run(sql: string, ...values: Value[]): number {
-    return this.#use(sql, (statement) => Number(statement.run(...values).changes));
+    return this.#use(sql, (statement) => Number(statement.run(...values.map(toStored)).changes));
   }
 
-  insert<Row>(table: string, fields: { [Name in keyof Row]?: Value }): Row {
+  insert<Row>(table: string, fields: Partial<Row>): Row {
     const names = Object.keys(fields).map((name) => `"${name}"`);
     const sql = `INSERT INTO ${table} (${names.join()}) VALUES (${names.map(() => "?").join()}) RETURNING *`;
     return this.get<Row>(sql, ...(Object.values(fields) as Value[])) as Row;
   }
 
-  update<Row>(table: string, id: number, fields: { [Name in keyof Row]?: Value }): void {
+  update<Row>(table: string, id: number, fields: Partial<Row>): void {
     const assignments = Object.keys(fields).map((name) => `"${name}" = ?`);
     this.run(`UPDATE ${table} SET ${assignments.join()} WHERE id = ?`, ...(Object.values(fields) as Value[]), id);
   }

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { explain } from "../../host/errors.ts";
 import { writeAtomically } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
+import { toRow } from "./columns.ts";
 import { database } from "./database.ts";
 import { NOTE_KINDS, type NoteKind, notedIds, noteFile } from "./note-files.ts";
 
@@ -13,8 +14,11 @@ export function note(host: Host, kind: NoteKind, id: string | number): void {
   const [store, file] = [database(host), noteFile(host, kind, id)];
   store.afterCommit(() => {
     try {
-      const row = store.get(kind === "generations" ? LAST_GENERATION : `SELECT * FROM ${kind} WHERE id = ?`, id);
-      if (row) writeAtomically(file, `${JSON.stringify(row)}\n`);
+      const row = store.get<object>(
+        kind === "generations" ? LAST_GENERATION : `SELECT * FROM ${kind} WHERE id = ?`,
+        id,
+      );
+      if (row) writeAtomically(file, `${JSON.stringify(toRow(row))}\n`);
       else rmSync(file, { force: true });
     } catch (error) {
       host.warn(`${file} is out of date until \`slipway doctor\` runs: ${explain(error).message}`);

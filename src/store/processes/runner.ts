@@ -17,7 +17,7 @@ export interface RunnerRecord {
   /** That of the last other installation that needed this runner. */
   readonly summoner: string | null;
   /** Whether another installation's runner made way for this one. */
-  readonly tookOver: 0 | 1;
+  readonly tookOver: boolean;
   /** The names, never the values, of the token variables that the runner has, with spaces between. */
   readonly tokenVariables: string;
   readonly heirSummonedAt: number;

@@ -11,9 +11,9 @@ export interface Server {
   readonly url: string;
   readonly port: number;
   /** Whether it has no terminal of its own, so that `slipway stop` ends it. */
-  readonly background: 0 | 1;
+  readonly background: boolean;
   /** Whether it has been asked to end. */
-  readonly stopping: 0 | 1;
+  readonly stopping: boolean;
 }
 
 /** For the holder of the lock. The record outlives it, and counts only while the lock is held. */

@@ -31,7 +31,7 @@ export function intendRollback(
     if (rigById(host, fields.rigId)?.generation !== expected) return undefined;
     return database(host).insert<Landing>("landings", {
       ...fields,
-      members: "[]",
+      members: [],
       state: "pushing",
       createdAt: Date.now(),
     });

@@ -3,6 +3,7 @@ import { queueRelease } from "../apps/releases.ts";
 import { database } from "../database/database.ts";
 import { note } from "../database/notes.ts";
 import { rigById, updateRig } from "../repositories/rigs.ts";
+import type { Failure } from "./submissions.ts";
 import { moveSubmission, type Submission, submissionById } from "./submissions.ts";
 
 export interface Landing {
@@ -18,12 +19,11 @@ export interface Landing {
   readonly base: string;
   readonly commit: string;
   readonly tree: string;
-  /** `Member[]`, as JSON. */
-  readonly members: string;
+  readonly members: readonly Member[];
   /** Set for a merge call. Until that is settled, `commit` is only what a push would have landed. */
   readonly request: number | null;
   readonly trialId: number | null;
-  readonly adoptedPolicy: 0 | 1;
+  readonly adoptedPolicy: boolean;
   /** For a rollback, which has no members, the generation whose tree it lands. */
   readonly restores: number | null;
   readonly generation: number | null;
@@ -43,8 +43,6 @@ export interface Included {
   readonly item: string;
   readonly head: string;
 }
-
-export const membersOf = (landing: Pick<Landing, "members">): Member[] => JSON.parse(landing.members);
 
 export const unsettledLandings = (host: Host, rigId: number, target: string): Landing[] =>
   database(host).all<Landing>(
@@ -78,8 +76,8 @@ export type Intent = Omit<Landing, "id" | "state" | "restores" | "generation" | 
 /** Records the intent to push, unless the rig was paused or a member withdrawn in the meantime. */
 export function intendLanding(host: Host, fields: Intent): Landing | undefined {
   return database(host).transaction(() => {
-    if (rigById(host, fields.rigId)?.paused !== 0) return undefined;
-    if (membersOf(fields).some(({ id }) => submissionById(host, id)?.endedAt !== null)) return undefined;
+    if (rigById(host, fields.rigId)?.paused !== false) return undefined;
+    if (fields.members.some(({ id }) => submissionById(host, id)?.endedAt !== null)) return undefined;
     // A request is merged once, so the new intent also stands for an earlier call that arrives late.
     for (const { id, request } of unsettledLandings(host, fields.rigId, fields.target)) {
       if (request !== null && request === fields.request) dropLanding(host, id);
@@ -91,13 +89,13 @@ export function intendLanding(host: Host, fields: Intent): Landing | undefined {
 /** An item that lands inside another's submission gets one of its own, so that it is known to have landed. */
 function recordIncluded(host: Host, { rigId, target }: Landing, included: Included, within: number): number {
   const { workspaceId, item, head } = included;
-  const lineage = JSON.stringify({ includedIn: within });
-  const fields = { rigId, kind: "land", target, item, head, workspaceId, lineage, createdAt: Date.now() };
+  const lineage = { includedIn: within };
+  const fields = { rigId, kind: "land" as const, target, item, head, workspaceId, lineage, createdAt: Date.now() };
   return database(host).insert<Submission>("submissions", fields).id;
 }
 
-/** Records that the canonical has a landing: its generation, its release, and the end of its members. `difference` is a card. */
-export function settleLanding(host: Host, landing: Landing, difference?: string): void {
+/** Records that the canonical has a landing: its generation, its release, and the end of its members. */
+export function settleLanding(host: Host, landing: Landing, difference?: Failure): void {
   database(host).transaction(() => {
     // Two processes may each learn that a rollback has arrived.
     if (database(host).get("SELECT 1 FROM landings WHERE id = ? AND generation IS NOT NULL", landing.id)) return;
@@ -117,8 +115,8 @@ export function settleLanding(host: Host, landing: Landing, difference?: string)
       );
     }
     let landedOn = landing.base;
-    for (const { id, commit, includes = [] } of membersOf(landing)) {
-      const names = JSON.stringify(includes.map(({ item }) => item));
+    for (const { id, commit, includes = [] } of landing.members) {
+      const names = includes.map(({ item }) => item);
       // The canonical is the truth: a push that arrives late overrules whatever was said since.
       database(host).update<Submission>("submissions", id, { endedAt: null, includes: names });
       const move = {

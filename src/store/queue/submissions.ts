@@ -1,9 +1,21 @@
 import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
+import type { Lineage } from "./lineage.ts";
 
 export type OpenState = "queued" | "testing" | "held";
 /** `passed` ends a `check` or a `warm`, which the runner takes as submissions that never land. */
 export type EndState = "landed" | "passed" | "failed" | "conflict" | "withdrawn" | "error";
+
+export interface Failure {
+  /** The step that failed. `null` when none did, as for a conflict. */
+  readonly check: string | null;
+  readonly summary: string;
+  /** The files in conflict. */
+  readonly paths: readonly string[];
+  readonly code: string;
+  /** What to do next. */
+  readonly hint: string;
+}
 
 export interface Submission {
   readonly id: number;
@@ -20,30 +32,28 @@ export interface Submission {
   readonly label: string | null;
   /** What it waits for on the forge, in words. Meanwhile it is out of the line. */
   readonly awaiting: string | null;
-  /** The profile and agent that submitted it, as JSON. `null` from the command line. */
+  /** The profile and agent that submitted it, as one key. `null` from the command line. */
   readonly submitter: string | null;
-  /** 0 when the submitter's role was below `maintainer`. */
-  readonly mayChangePolicy: 0 | 1;
-  readonly adoptPolicy: 0 | 1;
+  /** False when the submitter's role was below `maintainer`. */
+  readonly mayChangePolicy: boolean;
+  readonly adoptPolicy: boolean;
   /** A `check` that uses no cache and no earlier pass. */
-  readonly fresh: 0 | 1;
-  /** A `Lineage`, as JSON. */
-  readonly lineage: string | null;
-  /** The names of the other items that land with it, as JSON. */
-  readonly includes: string | null;
+  readonly fresh: boolean;
+  readonly lineage: Lineage;
+  /** The names of the other items that land with it. */
+  readonly includes: readonly string[];
   readonly state: OpenState | EndState;
   readonly commit: string | null;
   /** The target's commit before its own. `null` where that is the first parent of `commit`. */
   readonly landedOn: string | null;
   readonly generation: number | null;
-  /** A `Failure`, as JSON. */
-  readonly failure: string | null;
+  readonly failure: Failure | null;
   /** The trial that is judging it, or that decided it. */
   readonly trialId: number | null;
-  /** The checks that were flaky in that trial, as JSON. */
-  readonly flaky: string | null;
-  /** What that trial had to say beside its verdict, as JSON. */
-  readonly warnings: string | null;
+  /** The checks that were flaky in that trial. */
+  readonly flaky: readonly string[];
+  /** What that trial had to say beside its verdict. */
+  readonly warnings: readonly string[];
   /** Count the times that a waiter asked for a new look at a hold, and that `resume` cleared one. */
   readonly nudges: number;
   readonly resumes: number;
@@ -92,7 +102,7 @@ export const landedAmong = (host: Host, rigId: number, target: string, heads: It
   database(host).all<Submission>(
     `SELECT * FROM submissions INDEXED BY submissionsByHead
      WHERE head IN (SELECT value FROM json_each(?)) AND rigId = ? AND target = ? AND state = 'landed' ORDER BY id DESC`,
-    JSON.stringify([...heads]),
+    [...heads],
     rigId,
     target,
   );
@@ -146,7 +156,7 @@ export const openChecks = (host: Host): Submission[] =>
 export interface QueueSummary {
   readonly rigId: number;
   readonly target: string;
-  readonly paused: 0 | 1;
+  readonly paused: boolean;
   /** Changes whenever the queue's members do, or one of them is nudged. */
   readonly version: string;
 }
@@ -259,10 +269,7 @@ export const spentPins = (host: Host, rigId: number, before: number): number[] =
     .map(({ id }) => id);
 
 export const markUnpinned = (host: Host, ids: readonly number[]): void =>
-  void database(host).run(
-    "UPDATE submissions SET pinned = 0 WHERE id IN (SELECT value FROM json_each(?))",
-    JSON.stringify(ids),
-  );
+  void database(host).run("UPDATE submissions SET pinned = 0 WHERE id IN (SELECT value FROM json_each(?))", ids);
 
 /** Open submissions to the same target that have the same head, or come from the same item. */
 export const openRivals = (

@@ -3,6 +3,31 @@ import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 import type { Submission } from "./submissions.ts";
 
+export interface Run {
+  /** A check's name, or "toolchain". */
+  readonly step: string;
+  /** `skipped`: a toolchain step that exact hits made needless. It has no log. */
+  readonly verdict: "passed" | "failed" | "lost" | "cancelled" | "skipped";
+  readonly durationMs: number;
+  readonly log: string | null;
+  /** The file that has what it changed in tracked files outside its `writes`. */
+  readonly patch?: string;
+  /** It or an earlier run made such a change. Whether that may stand depends on the target, so no pass is kept. */
+  readonly followsRewrite?: boolean;
+}
+
+export interface RecordedRun extends Omit<Run, "verdict"> {
+  readonly verdict: Run["verdict"] | "reused";
+}
+
+/** What one `[[checkout.cache]]` gave a trial. */
+export interface CacheUse {
+  readonly paths: readonly string[];
+  /** `partial`: the newest cache of the same paths, under another key. */
+  readonly hit: "exact" | "partial" | "miss";
+  readonly note?: string;
+}
+
 export interface TrialRecord {
   readonly id: number;
   /** The last submission in the candidate, or the one whose failure it explains. */
@@ -11,8 +36,8 @@ export interface TrialRecord {
   readonly purpose: "candidate" | "target" | "clash" | "warm";
   /** How many submissions the candidate holds. */
   readonly size: number;
-  /** Their ids in order, as JSON, for a candidate of the queue. */
-  readonly members: string | null;
+  /** Their ids in order, for a candidate of the queue. */
+  readonly members: readonly number[] | null;
   readonly tree: string;
   readonly base: string;
   readonly executor: string;
@@ -21,12 +46,11 @@ export interface TrialRecord {
   readonly step: string | null;
   readonly stepLog: string | null;
   readonly outcome: "passed" | "failed" | "refused" | "lost" | "cancelled" | null;
-  /** `Run[]` and the timings, caches, flaky checks and warnings of a trial, as JSON. */
-  readonly runs: string;
-  readonly timings: string;
-  readonly caches: string;
-  readonly flaky: string;
-  readonly warnings: string;
+  readonly runs: readonly RecordedRun[];
+  readonly timings: Readonly<Record<string, number>>;
+  readonly caches: readonly CacheUse[];
+  readonly flaky: readonly string[];
+  readonly warnings: readonly string[];
   readonly startedAt: number;
   readonly endedAt: number | null;
 }

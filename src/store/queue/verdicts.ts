@@ -20,18 +20,14 @@ export interface VerdictRecord {
   readonly warnings: readonly string[];
 }
 
-type Row = Omit<VerdictRecord, "fresh" | "warnings"> & { fresh: 0 | 1; warnings: string };
-
 /** Oldest first. */
 export const verdictsFor = (host: Host, key: string): VerdictRecord[] =>
-  database(host)
-    .all<Row>("SELECT * FROM verdicts WHERE key = ? ORDER BY sequence", key)
-    .map((row) => ({ ...row, fresh: row.fresh === 1, warnings: JSON.parse(row.warnings) }));
+  database(host).all<VerdictRecord>("SELECT * FROM verdicts WHERE key = ? ORDER BY sequence", key);
 
 export function recordVerdict(host: Host, record: Omit<VerdictRecord, "sequence" | "at">): void {
   const { key, base, heads, verdict, fresh, log, warnings } = record;
   const sql = "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)";
-  database(host).run(sql, key, base, heads, verdict, Number(fresh), Date.now(), log, JSON.stringify(warnings));
+  database(host).run(sql, key, base, heads, verdict, fresh, Date.now(), log, warnings);
 }
 
 /** With a record go the earlier ones of its key, so no pass outlives the failure that ended it. */

@@ -10,8 +10,7 @@ export interface AuditRecord {
   readonly role: string | null;
   readonly agent: string | null;
   readonly tool: string;
-  /** A JSON object. */
-  readonly details: string;
+  readonly details: Readonly<Record<string, unknown>>;
   /** `started` stays when the process died before the mutation ended. */
   readonly outcome: "started" | "done" | "refused" | "failed";
   readonly code: string | null;

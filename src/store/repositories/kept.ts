@@ -3,6 +3,7 @@ import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
 import { database } from "../database/database.ts";
 import { note } from "../database/notes.ts";
+import type { Workspace } from "./workspaces.ts";
 
 /** A removed workspace that `restore` can bring back. */
 export interface Kept {
@@ -13,8 +14,8 @@ export interface Kept {
   readonly item: string;
   /** `moving` while a removal or a restore is under way; `slim` once the runner has been through it. */
   readonly state: "moving" | "whole" | "slim" | "expired";
-  /** The `Workspace` as it was, as JSON. */
-  readonly workspace: string;
+  /** As it was. */
+  readonly workspace: Workspace;
   readonly commonDir: string;
   /** Where its folder is now. */
   readonly files: string;

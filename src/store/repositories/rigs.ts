@@ -2,6 +2,8 @@ import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 import { note, refreshNotes } from "../database/notes.ts";
 
+export type Destinations = Readonly<Record<"fetch" | "push", readonly string[]>>;
+
 export interface Rig {
   readonly id: number;
   readonly name: string;
@@ -14,12 +16,12 @@ export interface Rig {
   readonly head: string;
   /** Set while a fast-forward is under way, so that a crash in it is not mistaken for a foreign move. */
   readonly nextHead: string | null;
-  readonly hosted: 0 | 1;
+  readonly hosted: boolean;
   /** The client that `init` ran in. */
   readonly client: string | null;
-  /** Where git's rules led at the last `rig add` or `rig sync`, as JSON. */
-  readonly destinations: string;
-  readonly paused: 0 | 1;
+  /** Where git's rules led at the last `rig add` or `rig sync`. */
+  readonly destinations: Destinations;
+  readonly paused: boolean;
   readonly generation: number;
   readonly createdAt: number;
 }

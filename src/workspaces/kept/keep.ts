@@ -14,7 +14,7 @@ import { database } from "../../store/database/database.ts";
 import { deleteKept, insertKept, type Kept, updateKept } from "../../store/repositories/kept.ts";
 import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/repositories/workspaces.ts";
 import { isMissing, worktreeOf } from "../find.ts";
-import { keptFolder, pinsOf, workspaceIn } from "./kept.ts";
+import { keptFolder, pinsOf } from "./kept.ts";
 
 export type Heads = Pick<Kept, "head" | "headBranch" | "branchTip">;
 
@@ -64,7 +64,7 @@ export async function completeRemoval(binding: Binding, workspace: Workspace, mo
 export async function abandonRemoval({ host, git }: Binding, workspace: Workspace, kept: Kept): Promise<void> {
   database(host).transaction(() => {
     deleteKept(host, kept.id);
-    updateWorkspace(host, workspace, { state: workspaceIn(kept).state });
+    updateWorkspace(host, workspace, { state: kept.workspace.state });
   });
   if (existsSync(keptFolder(host, workspace))) rmSync(keptFolder(host, workspace), { recursive: true });
   await unpin(git, pinsOf(kept));
@@ -83,7 +83,7 @@ export async function keep(binding: Binding, workspace: Workspace, heads: Heads)
       workspaceId: id,
       item,
       state: "moving",
-      workspace: JSON.stringify(workspace),
+      workspace,
       commonDir: gitDir,
       files: join(folder, "files"),
       metadata: join(folder, "git"),

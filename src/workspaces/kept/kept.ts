@@ -6,9 +6,7 @@ import type { Workspace } from "../../store/repositories/workspaces.ts";
 
 export const KEPT_FOR = 7 * DAY;
 
-export const workspaceIn = (kept: Kept): Workspace => JSON.parse(kept.workspace) as Workspace;
-
 /** Named after the worktree too: a rig can outlive a home, and a new home counts from 1 again. */
-export const pinsOf = (kept: Kept): string => `refs/slipway/kept/${kept.id}/${workspaceIn(kept).worktree}`;
+export const pinsOf = (kept: Kept): string => `refs/slipway/kept/${kept.id}/${kept.workspace.worktree}`;
 
 export const keptFolder = (host: Host, { worktree }: Workspace): string => join(host.paths.kept, worktree);

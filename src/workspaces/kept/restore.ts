@@ -16,7 +16,6 @@ import { mend } from "../mend.ts";
 import { BRANCH_PATTERNS, checkItem, commandFor, freeBranch, slugOf } from "../names.ts";
 import { badFolder, chosenFolder, isVacant } from "../start/folder.ts";
 import { leasePort } from "../start/ports.ts";
-import { workspaceIn } from "./kept.ts";
 import { settle } from "./settle.ts";
 import { refill } from "./slim.ts";
 import { refillCaches } from "./slim-caches.ts";
@@ -40,7 +39,7 @@ const nothingKept = (item: string, id?: number): Error =>
 /** Its old folder, branch and port, or the next that is free. */
 async function reserve(binding: Binding, kept: Kept, chosen: string | undefined): Promise<Workspace> {
   const { host, git } = binding;
-  const before = workspaceIn(kept);
+  const before = kept.workspace;
   const tips = await branchTips(git, BRANCH_PATTERNS);
   const inUse = otherCheckouts(worktreeOf(binding, before)).some(({ branch }) => branch === before.branch);
   if (!inUse && tips.get(before.branch) === kept.branchTip) tips.delete(before.branch);

@@ -12,7 +12,7 @@ import { knownTip } from "../../rigs/canonical.ts";
 import type { Kept } from "../../store/repositories/kept.ts";
 import { commandFor } from "../names.ts";
 import { cachePolicy, recordedSources, withCaches } from "../start/caches.ts";
-import { keptFolder, workspaceIn } from "./kept.ts";
+import { keptFolder } from "./kept.ts";
 
 interface Dropped extends Pick<Stats, "mode" | "mtimeMs" | "ctimeMs"> {
   readonly path: string;
@@ -22,8 +22,7 @@ interface Dropped extends Pick<Stats, "mode" | "mtimeMs" | "ctimeMs"> {
 /** Files are compared in memory, so a larger one stays where it is. */
 const LARGEST = 256 * 1024 * 1024;
 
-const listFile = (host: Host, kept: Kept): string =>
-  join(keptFolder(host, workspaceIn(kept)), "dropped-from-caches.json");
+const listFile = (host: Host, kept: Kept): string => join(keptFolder(host, kept.workspace), "dropped-from-caches.json");
 
 const entryAt = (file: string): Stats | undefined => unlessMissing(() => lstatSync(file));
 
@@ -92,7 +91,7 @@ export async function refillCaches(binding: Binding, kept: Kept): Promise<void> 
   const { host } = binding;
   const gone = goneFrom(host, kept);
   if (gone.length === 0) return;
-  const [before, sources] = [workspaceIn(kept), recordedSources(kept.metadata)];
+  const [before, sources] = [kept.workspace, recordedSources(kept.metadata)];
   const tip = (await knownTip(binding, before.target)) ?? before.base;
   const where = { target: before.target, base: kept.head ?? tip };
   const lost = await withCaches(binding, await cachePolicy(binding, tip), where, async (caches) => {

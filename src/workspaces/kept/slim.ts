@@ -8,7 +8,7 @@ import { listTree } from "../../git/objects/trees.ts";
 import { makeFolder, readText, realPath, unlessMissing, writeAtomically } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import type { Kept } from "../../store/repositories/kept.ts";
-import { keptFolder, workspaceIn } from "./kept.ts";
+import { keptFolder } from "./kept.ts";
 
 interface Dropped {
   readonly path: string;
@@ -23,7 +23,7 @@ interface Dropped {
 const BATCH_BYTES = 64 * 1024 * 1024;
 const BATCH_FILES = 1000;
 
-const listFile = (host: Host, kept: Kept): string => join(keptFolder(host, workspaceIn(kept)), "dropped.json");
+const listFile = (host: Host, kept: Kept): string => join(keptFolder(host, kept.workspace), "dropped.json");
 
 const readList = (host: Host, kept: Kept): Dropped[] => JSON.parse(readText(listFile(host, kept)) ?? "[]") as Dropped[];
 

@@ -11,12 +11,12 @@ import { database } from "../../store/database/database.ts";
 import { deleteKept, type Kept, updateKept } from "../../store/repositories/kept.ts";
 import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/repositories/workspaces.ts";
 import { isMissing, worktreeOf } from "../find.ts";
-import { keptFolder, pinsOf, workspaceIn } from "./kept.ts";
+import { keptFolder, pinsOf } from "./kept.ts";
 
 /** A branch of the user's own is taken up again only where they left it. */
 async function headFor(binding: Binding, workspace: Workspace, kept: Kept): Promise<WorktreeHead> {
   const { head, headBranch } = kept;
-  if (!head || headBranch === workspaceIn(kept).branch) return { branch: workspace.branch };
+  if (!head || headBranch === kept.workspace.branch) return { branch: workspace.branch };
   const isTaken = otherCheckouts(worktreeOf(binding, workspace)).some(({ branch }) => branch === headBranch);
   const isFree = headBranch && !isTaken && (await resolveCommit(binding.git, `refs/heads/${headBranch}`)) === head;
   return isFree ? { branch: headBranch } : { detached: head };
@@ -26,7 +26,7 @@ async function headFor(binding: Binding, workspace: Workspace, kept: Kept): Prom
 export async function completeRestore(binding: Binding, workspace: Workspace, kept: Kept): Promise<Workspace> {
   const { host, git } = binding;
   const worktree = worktreeOf(binding, workspace);
-  const [gitDir, before] = [gitDirOf(worktree), workspaceIn(kept)];
+  const [gitDir, before] = [gitDirOf(worktree), kept.workspace];
   if (!(await resolveCommit(git, `refs/heads/${workspace.branch}`)))
     await createBranch(git, workspace.branch, kept.branchTip ?? kept.head ?? workspace.base);
   makeFolder(dirname(gitDir));

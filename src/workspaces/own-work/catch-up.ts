@@ -6,13 +6,13 @@ import { type Conflict, type Merge, mergeCommits } from "../../git/objects/merge
 import { refusal } from "../../host/errors.ts";
 import { inQuotes, shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import type { Parent } from "../../store/queue/lineage.ts";
 import { type Workspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
 import { commandFor } from "../names.ts";
 import { examine, sampleOf } from "./examine.ts";
 import { writeMarker } from "./marker.ts";
 import { mergeOwnWork, type OwnWork } from "./own-work.ts";
 import { replay, writePicks } from "./replay.ts";
-import type { Parent } from "./work.ts";
 
 export interface CatchUp {
   readonly head: string;

@@ -1,12 +1,13 @@
 import { type Graph, readGraph } from "../../git/history/graph.ts";
 import { formerHeads } from "../../git/history/reflog.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import type { Lineage } from "../../store/queue/lineage.ts";
 import { landingsOf, openRivals } from "../../store/queue/submissions.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { formerTipsIn } from "./former-tips.ts";
 import { type OwnWork, ownWork, type Reading } from "./own-work.ts";
 import { findParents } from "./stack.ts";
-import type { Lineage, Work } from "./work.ts";
+import type { Work } from "./work.ts";
 
 /** A branch that is no workspace's, in the rig or in a client. */
 export interface Origin {

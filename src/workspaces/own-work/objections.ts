@@ -1,9 +1,10 @@
 // Why work cannot land as it is, each with its way out.
 import { refusal, type SlipwayError } from "../../host/errors.ts";
 import { inQuotes, shortSha, someOf } from "../../host/values/text.ts";
+import type { Parent } from "../../store/queue/lineage.ts";
 import type { Submission } from "../../store/queue/submissions.ts";
 import { commandFor } from "../names.ts";
-import type { Parent, Work } from "./work.ts";
+import type { Work } from "./work.ts";
 
 /** A client's item is the name of its branch, which `land` does not take. */
 const again = ({ item, workspaceId }: Work): string =>

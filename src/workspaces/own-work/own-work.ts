@@ -9,6 +9,7 @@ import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
 import { pathsChangedTwice } from "../../git/objects/patch-ids.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import type { Parent } from "../../store/queue/lineage.ts";
 import { landedAmong, type Submission } from "../../store/queue/submissions.ts";
 import { type Earlier, earlierLandings, type Landed, lacking, repeat } from "./earlier-landings.ts";
 import { formerTipsIn } from "./former-tips.ts";
@@ -16,7 +17,7 @@ import { lastPatchLanded } from "./landed-elsewhere.ts";
 import { leftBehind } from "./marker.ts";
 import { landedDifferently } from "./objections.ts";
 import { holds, type Standing, standingOf } from "./stack.ts";
-import type { Ground, Parent, Work } from "./work.ts";
+import type { Ground, Work } from "./work.ts";
 
 export interface OwnWork {
   readonly head: string;

@@ -7,14 +7,14 @@ import { commitsMadeIn, readReflog } from "../../git/history/reflog.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import type { Parent } from "../../store/queue/lineage.ts";
 import { type Submission, submittedFrom } from "../../store/queue/submissions.ts";
 import { restorable } from "../../store/repositories/kept.ts";
 import { type Workspace, workspacesOf } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
-import { workspaceIn } from "../kept/kept.ts";
 import { leftBehind } from "./marker.ts";
 import { parentNotLanded, parentRewritten } from "./objections.ts";
-import { type Ground, lineageOf, type Parent, type Work } from "./work.ts";
+import type { Ground, Work } from "./work.ts";
 
 /** A workspace in which some of the work's commits may have been made. */
 interface Author {
@@ -44,7 +44,7 @@ function authors(binding: Binding, target: string, own: Workspace | undefined): 
   if (!own) return live;
   const finished = restorable(host, rig.id)
     .filter((kept) => kept.workspaceId >= (own.parentId ?? 0) || kept.keptAt >= own.createdAt)
-    .filter((kept) => isOther(workspaceIn(kept)) && !live.some(({ id }) => id === kept.workspaceId))
+    .filter((kept) => isOther(kept.workspace) && !live.some(({ id }) => id === kept.workspaceId))
     .map(
       ({ workspaceId: id, item, metadata }): Author => ({ id, item, made: commitsMadeIn(metadata, { merges: true }) }),
     );
@@ -113,7 +113,7 @@ export type Standing =
 
 /** Two items that have merged each other would wait for ever. */
 function waitsFor(binding: Binding, submission: Submission, work: Work, seen = new Set<number>()): boolean {
-  return (lineageOf(submission).parents ?? []).some(({ workspaceId, after }) => {
+  return (submission.lineage.parents ?? []).some(({ workspaceId, after }) => {
     if (workspaceId === work.workspaceId) return true;
     if (seen.has(workspaceId)) return false;
     seen.add(workspaceId);
@@ -134,7 +134,7 @@ export async function standingOf(binding: Binding, work: Work, parent: Parent, g
   const [later, earlier]: [Submission[], Submission[]] = [[], []];
   for (const submission of submittedFrom(host, parent.workspaceId, work.target)) {
     // What another item included may be an older version, whenever that landed.
-    const isLater = lineageOf(submission).includedIn
+    const isLater = submission.lineage.includedIn
       ? (submission.id > parent.after && parent.left !== undefined) || (await holds(binding, submission, parent.head))
       : submission.id > parent.after;
     (isLater ? later : earlier).push(submission);

@@ -1,9 +1,8 @@
-import type { Failure } from "../../../gate/submissions/failure.ts";
 import { EXIT_OF, headline, type SubmissionView, viewOf } from "../../../gate/submissions/view.ts";
 import type { Host } from "../../../host/host.ts";
 import { isInside } from "../../../host/paths.ts";
 import { oneLine, shellWord } from "../../../host/values/text.ts";
-import type { Submission } from "../../../store/queue/submissions.ts";
+import type { Failure, Submission } from "../../../store/queue/submissions.ts";
 import { workspaceByItem } from "../../../store/repositories/workspaces.ts";
 import type { Answer } from "../../command.ts";
 import type { Style, Terminal } from "../../terminal.ts";
