@@ -1,11 +1,12 @@
 // The failure cards that are particular to changes.
 
+import type { ErrorCode } from "../host/error-codes.ts";
 import { formatDuration } from "../host/values/duration.ts";
 import { plural, someOf } from "../host/values/text.ts";
 import type { Change, Task } from "../store/apps/changes.ts";
 import type { Failure } from "../store/queue/submissions.ts";
 
-const card = (code: string, summary: string, hint: string, paths: readonly string[] = []): Failure => ({
+const card = (code: ErrorCode, summary: string, hint: string, paths: readonly string[] = []): Failure => ({
   check: null,
   summary,
   paths,

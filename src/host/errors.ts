@@ -1,3 +1,4 @@
+import type { ErrorCode } from "./error-codes.ts";
 export const EXIT = { done: 0, no: 1, refused: 2, conflict: 3, noVerdict: 4 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
@@ -5,30 +6,32 @@ export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 export class SlipwayError extends Error {
   constructor(
     readonly exit: ExitCode,
-    readonly code: string,
+    readonly code: ErrorCode,
     message: string,
     readonly hint: string,
   ) {
     super(message);
   }
 
-  toJSON(): { code: string; message: string; hint: string } {
+  toJSON(): { code: ErrorCode; message: string; hint: string } {
     return { code: this.code, message: this.message, hint: this.hint };
   }
 }
 
 /** Bad usage or input, or a rule said no. Nothing changed. */
-export const refusal = (code: string, message: string, hint: string): SlipwayError =>
+export const refusal = (code: ErrorCode, message: string, hint: string): SlipwayError =>
   new SlipwayError(EXIT.refused, code, message, hint);
 
 /** The host or the canonical failed. The user's work is not at fault. */
-export const fault = (code: string, message: string, hint: string): SlipwayError =>
+export const fault = (code: ErrorCode, message: string, hint: string): SlipwayError =>
   new SlipwayError(EXIT.noVerdict, code, message, hint);
 
 export const diskFull = (symptom: string): SlipwayError =>
   fault("disk_full", `The disk is full: ${symptom}`, "Free some space, then run the command again.");
 
-export const errorCode = (error: unknown): string | undefined => (error as { code?: string } | null)?.code;
+/** Slipway's own code, or the system's, such as `ENOENT`. */
+export const errorCode = (error: unknown): ErrorCode | Uppercase<string> | undefined =>
+  (error as { code?: ErrorCode } | null)?.code;
 
 /** Gives any thrown value a message and a way out, so no front door shows a stack trace. */
 export function explain(error: unknown): SlipwayError {

@@ -1,7 +1,9 @@
 // A server that outlives the command that needed it. It is ended through the store, so no process id is ever guessed.
+
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ErrorCode } from "../host/error-codes.ts";
 import { EXIT, errorCode, fault, SlipwayError } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { startDetached } from "../host/processes/own-processes.ts";

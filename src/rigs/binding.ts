@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { configFlag, type GitConfig, type Remote, remotesOf } from "../git/config.ts";
 import type { Git, Overrides } from "../git/git.ts";
 import { openRepository } from "../git/repository.ts";
+import type { ErrorCode } from "../host/error-codes.ts";
 import { refusal, type SlipwayError } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { shellWord } from "../host/values/text.ts";
@@ -34,7 +35,7 @@ export function canonicalRemote(config: GitConfig, rig: Rig): Remote | undefined
   return remotesOf(config).find(({ url, pushUrls }) => matches(url) && pushUrls.every(matches));
 }
 
-function broken(rig: Rig, code: string, problem: string): SlipwayError {
+function broken(rig: Rig, code: ErrorCode, problem: string): SlipwayError {
   const hint = `Run \`slipway rig verify ${shellWord(rig.name)}\` for the repair.`;
   return refusal(code, `The rig ${rig.name} at ${rig.path} ${problem}.`, hint);
 }

@@ -3,6 +3,7 @@
 import { closest } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod/mini";
+import type { ErrorCode } from "../host/error-codes.ts";
 import { refusal } from "../host/errors.ts";
 import { TYPED_FILE_LIMIT } from "../host/files/files.ts";
 import { parseDuration } from "../host/values/duration.ts";
@@ -11,7 +12,7 @@ export interface TypedFile<T> {
   /** How messages name the file. */
   name: string;
   /** The code and hint of the refusal. */
-  code: string;
+  code: ErrorCode;
   hint: string;
   schema: z.ZodMiniType<T>;
 }

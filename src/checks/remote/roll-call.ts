@@ -1,5 +1,6 @@
 // Who serves the task queue, as Temporal sees it. No verdict depends on this: it tells why a run waits.
 
+import type { ErrorCode } from "../../host/error-codes.ts";
 import { explain, fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
@@ -23,7 +24,7 @@ export interface RollCall {
   /** `null` when the server could not be asked. */
   readonly workers: readonly string[] | null;
   /** Why no run can start. */
-  readonly problem: { readonly code: string; readonly message: string; readonly hint: string } | null;
+  readonly problem: { readonly code: ErrorCode; readonly message: string; readonly hint: string } | null;
 }
 
 async function listWorkers(host: Host, settings: TemporalSettings, signal: AbortSignal): Promise<string[]> {

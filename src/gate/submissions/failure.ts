@@ -1,6 +1,7 @@
 // Every failure card's wording, and its size limit.
 
 import { POLICY_FILE } from "../../checks/policy/types.ts";
+import type { ErrorCode } from "../../host/error-codes.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, plural, printable, shortSha } from "../../host/values/text.ts";
 import type { Failure, Submission } from "../../store/queue/submissions.ts";
@@ -112,7 +113,7 @@ export const notWarmed = ({ branch, tip }: Target, id: number, { check, summary 
   hint: `Land a fix, which saves the cache too. \`slipway log ${id}\` has the whole output.`,
 });
 
-const policyCard = (code: string, summary: string, hint: string): Failure => ({
+const policyCard = (code: ErrorCode, summary: string, hint: string): Failure => ({
   check: "policy",
   summary,
   paths: [],

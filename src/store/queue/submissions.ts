@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../host/error-codes.ts";
 import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 import type { Lineage } from "./lineage.ts";
@@ -12,7 +13,7 @@ export interface Failure {
   readonly summary: string;
   /** The files in conflict. */
   readonly paths: readonly string[];
-  readonly code: string;
+  readonly code: ErrorCode;
   /** What to do next. */
   readonly hint: string;
 }

@@ -21,7 +21,12 @@ export async function readHookInput<T>(
   stdin: NodeJS.ReadStream,
   { schema, example }: { schema: z.ZodMiniType<T>; example: string },
 ): Promise<T> {
-  const file = { name: "The hook's input", code: "bad_hook_input", hint: `Send JSON on stdin: ${example}`, schema };
+  const file = {
+    name: "The hook's input",
+    code: "bad_hook_input" as const,
+    hint: `Send JSON on stdin: ${example}`,
+    schema,
+  };
   const refuse = (cause: string): Error => refusal(file.code, `${file.name} ${cause}.`, file.hint);
   if (stdin.isTTY) throw refuse("is missing");
   const bytes = await readUpTo(stdin, TYPED_FILE_LIMIT);
