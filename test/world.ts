@@ -110,9 +110,6 @@ export function createWorld() {
 
   const settings = (toml) => write(home, { "config.toml": toml });
   /** The same home for code called in the test's own process. */
-  const host = () => ({
-    ...createHost({ env, entry: ENTRY }),
-    builtIns: () => import("../src/projects/checks/built-ins.ts"),
-  });
+  const host = () => createHost({ env, entry: ENTRY });
   return { root, home, env, write, git, commit, run, json, ok, repository, rig, settings, host };
 }

@@ -1,4 +1,4 @@
-import { policyIdOf } from "../checks/built-ins.ts";
+import { policyIdOf } from "../checks/policy/policy-of.ts";
 import { POLICY_FILE } from "../checks/policy/types.ts";
 import { siteOf } from "../forges/site.ts";
 import { refusal } from "../host/errors.ts";

@@ -1,6 +1,7 @@
 // One call of the agent for one task.
-import { policyOf } from "../checks/built-ins.ts";
+
 import { openRunLog } from "../checks/output/run-log.ts";
+import { policyOf } from "../checks/policy/policy-of.ts";
 import { fault } from "../host/errors.ts";
 import { makeFolder } from "../host/files/files.ts";
 import { type Change, changeById, type Task, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";

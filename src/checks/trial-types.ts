@@ -25,9 +25,21 @@ export interface TrialRequest {
   /** An existing folder of this trial's own, for its logs. */
   readonly logFolder: string;
   readonly signal: AbortSignal;
+  /** Needed when the policy `hasBuiltIns`. */
+  readonly planBuiltIns?: PlanBuiltIns;
   /** Told before each step starts. */
   readonly onStep?: (name: string, log: string) => void;
 }
+
+export interface TrialPlan {
+  /** The steps that this candidate needs, each ready to run. */
+  readonly policy: Policy;
+  /** Keeps what a pass of the whole policy built, and drops it otherwise. */
+  finish(hasPassed: boolean): void;
+}
+
+/** Readies a project's built-in checks. Their code lives above the gate, so whoever starts the runner hands it down. */
+export type PlanBuiltIns = (request: TrialRequest) => Promise<TrialPlan>;
 
 export type Outcome =
   | { readonly kind: "passed" }

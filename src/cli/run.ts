@@ -86,10 +86,7 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
   }
 
   try {
-    const host: Host = {
-      ...createHost({ env, entry, warn }),
-      builtIns: () => import("../projects/checks/built-ins.ts"),
-    };
+    const host = createHost({ env, entry, warn });
     // The current directory may have been deleted; commands that name their rig still work.
     const folder = unlessMissing(cwd) ?? "/";
     await buildProgram(

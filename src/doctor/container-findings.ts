@@ -1,8 +1,9 @@
 // What `doctor` says under `executor = "container"`.
-import { policyOf } from "../checks/built-ins.ts";
+
 import { chooseExecutor } from "../checks/executors/choose.ts";
 import { describeLimits, openEngine } from "../checks/executors/container/engine.ts";
 import { executorFor } from "../checks/executors/for-policy.ts";
+import { policyOf } from "../checks/policy/policy-of.ts";
 import type { Host } from "../host/host.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip } from "../rigs/canonical.ts";

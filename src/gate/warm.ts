@@ -3,6 +3,7 @@ import { promoteCaches } from "../checks/caches/promote.ts";
 import { chooseExecutor } from "../checks/executors/choose.ts";
 import { executorFor } from "../checks/executors/for-policy.ts";
 import { warmPlace } from "../checks/places/places.ts";
+import type { PlanBuiltIns } from "../checks/trial-types.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { type Move, moveSubmission, type Submission } from "../store/queue/submissions.ts";
 import { judge } from "./candidates/judge.ts";
@@ -19,6 +20,7 @@ export async function warmUp(
   { id }: Submission,
   slots: Slots,
   signal: AbortSignal,
+  planBuiltIns: PlanBuiltIns,
 ): Promise<Move | undefined> {
   const { binding, branch, tip, tree, policy } = target;
   const settings = await loadSettings(binding.host);
@@ -29,7 +31,7 @@ export async function warmUp(
   const executor = await executorFor(await chooseExecutor(binding, settings), policy.policy);
   if (!(await missingCaches(binding, executor, policy.policy, branch, tree))) return { state: "passed" };
   const onTrial = (trialId: number): void => void moveSubmission(binding.host, id, { state: "testing", trialId });
-  const what = { target, commit: tip, tree, policies: [policy.policy], signal, onTrial };
+  const what = { target, commit: tip, tree, policies: [policy.policy], signal, onTrial, planBuiltIns };
   const judgement = await slots.run(
     binding.rig.id,
     signal,

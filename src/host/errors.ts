@@ -30,7 +30,7 @@ export const diskFull = (symptom: string): SlipwayError =>
   fault("disk_full", `The disk is full: ${symptom}`, "Free some space, then run the command again.");
 
 /** Slipway's own code, or the system's, such as `ENOENT`. */
-export const errorCode = (error: unknown): ErrorCode | Uppercase<string> | undefined =>
+export const errorCode = (error: unknown): ErrorCode | `E${string}` | undefined =>
   (error as { code?: ErrorCode } | null)?.code;
 
 /** Gives any thrown value a message and a way out, so no front door shows a stack trace. */

@@ -29,7 +29,7 @@ async function startServer(host: Host, port: number): Promise<Server> {
   if (server) return server;
   if (answer && "error" in answer) {
     const { code, message, hint } = answer.error;
-    throw new SlipwayError(EXIT.refused, code, message, hint);
+    throw new SlipwayError(EXIT.refused, code as ErrorCode, message, hint);
   }
   throw fault("server_failed", `The server did not start; see ${serverLog(host)}.`, "Try `slipway serve`.");
 }

@@ -71,14 +71,3 @@ export const isCode = (path: string): boolean => /\.([cm]?[jt]sx?|html?|css|vue|
 
 export const hasCode = async ({ git }: Binding, commit: string): Promise<boolean> =>
   (await trackedPaths(git, commit)).some(isCode);
-
-/** Builds a commit's bundle in the executor, and keeps it. Throws the reason when it gives none. */
-export async function rebuildBundle(binding: Binding, commit: string, signal: AbortSignal): Promise<Bundle> {
-  const { buildAlone } = await import("./checks/alone.ts");
-  const { project, tree, draft, discard } = await buildAlone(binding, commit, signal);
-  try {
-    return keepBundle(binding.host, project, tree, draft);
-  } finally {
-    discard();
-  }
-}

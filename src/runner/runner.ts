@@ -1,5 +1,6 @@
 import { watch } from "node:fs";
 import { remoteFor } from "../checks/remote/placement.ts";
+import type { PlanBuiltIns } from "../checks/trial-types.ts";
 import type { Job } from "../gate/job.ts";
 import { Dispatcher } from "../gate/queue/dispatcher.ts";
 import type { Slots } from "../gate/queue/slots.ts";
@@ -31,6 +32,7 @@ export interface RunnerOptions {
   /** The work of the layers above the gate. */
   readonly chores: readonly Chore[];
   readonly jobs: readonly Job[];
+  readonly planBuiltIns: PlanBuiltIns;
   /** Ends the runner as `slipway stop` does. */
   readonly signal: AbortSignal;
 }
@@ -82,7 +84,7 @@ async function sizeSlots(host: Host, slots: Slots): Promise<void> {
 async function serve(host: Host, options: RunnerOptions, successor: Succession): Promise<void> {
   const isRetiring = (): boolean => successor() !== undefined || isLocked(host, HEIR_LOCK);
   const [dispatcher, chores, outbox, wakeUps] = [
-    new Dispatcher(host, isRetiring),
+    new Dispatcher(host, options.planBuiltIns, isRetiring),
     new Chores(host, options.chores),
     new Outbox(host),
     alarm(host),

@@ -1,10 +1,11 @@
 // Which rewrites a candidate is held to:
 // 1. A step may change a tracked file outside its `writes` only if it changes that file on the target too.
 // 2. The candidate must then also pass with that change undone, unless the target does not either.
+
 import { treeOf } from "../../git/history/history.ts";
 import type { FileChange } from "../../git/objects/snapshots.ts";
 import { clip, digest } from "../../host/values/text.ts";
-import { builtInsOf } from "../built-ins.ts";
+import { builtInPlan } from "../built-ins.ts";
 import type { Manner, Rewrite } from "../steps.ts";
 import { type Outcome, SUMMARY_BYTES, type TrialRequest, type TrialResult } from "../trial-types.ts";
 import { countOf, namesOf } from "./rewrite.ts";
@@ -22,8 +23,8 @@ const surveys = new Map<string, readonly FileChange[]>();
 
 /** An attempt that only answers a question. A project's checks are planned anew, since they keep what they build. */
 async function aside(attempt: RunAttempt, request: TrialRequest, manner: Manner): Promise<Attempt> {
-  const { binding, policy } = request;
-  const plan = policy.hasBuiltIns && (await (await builtInsOf(binding.host)).plan(request));
+  const { policy } = request;
+  const plan = policy.hasBuiltIns && (await builtInPlan(request));
   try {
     return await attempt({ ...request, policy: plan ? plan.policy : policy, keepCaches: false }, manner);
   } finally {

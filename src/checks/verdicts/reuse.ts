@@ -1,7 +1,7 @@
 import { submittedHeads } from "../../git/history/submitted.ts";
 import { DAY } from "../../host/values/duration.ts";
 import type { Run } from "../../store/queue/trials.ts";
-import { builtInsOf } from "../built-ins.ts";
+import { builtInPlan } from "../built-ins.ts";
 import { missingCaches } from "../caches/plan.ts";
 import { cacheWarnings } from "../caches/warnings.ts";
 import { type Check, TOOLCHAIN } from "../policy/types.ts";
@@ -84,7 +84,7 @@ async function runDue(request: TrialRequest, reuse: Reuse): Promise<Trial> {
 /** Runs the checks that have no standing pass, and records their verdicts. */
 export async function runOrReuse(request: TrialRequest, reuse: Reuse): Promise<Trial> {
   if (!request.policy.hasBuiltIns) return runDue(request, reuse);
-  const plan = await (await builtInsOf(request.binding.host)).plan(request);
+  const plan = await builtInPlan(request);
   const trial = await runDue({ ...request, policy: plan.policy }, reuse);
   plan.finish(trial.outcome.kind === "passed" && request.until === undefined);
   return trial;

@@ -1,4 +1,4 @@
-import { policyOf } from "../../checks/built-ins.ts";
+import { policyOf } from "../../checks/policy/policy-of.ts";
 import type { Policy, PolicyState } from "../../checks/policy/types.ts";
 import { resolveCommit } from "../../git/history/history.ts";
 import { writeCommit } from "../../git/objects/commits.ts";

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Policy } from "../../checks/policy/types.ts";
 import { remoteFor } from "../../checks/remote/placement.ts";
 import { planSeries, runSeries } from "../../checks/series.ts";
-import type { Outcome } from "../../checks/trial-types.ts";
+import type { Outcome, PlanBuiltIns } from "../../checks/trial-types.ts";
 import type { Trial } from "../../checks/verdicts/reuse.ts";
 import { explain } from "../../host/errors.ts";
 import { loadSettings } from "../../settings/settings.ts";
@@ -24,6 +24,7 @@ export interface Case extends Pick<TrialRecord, "submissionId" | "purpose" | "si
   /** Use no cache and no earlier pass. */
   readonly fresh?: boolean;
   readonly signal: AbortSignal;
+  readonly planBuiltIns: PlanBuiltIns;
   readonly onTrial?: (trialId: number) => void;
 }
 
@@ -77,6 +78,7 @@ async function judgeOnce(request: Case): Promise<Judgement> {
   const series = {
     ...{ binding, commit, tree, base, size, until, signal },
     target: target.branch,
+    planBuiltIns: request.planBuiltIns,
     reuse: request.fresh ? ("fresh" as const) : REUSE[purpose],
     logFolder: join(trialLogs(host), String(trial.id)),
     onStep: (step: string, stepLog: string): void => updateTrial(host, trial.id, { step, stepLog }),

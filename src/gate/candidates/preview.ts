@@ -1,3 +1,4 @@
+import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
@@ -15,18 +16,19 @@ async function verdictOn(
   submission: Submission,
   slots: Slots,
   signal: AbortSignal,
+  planBuiltIns: PlanBuiltIns,
 ): Promise<Move | undefined> {
   const { id, rigId } = submission;
   const binding = await bindRegistered(host, rigId);
   const target = await targetAt(binding, submission.target, await latestTip(binding, submission.target));
-  if (submission.kind === "warm") return warmUp(target, submission, slots, signal);
+  if (submission.kind === "warm") return warmUp(target, submission, slots, signal, planBuiltIns);
   const candidate = await formCandidate(target, undefined, submission);
   if (candidate.kind === "obstacle") {
     return candidate.move.state === "held" ? { ...candidate.move, state: "error" } : candidate.move;
   }
   const { commit, tree } = candidate;
   const onTrial = (trialId: number): void => void moveSubmission(host, id, { state: "testing", trialId });
-  const what = { target, commit, tree, policies: policiesOf(candidate), signal, onTrial };
+  const what = { target, commit, tree, policies: policiesOf(candidate), signal, onTrial, planBuiltIns };
   const judgement = await slots.run(rigId, signal, () =>
     judge({ ...what, submissionId: id, purpose: "candidate", size: 1, fresh: submission.fresh }),
   );
@@ -38,8 +40,14 @@ async function verdictOn(
 }
 
 /** Serves `slipway warm`, and `slipway check`: the trial that work would get at the front of its queue. */
-export async function preview(host: Host, submission: Submission, slots: Slots, signal: AbortSignal): Promise<void> {
-  const move = await verdictOn(host, submission, slots, signal).catch(
+export async function preview(
+  host: Host,
+  submission: Submission,
+  slots: Slots,
+  signal: AbortSignal,
+  planBuiltIns: PlanBuiltIns,
+): Promise<void> {
+  const move = await verdictOn(host, submission, slots, signal, planBuiltIns).catch(
     (error: unknown): Move => ({ state: "error", failure: cards.fitFailure(cards.fromError(explain(error))) }),
   );
   if (move) moveSubmission(host, submission.id, move);

@@ -1,4 +1,4 @@
-import { policyOf } from "../../checks/built-ins.ts";
+import { policyOf } from "../../checks/policy/policy-of.ts";
 import type { PolicyState } from "../../checks/policy/types.ts";
 import { indexHistory, treeOf } from "../../git/history/history.ts";
 import type { Binding } from "../../rigs/binding.ts";

@@ -1,3 +1,4 @@
+import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import { updateTrial } from "../../store/queue/trials.ts";
 import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
 import { type Judgement, judge, policiesOf } from "../candidates/judge.ts";
@@ -27,12 +28,13 @@ export class Attempts {
     return this.#bySubmission.get(id);
   }
 
-  async start(target: Target, candidate: Candidate, onStart: () => void): Promise<void> {
+  async start(target: Target, candidate: Candidate, planBuiltIns: PlanBuiltIns, onStart: () => void): Promise<void> {
     const { commit, tree, submission } = candidate;
     const members = idsOf(candidate);
     const attempt: Attempt = { tree, members, abort: new AbortController() };
     this.#bySubmission.set(submission.id, attempt);
     attempt.judgement = await judge({
+      planBuiltIns,
       target,
       commit,
       tree,

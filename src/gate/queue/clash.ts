@@ -1,4 +1,5 @@
 import type { Policy } from "../../checks/policy/types.ts";
+import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import { mergeBase, treeOf } from "../../git/history/history.ts";
 import { commitsIn, type LoggedCommit } from "../../git/history/log.ts";
 import { writeCommit } from "../../git/objects/commits.ts";
@@ -22,7 +23,12 @@ export interface Suspect {
 }
 
 /** For a submission that fails on the tip: the landed work that it clashes with, or none if it fails alone too. */
-export async function findClash(suspect: Suspect, slots: Slots, signal: AbortSignal): Promise<string[]> {
+export async function findClash(
+  suspect: Suspect,
+  slots: Slots,
+  signal: AbortSignal,
+  planBuiltIns: PlanBuiltIns,
+): Promise<string[]> {
   const { target, submission, own, policy, check } = suspect;
   // Without what has landed since, such work would be on a base that the target never had.
   if (!own.isPlain) return [];
@@ -35,7 +41,7 @@ export async function findClash(suspect: Suspect, slots: Slots, signal: AbortSig
   if (!start || landed.length === 0) return [];
 
   const verdict = async (commit: string, tree: string, base: string): Promise<string | undefined> => {
-    const what = { target, commit, tree, base, policies: [policy], until: check, signal };
+    const what = { target, commit, tree, base, policies: [policy], until: check, signal, planBuiltIns };
     const run = await slots.run(rig.id, signal, () =>
       judge({ ...what, submissionId: submission.id, purpose: "clash", size: 1 }),
     );

@@ -1,3 +1,4 @@
+import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import type { Host } from "../../host/host.ts";
 import { openChecks, queueSummaries } from "../../store/queue/submissions.ts";
 import { preview } from "../candidates/preview.ts";
@@ -12,6 +13,7 @@ export class Dispatcher {
 
   constructor(
     readonly host: Host,
+    readonly planBuiltIns: PlanBuiltIns,
     isRetiring?: () => boolean,
   ) {
     this.slots = new Slots(isRetiring);
@@ -33,7 +35,8 @@ export class Dispatcher {
       versions.set(key, version);
       const queue = this.#queues.get(key)?.queue;
       if (!queue && isRetiring) continue;
-      if (!queue) this.#queues.set(key, { queue: new Queue(host, rigId, target, slots), version: "" });
+      if (!queue)
+        this.#queues.set(key, { queue: new Queue(host, rigId, target, slots, this.planBuiltIns), version: "" });
       // A pause that begins and ends between two reads leaves the version as it was.
       else if (queue.isResting && !paused) queue.wake();
     }
@@ -57,7 +60,7 @@ export class Dispatcher {
     if (isRetiring) return;
     for (const submission of open.filter(({ id }) => !this.#previews.has(id))) {
       const abort = new AbortController();
-      const done = preview(this.host, submission, this.slots, abort.signal);
+      const done = preview(this.host, submission, this.slots, abort.signal, this.planBuiltIns);
       this.#previews.set(submission.id, { abort, done: done.finally(() => this.#previews.delete(submission.id)) });
     }
   }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import { errorCode, explain, type SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { HOUR, MINUTE, SECOND } from "../../host/values/duration.ts";
@@ -52,6 +53,7 @@ export class Queue implements Claimant {
     readonly rigId: number,
     readonly branch: string,
     readonly slots: Slots,
+    readonly planBuiltIns: PlanBuiltIns,
   ) {
     slots.join(this);
   }
@@ -103,7 +105,9 @@ export class Queue implements Claimant {
   take(count: number): Promise<void>[] {
     const round = this.#round as Round;
     return this.#starts(count).map(({ id }) =>
-      round.attempts.start(round.target, round.candidate(id), () => this.#showActivity()).finally(() => this.wake()),
+      round.attempts
+        .start(round.target, round.candidate(id), this.planBuiltIns, () => this.#showActivity())
+        .finally(() => this.wake()),
     );
   }
 
@@ -170,7 +174,8 @@ export class Queue implements Claimant {
     await refuseRewind(binding, this.branch, tip);
     await this.#waitingRoom.attach(binding);
     const hasMoved = tip !== this.#round?.target.tip;
-    if (hasMoved) this.#enter(new Round(await targetAt(binding, this.branch, tip), this.slots, this.#queuedAt));
+    if (hasMoved)
+      this.#enter(new Round(await targetAt(binding, this.branch, tip), this.slots, this.planBuiltIns, this.#queuedAt));
     if (hasMoved) this.#nextLook.reset();
     if (hasMoved || this.#block) this.#requeue(({ state }) => state === "held");
     this.#block = undefined;
@@ -219,7 +224,9 @@ export class Queue implements Claimant {
     const suspect = policy &&
       attempt?.failedUnderOld && { target: round.target, submission, own, policy, check: step.check };
     // The verdict stands even when the search for its cause does not work out.
-    const clashes = suspect ? await findClash(suspect, this.slots, abort.signal).catch(() => []) : [];
+    const clashes = suspect
+      ? await findClash(suspect, this.slots, abort.signal, this.planBuiltIns).catch(() => [])
+      : [];
     const card = clashes.length > 0 ? cards.clashed(submission, step, clashes) : cards.stepFailed(submission, step);
     this.#move([[id, { state: "failed", failure: cards.fitFailure(card), trialId: attempt?.trialId }]]);
     this.#blamed.delete(id);

@@ -1,4 +1,5 @@
 import type { Policy } from "../../checks/policy/types.ts";
+import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import { anyReadsBase } from "../../checks/verdicts/reads-base.ts";
 import { explain } from "../../host/errors.ts";
 import type { Move, Submission } from "../../store/queue/submissions.ts";
@@ -28,12 +29,13 @@ export class Round {
   constructor(
     readonly target: Target,
     slots: Slots,
+    planBuiltIns: PlanBuiltIns,
     /** The place in the sequence at which the queue first saw each submission. */
     readonly queuedAt: ReadonlyMap<number, number>,
     readonly attempts = new Attempts(),
     passedAt = 0,
   ) {
-    this.health = new TargetHealth(target, slots, passedAt);
+    this.health = new TargetHealth(target, slots, planBuiltIns, passedAt);
     this.#lineUp = new LineUp(target);
   }
 
@@ -119,7 +121,14 @@ export class Round {
         attempts.drop((other) => other === attempt);
       }
     }
-    return new Round(target, this.health.slots, this.queuedAt, attempts, isProven ? passedAt : 0);
+    return new Round(
+      target,
+      this.health.slots,
+      this.health.planBuiltIns,
+      this.queuedAt,
+      attempts,
+      isProven ? passedAt : 0,
+    );
   }
 
   close(): void {

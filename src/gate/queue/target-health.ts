@@ -1,5 +1,5 @@
 import { type Policy, TOOLCHAIN } from "../../checks/policy/types.ts";
-import type { Outcome } from "../../checks/trial-types.ts";
+import type { Outcome, PlanBuiltIns } from "../../checks/trial-types.ts";
 import { type Judgement, judge } from "../candidates/judge.ts";
 import type { Target } from "../candidates/target.ts";
 import type { Verdict } from "./schedule.ts";
@@ -21,6 +21,7 @@ export class TargetHealth {
   constructor(
     readonly target: Target,
     readonly slots: Slots,
+    readonly planBuiltIns: PlanBuiltIns,
     readonly passedAt = 0,
   ) {}
 
@@ -52,7 +53,7 @@ export class TargetHealth {
     const { signal } = this.#abort;
     const run = (only: Policy): Promise<Judgement> => {
       const what = { target, commit: target.tip, tree: target.tree, policies: [only], until: check };
-      return judge({ ...what, submissionId, purpose: "target", size: 0, signal });
+      return judge({ ...what, submissionId, purpose: "target", size: 0, signal, planBuiltIns: this.planBuiltIns });
     };
     this.#probing.add(check);
     const finding = await this.slots.run(target.binding.rig.id, signal, async () => {

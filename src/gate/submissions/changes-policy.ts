@@ -1,4 +1,4 @@
-import { policyIdOf } from "../../checks/built-ins.ts";
+import { policyIdOf } from "../../checks/policy/policy-of.ts";
 import { mergeBase } from "../../git/history/history.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";

@@ -1,6 +1,7 @@
 // One built-in step on a commit that has landed, for what its own pass no longer supplies.
 
 import { chooseExecutor } from "../../checks/executors/choose.ts";
+import { BUILT_IN, CONTRACT } from "../../checks/policy/built-in.ts";
 import { type Check, TOOLCHAIN } from "../../checks/policy/types.ts";
 import { runTrial } from "../../checks/trial.ts";
 import type { Outcome } from "../../checks/trial-types.ts";
@@ -14,8 +15,8 @@ import { shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { type Project, projectOfRig } from "../../store/apps/projects.ts";
+import { type Bundle, keepBundle } from "../artifacts.ts";
 import { planBuild } from "./build.ts";
-import { BUILT_IN, CONTRACT } from "./policy.ts";
 import { printRouteTable } from "./route-table.ts";
 
 const NETWORK_FAILURE = /ENOTFOUND|EAI_AGAIN|ECONN|ETIMEDOUT|ENETUNREACH|\bE(5\d\d|429)\b|timed out/;
@@ -41,7 +42,7 @@ async function runAlone(binding: Binding, commit: string, check: Check, signal: 
   throw fault("run_lost", `The step "${check.name}" on ${shortSha(commit)} was cancelled.`, "Try again.");
 }
 
-export async function buildAlone(binding: Binding, commit: string, signal: AbortSignal) {
+async function buildAlone(binding: Binding, commit: string, signal: AbortSignal) {
   const { host, git } = binding;
   const failure = (reason: string): SlipwayError =>
     new SlipwayError(
@@ -63,6 +64,16 @@ export async function buildAlone(binding: Binding, commit: string, signal: Abort
   } catch (error) {
     discard();
     throw error;
+  }
+}
+
+/** Builds a commit's bundle in the executor, and keeps it. Throws the reason when it gives none. */
+export async function rebuildBundle(binding: Binding, commit: string, signal: AbortSignal): Promise<Bundle> {
+  const { project, tree, draft, discard } = await buildAlone(binding, commit, signal);
+  try {
+    return keepBundle(binding.host, project, tree, draft);
+  } finally {
+    discard();
   }
 }
 

@@ -1,5 +1,6 @@
 // The host's side of the `browser` check.
 import { join } from "node:path";
+import { BROWSER } from "../../checks/policy/built-in.ts";
 import type { Check } from "../../checks/policy/types.ts";
 import type { TrialRequest } from "../../checks/trial-types.ts";
 import { stampOf } from "../../checks/verdicts/programs.ts";
@@ -11,7 +12,6 @@ import type { Project } from "../../store/apps/projects.ts";
 import { bundleOf, keepScreenshots, screenshotsOf } from "../artifacts.ts";
 import type { Build } from "./build.ts";
 import { ownCommand, runApart } from "./own-command.ts";
-import { BROWSER } from "./policy.ts";
 import { takeOut, Unfit } from "./take-out.ts";
 
 /** Throws when there is no Chromium: that gap is the host's, so the candidate gets no verdict. */

@@ -1,11 +1,11 @@
 import { join } from "node:path";
+import { BUILD } from "../../checks/policy/built-in.ts";
 import type { Check } from "../../checks/policy/types.ts";
 import { uniqueName } from "../../host/files/files.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
 import type { Bundle } from "../artifacts.ts";
 import { ownCommand, runApart, succeeded } from "./own-command.ts";
-import { BUILD } from "./policy.ts";
 import { takeOut, Unfit } from "./take-out.ts";
 
 export interface Build {

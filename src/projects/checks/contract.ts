@@ -1,3 +1,4 @@
+import { CONTRACT } from "../../checks/policy/built-in.ts";
 import type { Check } from "../../checks/policy/types.ts";
 import type { TrialRequest } from "../../checks/trial-types.ts";
 import { declaredRemovals } from "../../gate/landing/route-trailers.ts";
@@ -6,7 +7,6 @@ import { oneLine, plural } from "../../host/values/text.ts";
 import type { Project } from "../../store/apps/projects.ts";
 import { keepRoutes, routesOf } from "../artifacts.ts";
 import { routesAlone } from "./alone.ts";
-import { CONTRACT } from "./policy.ts";
 import { printRouteTable } from "./route-table.ts";
 
 async function routesOfBase({ binding, base, signal }: TrialRequest, project: Project): Promise<string[] | undefined> {

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appSource, sampleApp } from "../../../test/apps.ts";
 import { createWorld } from "../../../test/world.ts";
-import { policyOf } from "../../checks/built-ins.ts";
-import { bundleOf, rebuildBundle, screenshotsOf } from "../artifacts.ts";
+import { policyOf } from "../../checks/policy/policy-of.ts";
+import { runOrReuse } from "../../checks/verdicts/reuse.ts";
+import { bundleOf, screenshotsOf } from "../artifacts.ts";
 import { pruneEvidence } from "../evidence-prune.ts";
 import { bindProject, findProject, projectFolder } from "../find.ts";
+import { rebuildBundle } from "./alone.ts";
 
 async function project() {
   const world = createWorld();
@@ -50,8 +52,8 @@ test("an empty project blames a broken first app, and takes a README with no bun
   expect(readme).toMatchObject({ exit: 0, state: "landed" });
   expect(bundleOf(host, found, readme.tree)).toBeUndefined();
   await expect(rebuildBundle(binding, readme.head, new AbortController().signal)).rejects.toThrow("no app to build");
-  const bare = { ...binding, host: { ...host, builtIns: undefined } };
-  await expect(policyOf(bare, readme.head)).rejects.toMatchObject({ code: "no_built_ins" });
+  const { policy: builtIn } = await policyOf(binding, readme.head);
+  await expect(runOrReuse({ binding, policy: builtIn })).rejects.toMatchObject({ code: "no_built_ins" });
 }, 120_000);
 
 test("an app lands with its bundle and screenshots, and keeps its routes", async () => {

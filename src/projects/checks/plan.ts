@@ -1,8 +1,8 @@
 // Which built-in checks one candidate gets, and what their verdicts depend on.
 import { join } from "node:path";
-import type { TrialPlan } from "../../checks/built-ins.ts";
+import { BROWSER, BUILD, BUILT_IN, isBuiltIn, TYPECHECK } from "../../checks/policy/built-in.ts";
 import type { Check, Policy } from "../../checks/policy/types.ts";
-import type { TrialRequest } from "../../checks/trial-types.ts";
+import type { TrialPlan, TrialRequest } from "../../checks/trial-types.ts";
 import { changedPaths, treeOf } from "../../git/history/history.ts";
 import { trackedPaths, treeEntries } from "../../git/objects/trees.ts";
 import { readText } from "../../host/files/files.ts";
@@ -15,7 +15,6 @@ import { planBrowser } from "./browse.ts";
 import { touchesUi } from "./browser/touches-ui.ts";
 import { planBuild } from "./build.ts";
 import { planContract } from "./contract.ts";
-import { BROWSER, BUILD, BUILT_IN, isBuiltIn, TYPECHECK } from "./policy.ts";
 import { planUnit } from "./unit.ts";
 
 const MANIFEST = "package.json";

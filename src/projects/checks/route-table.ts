@@ -1,10 +1,10 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { CONTRACT } from "../../checks/policy/built-in.ts";
 import type { Performance, Performed } from "../../checks/policy/types.ts";
 import { readText } from "../../host/files/files.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import { runApart } from "./own-command.ts";
-import { CONTRACT } from "./policy.ts";
 
 const MOST_BYTES = 2 ** 20;
 const ROUTE = /^\s*([a-z]+)\s+([/*]\S*)\s*$/i;

@@ -1,6 +1,6 @@
+import { UNIT } from "../../checks/policy/built-in.ts";
 import type { Check } from "../../checks/policy/types.ts";
 import { runApart, succeeded } from "./own-command.ts";
-import { UNIT } from "./policy.ts";
 
 const TEST_FILE = /((^|\/)(tests?|__tests__)\/.+|[._-](test|spec)|(^|\/)test(-[^/]+)?)\.[cm]?[jt]sx?$/i;
 /** How Node's runner, Vitest and Jest say that they ran nothing, when that is no failure to them. */

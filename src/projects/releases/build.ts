@@ -12,7 +12,8 @@ import {
   servedRelease,
 } from "../../store/apps/releases.ts";
 import { smokeTest } from "../app/smoke.ts";
-import { type Bundle, bundleOf, hasCode, rebuildBundle } from "../artifacts.ts";
+import { type Bundle, bundleOf, hasCode } from "../artifacts.ts";
+import { rebuildBundle } from "../checks/alone.ts";
 import { bindProject, findProject } from "../find.ts";
 
 const REASON_LENGTH = 2000;

@@ -1,8 +1,8 @@
 // A workspace's own copy of the caches that the policy marks `workspaces = true`.
 import { lstatSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { policyIdOf, policyOf } from "../../checks/built-ins.ts";
 import type { WorkspaceCache as Cache } from "../../checks/caches/for-workspaces.ts";
+import { policyIdOf, policyOf } from "../../checks/policy/policy-of.ts";
 import type { Policy } from "../../checks/policy/types.ts";
 import { ignoredAmong } from "../../git/checkout/ignored.ts";
 import { gitDirOf, gitIn } from "../../git/checkout/worktrees.ts";

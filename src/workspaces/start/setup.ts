@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { hostListSentence } from "../../checks/allowlist/refusals.ts";
-import { policyOf } from "../../checks/built-ins.ts";
 import { chooseExecutor } from "../../checks/executors/choose.ts";
 import type { Needs, Stage, Step, StepResult } from "../../checks/executors/executor.ts";
 import { executorFor } from "../../checks/executors/for-policy.ts";
 import { maskingOutput } from "../../checks/output/secrets.ts";
 import { describeEnding, wasKilled } from "../../checks/output/step-ending.ts";
 import { KILLED } from "../../checks/output/step-outcome.ts";
+import { policyOf } from "../../checks/policy/policy-of.ts";
 import { POLICY_FILE, type Policy } from "../../checks/policy/types.ts";
 import { gitDirOf, gitIn } from "../../git/checkout/worktrees.ts";
 import { resolveCommit } from "../../git/history/history.ts";

@@ -24,6 +24,7 @@ export const runner: Command = {
       pid: process.pid,
       chores: [sweepCandidates, projectChores, cacheChores, workspaceChores, pruneBundles, pruneEvidence, pruneChanges],
       jobs: [new ReleaseJob(host), new ChangeJob(host), stayForServer(host)],
+      planBuiltIns: async (request) => (await import("../../../projects/checks/plan.ts")).planTrial(request),
       signal,
     });
     return undefined;

@@ -1,7 +1,8 @@
-// The policy that every project has. plan.ts says how each check is run on one candidate.
-import { badPolicy } from "../../checks/policy/refusals.ts";
-import { type Check, POLICY_FILE, type Policy } from "../../checks/policy/types.ts";
+// The policy that every project has. projects/checks/plan.ts says how each check is run on one candidate.
+
 import { MINUTE } from "../../host/values/duration.ts";
+import { badPolicy } from "./refusals.ts";
+import { type Check, POLICY_FILE, type Policy } from "./types.ts";
 
 const FLAGS = "--include=dev --no-audit --no-fund";
 const INSTALL = [
