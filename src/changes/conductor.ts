@@ -1,6 +1,8 @@
 // The process that drives one change. It keeps nothing that the store and git lack, so any successor can go on.
+
 import { fromError } from "../gate/submissions/failure.ts";
 import { cuttingOffTransfers } from "../git/remote/transfer.ts";
+import { ignore } from "../host/debug.ts";
 import { EXIT, errorCode, explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { SECOND } from "../host/values/duration.ts";
@@ -61,7 +63,9 @@ async function work(host: Host, change: Change): Promise<Outcome> {
     const phases = runPhases({ binding, granted, settings, change, agent, signal });
     signal.addEventListener(
       "abort",
-      () => signal.reason === "stopped" && void cuttingOffTransfers(phases.catch(() => {})),
+      () =>
+        signal.reason === "stopped" &&
+        void cuttingOffTransfers(phases.catch(ignore("the conductor reports how the phases ended"))),
     );
     await phases;
     return "landed";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { UnusableTree } from "../git/checkout/unusable-tree.ts";
+import { ignore } from "../host/debug.ts";
 import { EXIT, explain, fault, SlipwayError } from "../host/errors.ts";
 import { clip, printable } from "../host/values/text.ts";
 import { type Wanted, wantedCaches } from "./caches/plan.ts";
-import { chooseCaches, heldIn, restoreCaches, slotFor, useOf } from "./caches/restore.ts";
+import { buildsOf, chooseCaches, heldIn, restoreCaches, slotFor, useOf } from "./caches/restore.ts";
 import { saveCaches } from "./caches/save.ts";
-import { buildsOf } from "./caches/sources.ts";
 import type { Stage } from "./executors/executor.ts";
 import { executorFor } from "./executors/for-policy.ts";
 import { KILLED } from "./output/step-outcome.ts";
@@ -60,7 +60,7 @@ async function conduct(trial: Trial): Promise<Outcome> {
   const { executor } = trial;
   // The keys are read while the place is filled. A failure is met where they are awaited.
   const wanted = wantedCaches(binding, executor, policy, tree);
-  wanted.catch(() => {});
+  wanted.catch(ignore("awaited later"));
   const lease = await timed(trial, "checkout", () => leasePlace(binding, commit, executor.overlays));
   try {
     return await runInPlace(trial, lease, steps, wanted);

@@ -1,4 +1,5 @@
 import { CommanderError } from "commander";
+import { startDebugLog } from "../host/debug.ts";
 import { EXIT, type ExitCode, explain, refusal } from "../host/errors.ts";
 import { unlessMissing } from "../host/files/files.ts";
 import { createHost, type Environment, type Host } from "../host/host.ts";
@@ -85,6 +86,7 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
     if (answer.hint && !json) terminal.note(terminal.paint("dim", answer.hint));
   }
 
+  if (env.SLIPWAY_DEBUG) startDebugLog((line) => terminal.note(line));
   try {
     const host = createHost({ env, entry, warn });
     // The current directory may have been deleted; commands that name their rig still work.

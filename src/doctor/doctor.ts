@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { probeServe } from "../checks/remote/served.ts";
 import { siteAt } from "../forges/site.ts";
-import { gitVersion } from "../git/version.ts";
+import { gitVersion } from "../git/repository.ts";
+import { ignore } from "../host/debug.ts";
 import { explain, SlipwayError } from "../host/errors.ts";
 import { isDiskFull } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
@@ -99,9 +100,7 @@ export async function diagnose(
     const fix = `Run \`slipway rig sync ${shellWord(rig.name)}\`.`;
     await examine(`rig ${rig.name}`, fix, () => examineRig(host, rig, settings));
     // A rig that cannot be read has just been named.
-    const stale = await bind(host, rig)
-      .then(examinePolicy)
-      .catch(() => undefined);
+    const stale = await bind(host, rig).then(examinePolicy).catch(ignore("a finding of its own reports it"));
     if (stale) checks.push({ name: `policy ${rig.name}`, ...stale });
     if (contained)
       await examine(`image ${rig.name}`, fix, async () => good(await describeImage(await bind(host, rig), contained)));

@@ -4,7 +4,7 @@ import { grantedPaths } from "../checks/executors/grants.ts";
 import { probeBubblewrap } from "../checks/executors/sandbox/bubblewrap.ts";
 import { installFix, namespaceFix } from "../checks/executors/sandbox/fix.ts";
 import { probeSandboxRuntime, runtimeConfinement, usesSandboxRuntime } from "../checks/executors/seatbelt/host.ts";
-import { callRoll } from "../checks/remote/roll-call.ts";
+import { askForWorkers } from "../checks/remote/worker-status.ts";
 import type { Host } from "../host/host.ts";
 import { findChromium, INSTALL_CHROMIUM } from "../host/processes/find-chromium.ts";
 import { findProgram } from "../host/processes/subprocess.ts";
@@ -64,7 +64,7 @@ export async function examineTemporal(
   handsOut: boolean,
   rigs: Rig[],
 ): Promise<Result> {
-  const { address, workers, problem } = await callRoll(host, temporal);
+  const { address, workers, problem } = await askForWorkers(host, temporal);
   if (problem && (handsOut || !workers)) return bad(problem.message, problem.hint);
   const isUnserved = handsOut && rigs.some(({ hosted }) => hosted) && !runningServer(host);
   const hint = "A worker on another machine gets hosted canonicals from `slipway serve`, which is not running.";

@@ -1,7 +1,7 @@
 import { fitFailure, fromError } from "../gate/submissions/failure.ts";
 import { isAncestor, resolveCommit } from "../git/history/history.ts";
 import { type MarkedCommit, markedCommits } from "../git/history/trailer-log.ts";
-import { refsBelow } from "../git/refs/refs-below.ts";
+import { refsBelow } from "../git/refs/pins.ts";
 import { fault } from "../host/errors.ts";
 import { shortSha } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";

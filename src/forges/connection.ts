@@ -38,19 +38,19 @@ function keepToForge(site: Site, url: string): void {
 }
 
 /** Reads the whole body, so that a reply which breaks off counts as none. An error's body may echo the token. */
-async function settle(response: Response, token: string | undefined): Promise<Response> {
+async function readWhole(response: Response, token: string | undefined): Promise<Response> {
   const { ok, status, statusText, headers, url } = response;
   const text = await response.text();
   const body = ok || !token ? text : text.replaceAll(token, "[token]");
-  const settled = new Response(body === "" ? null : Buffer.from(body), { status, statusText, headers });
-  return Object.defineProperty(settled, "url", { value: url });
+  const whole = new Response(body === "" ? null : Buffer.from(body), { status, statusText, headers });
+  return Object.defineProperty(whole, "url", { value: url });
 }
 
 async function send(site: Site, token: string | undefined, call: Call, redirects = 0): Promise<Response> {
   const { url, ...init } = call;
   keepToForge(site, url);
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await settle(await fetch(url, { ...init, redirect: "manual", signal }), token);
+  const response = await readWhole(await fetch(url, { ...init, redirect: "manual", signal }), token);
   const location = response.headers.get("location");
   if (!location || response.status < 300 || response.status >= 400) return response;
   if (redirects === MOST_REDIRECTS) throw unreachable(site, "redirects without end");

@@ -31,3 +31,9 @@ export async function findCheckout(env: Environment, folder: string): Promise<Ch
 }
 
 export const whyNoRepository = async (git: Git): Promise<string> => gitWords(await git.attempt(["rev-parse"]));
+
+/** The installed git's version, such as "2.39.5". */
+export async function gitVersion(env: Environment): Promise<string> {
+  const answer = await new Git(env, { cwd: "/" }).run(["version"]);
+  return /\d+(\.\d+)+/.exec(answer)?.[0] ?? answer;
+}

@@ -1,7 +1,9 @@
 // The installation root answers for Slipway's own version and staleness, and for nothing else.
+
 import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { logIgnored } from "./debug.ts";
 import { readText, unlessMissing } from "./files/files.ts";
 
 export interface Implementation {
@@ -16,8 +18,9 @@ export interface Implementation {
 function readManifest(root: string): { name?: unknown; version?: unknown } {
   try {
     return JSON.parse(readText(join(root, "package.json")) ?? "") ?? {};
-  } catch {
+  } catch (error) {
     // An upgrade may be halfway through it.
+    logIgnored("Slipway's package.json is unreadable", error);
     return {};
   }
 }

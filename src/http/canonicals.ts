@@ -1,4 +1,5 @@
 // Hosted canonicals for workers: git's smart HTTP and the download half of Git LFS, behind a token of their own.
+
 import { createReadStream, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pipeline, Readable } from "node:stream";
@@ -12,6 +13,7 @@ import * as z from "zod";
 import { NOT_HOSTED } from "../checks/remote/served.ts";
 import { Git } from "../git/git.ts";
 import { uploadPack } from "../git/remote/upload-pack.ts";
+import { ignore } from "../host/debug.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { allRigs } from "../store/repositories/rigs.ts";
@@ -39,7 +41,7 @@ function lfsObject(folder: string, oid: string): { path: string; size: number } 
 }
 
 async function answerBatch(context: Context<Setting>): Promise<Response> {
-  const { data } = batch.safeParse(await context.req.json().catch(() => undefined));
+  const { data } = batch.safeParse(await context.req.json().catch(ignore("the LFS request is not JSON")));
   if (!data) throw no(400, "This is not a batch request of Git LFS.");
   if (data.operation !== "download") throw readOnly();
   const here = new URL(context.req.url);

@@ -1,11 +1,29 @@
 // One definition gives a route its parsing, its answer's type and its part of the OpenAPI document.
+
+import type { IncomingMessage } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import * as z from "zod";
 import { refusal } from "../host/errors.ts";
-import { readBody } from "./body.ts";
+import { readUpTo } from "../host/files/read-up-to.ts";
 import * as schemas from "./schemas.ts";
+
+const MAX_BYTES = 1024 * 1024;
+
+/** JSON whatever the Content-Type, since `curl -d` calls it a form. */
+async function readBody(request: IncomingMessage): Promise<unknown> {
+  const mayFit = Number(request.headers["content-length"] ?? 0) <= MAX_BYTES;
+  // The connection must stay open for the refusal.
+  const bytes = mayFit && (await readUpTo(request.iterator({ destroyOnReturn: false }), MAX_BYTES));
+  if (!bytes) throw refusal("body_too_large", "The body is larger than 1 MiB.", "Send a smaller one.");
+  const text = new TextDecoder().decode(bytes);
+  try {
+    return text.trim() === "" ? {} : JSON.parse(text);
+  } catch {
+    throw refusal("bad_json", "The body is not JSON.", "Send one JSON object, or no body.");
+  }
+}
 
 export type Api = OpenAPIHono<{ Bindings: HttpBindings }>;
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { removePlaces } from "../checks/places/places.ts";
+import { ignore } from "../host/debug.ts";
 import { explain } from "../host/errors.ts";
 import { moveToTrash } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
@@ -18,7 +19,7 @@ import { RESTORABLE_FOR } from "./view.ts";
 
 /** A folder that may hold unlanded work stays, and so does one that the user chose. */
 async function dropWorkspaces(host: Host, rig: Rig): Promise<void> {
-  const unlanded = await unlandedWorkspaces(host, rig).catch(() => undefined);
+  const unlanded = await unlandedWorkspaces(host, rig).catch(ignore("a project's unlanded work is unknown"));
   for (const { item, path } of workspacesOf(host, rig.id)) {
     if (unlanded && !unlanded.includes(item) && isInside(path, host.paths.workspaces)) moveToTrash(host, path);
     else if (existsSync(path)) host.warn(`The files of ${inQuotes(item)} stay at ${path}, without their repository.`);

@@ -1,6 +1,8 @@
 // What a rig's runs take from the user's shell. It is recorded, so no run depends on which command started the runner.
+
 import { existsSync, rmSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { logIgnored } from "../host/debug.ts";
 import { readText, realPath, writeAtomically } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { isInside } from "../host/paths.ts";
@@ -63,8 +65,9 @@ export function trustedPath(host: Host, rig?: Owner): string {
     try {
       const real = realPath(entry);
       return !barred.some((folder) => isInside(real, folder)) && !isInCheckout(host, real);
-    } catch {
+    } catch (error) {
       // A folder that the user cannot enter supplies nothing.
+      logIgnored("a folder on the PATH cannot be entered", error);
       return false;
     }
   };

@@ -8,6 +8,7 @@ import { checkOut } from "../git/checkout/worktrees.ts";
 import { gitWords } from "../git/git.ts";
 import { changedPaths, isAncestor, updateRefs } from "../git/history/history.ts";
 import { readBlob, treeEntries } from "../git/objects/trees.ts";
+import { ignore } from "../host/debug.ts";
 import { explain } from "../host/errors.ts";
 import { withLock } from "../store/processes/locks.ts";
 import { type Rig, rigById, updateRig } from "../store/repositories/rigs.ts";
@@ -82,7 +83,10 @@ const FRESH_MS = 250;
 async function move(binding: Binding, tip: string, hasLanded: Promise<boolean>): Promise<FastForward> {
   const { git, host } = binding;
   const guessed = rigById(host, binding.rig.id)?.head ?? tip;
-  const [early, isBehind] = await Promise.all([settledRig(binding), isAncestor(git, guessed, tip).catch(() => false)]);
+  const [early, isBehind] = await Promise.all([
+    settledRig(binding),
+    isAncestor(git, guessed, tip).catch(ignore("the guessed head is not known", false)),
+  ]);
   const lookedAt = performance.now();
   if (!(await hasLanded)) return stay("the canonical does not have that commit");
   const { rig, status } = performance.now() - lookedAt < FRESH_MS ? early : await settledRig(binding);

@@ -3,7 +3,7 @@ import { explain } from "../host/errors.ts";
 import { sweepScratch } from "../host/files/scratch.ts";
 import { emptyTrash } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
-import { runnerRecord, settleChores } from "../store/processes/runner.ts";
+import { markChoresDone, runnerRecord } from "../store/processes/runner.ts";
 
 /** Slow work that no command should wait for. It must be safe to repeat, and to cut off at any point. */
 export type Chore = (host: Host, signal: AbortSignal) => Promise<void>;
@@ -44,7 +44,7 @@ export class Chores {
       if (signal.aborted) return;
       await this.#do(chore);
     }
-    if (requests > 0) settleChores(host, requests);
+    if (requests > 0) markChoresDone(host, requests);
   }
 
   async close(): Promise<void> {

@@ -6,6 +6,7 @@ import { Dispatcher } from "../gate/queue/dispatcher.ts";
 import type { Slots } from "../gate/queue/slots.ts";
 import { Outbox } from "../gate/reports/outbox.ts";
 import { cuttingOffTransfers } from "../git/remote/transfer.ts";
+import { ignore } from "../host/debug.ts";
 import { explain } from "../host/errors.ts";
 import { makeFolder } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
@@ -57,7 +58,7 @@ function alarm(host: Host): { next(): Promise<void>; close(): void } {
   const timer = setInterval(wake, TICK_MS);
   let watcher: ReturnType<typeof watch> | undefined;
   try {
-    watcher = watch(makeFolder(host.paths.runner), wake).on("error", () => {});
+    watcher = watch(makeFolder(host.paths.runner), wake).on("error", ignore("the runner polls too"));
   } catch (error) {
     host.warn(`Commands cannot wake the runner, so it only polls: ${explain(error).message}`);
   }
@@ -75,7 +76,7 @@ function alarm(host: Host): { next(): Promise<void>; close(): void } {
 
 async function sizeSlots(host: Host, slots: Slots): Promise<void> {
   // Broken settings are reported by the trial that reads them, which needs a slot.
-  const settings = await loadSettings(host).catch(() => undefined);
+  const settings = await loadSettings(host).catch(ignore("broken settings are reported elsewhere"));
   slots.max = settings?.runs.max ?? 1;
   slots.maxRemote = settings?.runs.executor === "temporal" ? (settings.temporal?.slots ?? 0) : 0;
   slots.goesToWorkers = (rigId) => settings !== undefined && remoteFor(host, settings, rigId) !== undefined;
@@ -124,14 +125,14 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
 
 /** One that brings a token waits for the runner at work, which finishes its runs and makes way. */
 async function takeRunnerLock(host: Host, signal: AbortSignal): ReturnType<typeof acquireLock> {
-  const heirship = hasMoreTokens(host) ? await acquireLock(host, HEIR_LOCK, SECOND) : undefined;
+  const heirLock = hasMoreTokens(host) ? await acquireLock(host, HEIR_LOCK, SECOND) : undefined;
   try {
     for (;;) {
       const lock = await acquireLock(host, RUNNER_LOCK, SECOND);
-      if (lock || !heirship || isDismissed(host, signal)) return lock;
+      if (lock || !heirLock || isDismissed(host, signal)) return lock;
     }
   } finally {
-    heirship?.release();
+    heirLock?.release();
   }
 }
 

@@ -22,7 +22,7 @@ import { isMissing, isOutOfSight, worktreeOf } from "./find.ts";
 import { commandFor } from "./names.ts";
 import { isStaged } from "./start/city-folder.ts";
 import { badFolder, chosenFolder, objectionTo } from "./start/folder.ts";
-import { furnish } from "./start/populate.ts";
+import { populate } from "./start/populate.ts";
 
 /** Gives a workspace its branch and its git dir, where it lacks them. Returns whether the git dir is new. */
 export async function register(binding: Binding, workspace: Workspace): Promise<boolean> {
@@ -68,7 +68,7 @@ export async function mend(binding: Binding, found: Workspace, chosen?: string):
   if (!existsSync(join(path, ".git"))) linkWorktree(worktree);
   if (!missing && !staged) return workspace;
   await (staged ? checkOutAbsent : checkOutIndex)(git);
-  await furnish(binding, workspace);
+  await populate(binding, workspace);
   host.warn(`The folder ${found.path} was missing. Its committed and staged work is checked out again.`);
   return workspace;
 }

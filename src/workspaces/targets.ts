@@ -1,6 +1,6 @@
 import { recordedBranch } from "../git/remote/clones.ts";
 import type { Binding } from "../rigs/binding.ts";
-import { recordedTargets } from "../store/queue/targets.ts";
+import { recordedTargets } from "../store/repositories/workspaces.ts";
 
 /** The branches that only the gate may move, with the rig's own first. */
 export async function targetBranches({ host, rig, git, remote }: Binding): Promise<string[]> {

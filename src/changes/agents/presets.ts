@@ -7,8 +7,11 @@ import { makeFolder } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { findProgram } from "../../host/processes/subprocess.ts";
 import { printable } from "../../host/values/text.ts";
+import { lineEnding } from "../../rigs/agent-hosts/format.ts";
+import { planFile, writeFile } from "../../rigs/agent-hosts/settings-file.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { PRESETS, type PresetName } from "../../settings/changes.ts";
+import { parseSettings } from "../../settings/schema.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { withAgent } from "./launch.ts";
 import { PRESET_TABLE } from "./preset-table.ts";
@@ -84,4 +87,14 @@ export async function askPreset(
   if (result.kind === "lost") throw failure(`did not start: ${result.reason}`);
   if (result.kind === "exited" && result.status === 0) return Buffer.concat(answer).toString();
   throw failure(`${describeEnding(question, result)}.\n${printable(said.toString())}`.trim());
+}
+
+/** Adds `[agent]` at the end of the settings, unless they have one by now. Every byte before it stays. */
+export function savePreset(host: Host, preset: PresetName): void {
+  const file = planFile(host.paths.settings, () => []);
+  const { content } = file;
+  if (parseSettings(file.path, content.replace(/^\uFEFF/, "")).agent) return;
+  const eol = lineEnding(content);
+  const gap = content === "" ? "" : eol.repeat(content.endsWith("\n") ? 1 : 2);
+  writeFile({ ...file, content: `${content}${gap}[agent]${eol}preset = "${preset}"${eol}` }, 0o600);
 }

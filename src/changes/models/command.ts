@@ -1,9 +1,11 @@
 // A model that is a program: the prompt on stdin, the reply on stdout. It has the user's own rights.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Environment, Host } from "../../host/host.ts";
 import { kill } from "../../host/processes/own-processes.ts";
@@ -55,7 +57,7 @@ async function runIn(cwd: string, { label, command, env, prompt, signal }: Call)
     complaint = (complaint + text).slice(-LAST_WORDS);
   });
   // A program may answer without reading its input.
-  child.stdin.on("error", () => {}).end(prompt);
+  child.stdin.on("error", ignore("the model closed its input")).end(prompt);
   child.on("exit", endGroup);
   signal.addEventListener("abort", giveUp);
   const [status, ending] = await once(child, "close").finally(() => signal.removeEventListener("abort", giveUp));

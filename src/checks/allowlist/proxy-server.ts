@@ -1,8 +1,10 @@
 // The proxy for one step. It runs in Slipway's own process, outside the sandbox, and alone decides what is reached.
+
 import { once } from "node:events";
 import { Agent, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { RequestError, Server } from "proxy-chain";
+import { ignore } from "../../host/debug.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import type { NetworkSettings } from "../../rigs/network-settings.ts";
 import { allows, type Destination, spellHost } from "./host-list.ts";
@@ -22,7 +24,7 @@ const MOST_CONNECTIONS = 512;
 class LocalServer extends Server {
   /** The library drops a connection that has no remote address, as one over a Unix socket has not. */
   override onConnection(socket: Socket): void {
-    this.registerConnection(socket.on("error", () => {}));
+    this.registerConnection(socket.on("error", ignore("a step dropped its connection")));
   }
 }
 

@@ -1,9 +1,13 @@
 // Choosing the caches that a clean place can take, and putting them there.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Git } from "../../git/git.ts";
+import { changedPaths } from "../../git/history/history.ts";
+import { ignore } from "../../host/debug.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { CacheUse } from "../../store/queue/trials.ts";
 import type { Stage } from "../executors/executor.ts";
+import type { Build } from "../places/stamps.ts";
 import { findPaths, inspectPath, overlap, patternBelow } from "./cache-paths.ts";
 import { copyCache } from "./copy.ts";
 import { choicesFor, isExact, type Wanted } from "./plan.ts";
@@ -81,3 +85,16 @@ export const useOf = ({ wanted, hit, notes }: Slot): CacheUse => ({
   hit,
   ...(notes.length > 0 && { note: notes.join(" ") }),
 });
+
+/** How a tree stands to what each cache was built from. Where git no longer has that, the whole root differs. */
+export const buildsOf = (git: Git, caches: readonly Held[], tree: string): Promise<Build[]> =>
+  Promise.all(
+    caches.map(async ({ builtAt, stamps, tree: source }) => ({
+      builtAt,
+      stamps,
+      differing:
+        source === tree
+          ? []
+          : await changedPaths(git, source, tree).catch(ignore("git no longer has a cache's tree", ["."])),
+    })),
+  );

@@ -53,13 +53,13 @@ async function copyOut({ stage, run, signal }: Passed, paths: readonly string[])
 }
 
 /** Gives the size on disk. Takes off set-id bits, and times in the future, which no changed source could beat. */
-async function settle(path: Buffer, builtAt: number): Promise<number> {
+async function normalizeFiles(path: Buffer, builtAt: number): Promise<number> {
   const stats = lstatSync(path);
   if (stats.mtimeMs > builtAt) lutimesSync(path, stats.atime, new Date(builtAt));
   if (stats.isFile() && stats.mode & SET_ID_BITS) chmodSync(path, stats.mode & 0o777);
   let bytes = stats.blocks * 512;
   for (const name of stats.isDirectory() ? await readdir(path, "buffer") : []) {
-    bytes += await settle(Buffer.concat([path, Buffer.from("/"), name]), builtAt);
+    bytes += await normalizeFiles(Buffer.concat([path, Buffer.from("/"), name]), builtAt);
   }
   return bytes;
 }
@@ -101,7 +101,7 @@ async function saveSlot(passed: Passed, slot: Slot, taken: string[]): Promise<vo
   const draft = join(stage.scratch, `cache-${uniqueName()}`);
   const paths = await gather(passed, free, makeFolder(filesIn(draft)));
   const builtAt = nextBuildTime(binding, target);
-  const bytes = await settle(Buffer.from(filesIn(draft)), builtAt);
+  const bytes = await normalizeFiles(Buffer.from(filesIn(draft)), builtAt);
   const whole = !isShared && slot.tracked.length === 0;
   // A path that was left out has a note of its own.
   const unmatched = whole ? unmatchedIn(filesIn(draft), slot.wanted.rule.paths) : [];

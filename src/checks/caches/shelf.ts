@@ -1,7 +1,9 @@
 // Caches on disk: `<rig>/<target>/saved/<name>` and `<rig>/<target>/pending/<tree>/<name>`. A name says all that a
 // search needs, and is never used twice. A cache arrives and leaves by one rename, and never changes in between.
+
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
+import { logIgnored } from "../../host/debug.ts";
 import { listFolder, readText, uniqueName } from "../../host/files/files.ts";
 import { digest } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -82,7 +84,8 @@ export function nextBuildTime(binding: Binding, target: string): number {
 export function readRecord({ folder }: Shelved): CacheRecord | undefined {
   try {
     return JSON.parse(readText(recordIn(folder)) ?? "") as CacheRecord;
-  } catch {
+  } catch (error) {
+    logIgnored("a cache's record is unreadable", error);
     return undefined;
   }
 }

@@ -1,4 +1,5 @@
 // One step's process from start to end: its output, its timeout and its cancellation.
+
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, constants, openSync, rmSync, writeFileSync } from "node:fs";
@@ -6,6 +7,7 @@ import { Socket } from "node:net";
 import { constants as system } from "node:os";
 import { join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { ignore } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import { uniqueName } from "../../host/files/files.ts";
 import { runProgram } from "../../host/processes/subprocess.ts";
@@ -66,7 +68,7 @@ function startWithInput({ input, scratch, start }: Supervision, stdout: number, 
   if (typeof input !== "string") {
     const started = start([input ? "pipe" : "ignore", stdout, stderr]);
     // A step may exit without reading; its status tells the story.
-    if (started.child.stdin) input?.pipe(started.child.stdin.on("error", () => {}));
+    if (started.child.stdin) input?.pipe(started.child.stdin.on("error", ignore("the step closed its input")));
     return started;
   }
   const path = join(scratch, `input-${uniqueName()}`);

@@ -1,6 +1,8 @@
 // Which folders a toolchain on PATH needs. Only named parts are shown: credentials often lie right beside them.
+
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
+import { logIgnored } from "../../host/debug.ts";
 import { isInside } from "../../host/paths.ts";
 import { findProgram } from "../../host/processes/subprocess.ts";
 import { MINUTE } from "../../host/values/duration.ts";
@@ -42,7 +44,8 @@ function linkedPrograms(folder: string): string[] {
     return readdirSync(folder, { withFileTypes: true })
       .filter((entry) => entry.isSymbolicLink())
       .flatMap((entry) => findProgram(join(folder, entry.name)) ?? []);
-  } catch {
+  } catch (error) {
+    logIgnored("a toolchain's folder cannot be listed", error);
     return [];
   }
 }

@@ -1,9 +1,8 @@
 // Giving a place the files of a commit, and nothing else.
 import { basename, join } from "node:path";
-import { refreshPaths } from "../../git/checkout/refresh-paths.ts";
 import { GITMODULES, pointerPaths, writeSubmodules } from "../../git/checkout/submodule-files.ts";
 import { areFewAndPlain, switchPaths } from "../../git/checkout/switch-paths.ts";
-import { fetchLfsObjects, refreshIndex, untrustedGit } from "../../git/checkout/untrusted-checkout.ts";
+import { fetchLfsObjects, refreshIndex, refreshPaths, untrustedGit } from "../../git/checkout/untrusted-checkout.ts";
 import { blameCheckout } from "../../git/checkout/unusable-tree.ts";
 import {
   checkOut,

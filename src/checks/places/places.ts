@@ -1,8 +1,10 @@
 // A place is idle while its `idle.json` exists. A lease deletes that file and a clean return writes it again, so a
 // place that a crash left in any state is known by its absence. A place holds no work: it is trashed and remade.
+
 import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { detachedHead, gitDirOf, unregisterWorktree } from "../../git/checkout/worktrees.ts";
+import { logIgnored } from "../../host/debug.ts";
 import { listFolder, makeFolder, readText, uniqueName, writeAtomically } from "../../host/files/files.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
@@ -69,7 +71,8 @@ function readIdle(place: Place): (Filled & { idleSince: number }) | undefined {
     const whole = existsSync(join(place.worktree.path, ".git")) && detachedHead(place.worktree) === contents.commit;
     if (!whole || existsSync(join(gitDirOf(place.worktree), "index.lock"))) return undefined;
     return { place, contents, idleSince: statSync(idleFile(place)).mtimeMs };
-  } catch {
+  } catch (error) {
+    logIgnored("a place is not idle", error);
     return undefined;
   }
 }
@@ -92,8 +95,9 @@ async function reuse(binding: Binding, { place, contents }: Filled, commit: stri
     const changed = await changesTo(binding, contents, commit);
     if (canSwitch(changed))
       return { place, contents: await switchPlace(binding, place, contents, { commit, changed }) };
-  } catch {
+  } catch (error) {
     // The place or the tree may be at fault. A fresh checkout tells which.
+    logIgnored("a place cannot be switched", error);
   }
   discard(binding.host, place);
   return undefined;
@@ -156,8 +160,9 @@ export async function leasePlace(binding: Binding, commit: string, overlaid: boo
         if (since !== undefined) await scrubPlace(binding, place, contents, since);
         // A scrub writes files anew, so their times are no longer known.
         markIdle({ place, contents: { ...contents, stamps: overlaid ? stamps : undefined } });
-      } catch {
+      } catch (error) {
         // Without its idle file it is never used again, and the next lease removes it.
+        logIgnored("a place cannot be scrubbed", error);
         leased.delete(place.folder);
       }
     };

@@ -1,4 +1,5 @@
 // What the scripts of a package.json come down to.
+import { logIgnored } from "../../host/debug.ts";
 
 export interface Package {
   scripts?: Record<string, unknown>;
@@ -9,8 +10,9 @@ export interface Package {
 export function readPackage(text: string): Package {
   try {
     return JSON.parse(text) ?? {};
-  } catch {
+  } catch (error) {
     // The toolchain step will say what is wrong with it.
+    logIgnored("package.json is not JSON", error);
     return {};
   }
 }

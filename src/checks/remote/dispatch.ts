@@ -1,7 +1,9 @@
 // The runner's side of one workflow: start it, keep its lease, read its reports, and end it when it is not wanted.
+
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { ignore } from "../../host/debug.ts";
 import { fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
@@ -10,7 +12,7 @@ import type { TemporalSettings } from "../../settings/temporal.ts";
 import { explainTemporal, NO_SERVER, openTemporal } from "./client.ts";
 import type { LogReceiver } from "./log-receiver.ts";
 import { type Answer, FIRST_LEASE_MS, LONGEST, type Order, RENEW, REPORT, type Report } from "./messages.ts";
-import { callRoll, NO_WORKER } from "./roll-call.ts";
+import { askForWorkers, NO_WORKER } from "./worker-status.ts";
 
 export const RUN_LOST = "run_lost";
 
@@ -43,7 +45,7 @@ export class Dispatch {
       cancel();
       // Unlike a request to cancel, this needs no worker. If it fails, the lease runs out.
       const terminate = () => client.workflow.getHandle(workflowId).terminate("The runner no longer needs it.");
-      await connection.withDeadline(Date.now() + 2 * SECOND, terminate).catch(() => {});
+      await connection.withDeadline(Date.now() + 2 * SECOND, terminate).catch(ignore("the lease ends the workflow"));
       throw error;
     } finally {
       cancel();
@@ -129,7 +131,7 @@ export class Dispatch {
       await this.#pause(leaseMs / 3);
       leaseMs = Math.max(FIRST_LEASE_MS, Math.round((performance.now() - began) / 10));
       // A workflow that has ended or not yet begun takes no signal. Whatever else is wrong, `#follow` meets it too.
-      await this.#patiently(() => handle.signal(RENEW, leaseMs)).catch(() => {});
+      await this.#patiently(() => handle.signal(RENEW, leaseMs)).catch(ignore("the next renewal may arrive"));
     }
   }
 
@@ -137,12 +139,12 @@ export class Dispatch {
   async #watchSettings(): Promise<never> {
     for (;;) {
       await this.#pause(SECOND);
-      const now = await loadSettings(this.host).catch(() => undefined);
+      const now = await loadSettings(this.host).catch(ignore("broken settings are reported elsewhere"));
       if (!now) continue;
       const isSame = isDeepStrictEqual({ ...now.temporal, slots: 0 }, { ...this.settings, slots: 0 });
       if (isSame && now.runs.executor === "temporal") continue;
       const mayBeRunning = this.logs.hasBegun && !this.#isCutOff;
-      if (mayBeRunning && (await callRoll(this.host, this.settings)).problem?.code !== NO_WORKER) continue;
+      if (mayBeRunning && (await askForWorkers(this.host, this.settings)).problem?.code !== NO_WORKER) continue;
       throw fault(RUN_LOST, "The settings changed while the run waited for a worker.", "Try again.");
     }
   }

@@ -1,6 +1,8 @@
 // Which programs a command would run, as far as that can be told without running anything.
+
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { logIgnored } from "../../host/debug.ts";
 import { findProgram } from "../../host/processes/subprocess.ts";
 
 /** Changes when a file is replaced or edited, or a folder gains or loses an entry. */
@@ -25,8 +27,9 @@ export function stampsOfPrograms(folder: string): string[] {
   };
   try {
     return readdirSync(folder).flatMap(stamp);
-  } catch {
+  } catch (error) {
     // A folder may be open to enter and not to list.
+    logIgnored("a folder on the PATH cannot be listed", error);
     return [stampOf(folder)];
   }
 }
@@ -37,8 +40,9 @@ export function shebangOf(program: string): string {
     const file = openSync(program, "r");
     readSync(file, start);
     closeSync(file);
-  } catch {
+  } catch (error) {
     // A program may be executable and not readable.
+    logIgnored("a program cannot be read", error);
   }
   return /^#!(.*)/.exec(start.toString())?.[1] ?? "";
 }

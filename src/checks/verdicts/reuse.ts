@@ -1,4 +1,4 @@
-import { submittedHeads } from "../../git/history/submitted.ts";
+import { submittedHeads } from "../../git/history/work.ts";
 import { DAY } from "../../host/values/duration.ts";
 import type { Run } from "../../store/queue/trials.ts";
 import { builtInPlan } from "../built-ins.ts";

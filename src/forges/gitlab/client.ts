@@ -18,6 +18,7 @@ import {
   Users,
 } from "@gitbeaker/core";
 import { createRequesterFn, type RequestOptions } from "@gitbeaker/requester-utils";
+import { ignore } from "../../host/debug.ts";
 import type { Connection } from "../connection.ts";
 import { forgeError, forgeWords, unreachable } from "../errors.ts";
 
@@ -64,7 +65,9 @@ export function createClient({ site, token, fetch }: Connection) {
       body,
     });
     const { status } = response;
-    const json = (await response.json().catch(() => undefined)) as Record<string, unknown> | undefined;
+    const json = (await response.json().catch(ignore("GitLab's reply is not JSON"))) as
+      | Record<string, unknown>
+      | undefined;
     if (!response.ok) {
       const words = wordsOf(json);
       const error = forgeError(site, status, words, describe(method, address));

@@ -27,10 +27,10 @@ const merged = (reply: Reply): MergeResult => ({ kind: "merged", commit: toReque
 
 export async function merge(client: Client, number: number, call: MergeCall): Promise<MergeResult> {
   const { api, slug } = client;
-  const settle = () =>
+  const readWhenReady = () =>
     readUntil(client, number, (reply) => reply.state !== "locked" && !UNSETTLED.includes(reply.detailed_merge_status));
   const done = (reply: Reply) => reply.state === "merged" && reply.sha === call.head;
-  const before = await settle();
+  const before = await readWhenReady();
   if (done(before)) return merged(before);
   if (before.sha !== call.head) return { kind: "head-moved", words: `its head is now ${before.sha}` };
 
@@ -46,7 +46,7 @@ export async function merge(client: Client, number: number, call: MergeCall): Pr
   try {
     const after = await once(
       () => api.requests.accept(slug, number, options),
-      () => settle().then((reply) => (done(reply) ? reply : undefined)),
+      () => readWhenReady().then((reply) => (done(reply) ? reply : undefined)),
     );
     return done(after) ? merged(after) : { kind: "refused", words: after.merge_error ?? "GitLab did not merge it" };
   } catch (error) {

@@ -1,6 +1,7 @@
 import { policyOf } from "../../checks/policy/policy-of.ts";
 import type { PolicyState } from "../../checks/policy/types.ts";
 import { indexHistory, treeOf } from "../../git/history/history.ts";
+import { ignore } from "../../host/debug.ts";
 import type { Binding } from "../../rigs/binding.ts";
 
 /** A target branch at one tip. */
@@ -20,7 +21,8 @@ let landed: Target | undefined;
 
 export function noteLanding(target: Target, submissions: number): void {
   landed = target;
-  if (submissions >= INDEXED_BATCH) void indexHistory(target.binding.git, target.tip).catch(() => {});
+  if (submissions >= INDEXED_BATCH)
+    void indexHistory(target.binding.git, target.tip).catch(ignore("the history index only saves time"));
 }
 
 export async function targetAt(binding: Binding, branch: string, tip: string): Promise<Target> {

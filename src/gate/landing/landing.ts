@@ -4,6 +4,7 @@ import { siteOf } from "../../forges/site.ts";
 import { uploadLfsObjects } from "../../git/remote/lfs.ts";
 import { pushAsGate } from "../../git/remote/push.ts";
 import { STALLED } from "../../git/remote/transfer.ts";
+import { ignore } from "../../host/debug.ts";
 import { errorCode, explain, fault } from "../../host/errors.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -18,8 +19,8 @@ import { landByMergeCall } from "../requests/merge-call.ts";
 import { confirmRequests } from "../requests/standing.ts";
 import * as cards from "../submissions/failure.ts";
 import { adoptsPolicy, writeLandingCommits } from "./commits.ts";
+import { completeLanding, follow, type LandingResult } from "./complete.ts";
 import { reconcile } from "./reconcile.ts";
-import { follow, type LandingResult, settle } from "./settle.ts";
 
 export interface Pass extends Judgement {
   readonly outcome: { readonly kind: "passed" };
@@ -76,18 +77,18 @@ export async function land(target: Target, candidate: Candidate, { trial }: Pass
   const landing = landings.intendLanding(host, intent);
   if (!landing) return { kind: "overtaken" };
   const pushing = pushAsGate(binding.git, { remote: binding.remote, branch, from: base, to: commit });
-  const hasLanded = pushing.then(({ kind }) => kind === "pushed").catch(() => false);
+  const hasLanded = pushing.then(({ kind }) => kind === "pushed").catch(ignore("the landing reports the push", false));
   const following = follow(binding, branch, commit, hasLanded);
   const push = await pushing;
   if (push.kind === "pushed") {
-    await settle(binding, landing, following);
+    await completeLanding(binding, landing, following);
     return { kind: "landed", target: { binding, branch, tip: commit, tree: candidate.tree, policy: candidate.policy } };
   }
   if (push.kind !== "unknown") landings.dropLanding(host, landing.id);
   // A race that is lost on the server also reads as a refusal, so the tip decides.
   if ((await reconcile(binding, branch)) !== base) return { kind: "overtaken" };
-  const isPassing = /cannot lock ref|failed to (lock|update ref)|unpacker error/.test(push.words);
-  if (push.kind === "refused" && !isPassing)
+  const isTransient = /cannot lock ref|failed to (lock|update ref)|unpacker error/.test(push.words);
+  if (push.kind === "refused" && !isTransient)
     return { kind: "refused", failure: cards.pushRefused(branch, push.words, site !== undefined) };
   const message = `The push to ${rig.url} did not go through: ${push.words}`;
   throw fault(UNREACHABLE, message, "Check the network, and that your git credentials may push there.");

@@ -6,7 +6,7 @@ import { fetchTip } from "../../rigs/canonical.ts";
 import * as landings from "../../store/queue/landings.ts";
 import { treeDiffers } from "../requests/cards.ts";
 import { settleMergeCall } from "../requests/settle-merge-call.ts";
-import { follow, settle } from "./settle.ts";
+import { completeLanding, follow } from "./complete.ts";
 
 /** Asks the canonical for a target's tip, and settles the pushes and merge calls whose outcome was unknown. */
 export async function reconcile(binding: Binding, branch: string): Promise<string> {
@@ -15,7 +15,7 @@ export async function reconcile(binding: Binding, branch: string): Promise<strin
   for (const landing of landings.unsettledLandings(host, rig.id, branch)) {
     if (landing.request !== null) tip = (await settleMergeCall(binding, landing, landing.request))?.tip ?? tip;
     else if (await contains(binding.git, tip, landing.commit))
-      await settle(binding, landing, follow(binding, branch, tip));
+      await completeLanding(binding, landing, follow(binding, branch, tip));
     else if (tip === landing.base) landings.setLandingState(host, landing.id, "doubtful");
     else landings.dropLanding(host, landing.id);
   }

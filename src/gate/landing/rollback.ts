@@ -10,9 +10,9 @@ import { summonRunner } from "../../runner-client/summon.ts";
 import { intendRollback, landingOfGeneration } from "../../store/queue/generations.ts";
 import { dropLanding } from "../../store/queue/landings.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
+import { completeLanding, follow } from "./complete.ts";
 import { withLandingLock } from "./lock.ts";
 import { reconcile } from "./reconcile.ts";
-import { follow, settle } from "./settle.ts";
 
 export interface Rollback {
   readonly targetGeneration: number;
@@ -75,7 +75,7 @@ async function landUnderLock(binding: Binding, seed: string, rollback: Rollback)
   const push = await pushAsGate(git, { remote, branch, from: base, to: commit });
   const rolledBack = { generation: current + 1, commit };
   if (push.kind === "pushed") {
-    await settle(binding, landing, follow(binding, branch, commit));
+    await completeLanding(binding, landing, follow(binding, branch, commit));
     return rolledBack;
   }
   if (push.kind !== "unknown") dropLanding(host, landing.id);

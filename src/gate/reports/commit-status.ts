@@ -26,8 +26,8 @@ export function postStatus(binding: Binding, forge: Forge, submission: Submissio
   return inTurn(binding, submission, async (report) => {
     const { id, head, news, told, toldStatus } = report;
     // A push may be relying on the success. Only a new hold or an ending shows that none is.
-    const isPassing = toldStatus === "passed" && (news === "queued" || news === told);
-    if (isPassing || toldStatus === news || hasNewerOfHead(host, report)) return;
+    const keepsSuccess = toldStatus === "passed" && (news === "queued" || news === told);
+    if (keepsSuccess || toldStatus === news || hasNewerOfHead(host, report)) return;
     await forge.setStatus(head, statusOf(report, maskOf(binding)));
     updateReport(host, id, { toldStatus: news });
   });

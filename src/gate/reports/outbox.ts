@@ -1,4 +1,5 @@
 import { mapLimited } from "../../host/concurrency.ts";
+import { ignore } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../host/values/duration.ts";
@@ -68,7 +69,7 @@ export class Outbox {
       binding,
       forge: await requireForge(binding),
     }));
-    await opening.catch(() => {});
+    await opening.catch(ignore("each report says that the forge did not open"));
     let outage: unknown;
     // One request's reports go in order, so an older one never overtakes a newer.
     await mapLimited([...new Set(reports.map(({ request }) => request))], 4, async (request) => {
@@ -79,7 +80,7 @@ export class Outbox {
           if (outage) throw outage;
           const { binding, forge } = await opening;
           await deliver(binding, forge, report);
-          this.#settle(report);
+          this.#markTold(report);
         } catch (error) {
           if (isOutage(error)) outage = error;
           this.#postpone(report, clip(oneLine(explain(error).message), 500), isOutage(error));
@@ -88,7 +89,7 @@ export class Outbox {
     });
   }
 
-  #settle({ id, news }: Report): void {
+  #markTold({ id, news }: Report): void {
     this.#retries.delete(id);
     updateReport(this.host, id, { told: news, reportError: null });
   }
@@ -107,7 +108,7 @@ export class Outbox {
       since: last?.since ?? performance.now(),
       isOutage,
     });
-    if (isStale) this.#settle(report);
+    if (isStale) this.#markTold(report);
     else updateReport(this.host, id, { reportError: reason });
   }
 

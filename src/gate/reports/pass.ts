@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { forgeOf } from "../../forges/open.ts";
 import { mapLimited } from "../../host/concurrency.ts";
+import { ignore } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -29,7 +30,9 @@ export async function reportPass(binding: Binding, submissions: readonly Submiss
     });
     if (commit === undefined || isOver) return;
     // Most forges refuse a status for a commit that has not been pushed.
-    await forge.setStatus(commit, { state: "success", description: "Passes every check" }).catch(() => {});
+    await forge
+      .setStatus(commit, { state: "success", description: "Passes every check" })
+      .catch(ignore("the status of a passed commit was not set"));
   }
   async function outwait(): Promise<void> {
     while (!isOver && performance.now() - answeredAt < PATIENCE_MS) await sleep(SECOND / 4);

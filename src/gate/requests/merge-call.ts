@@ -10,7 +10,7 @@ import { dropLanding, type Intent, intendLanding } from "../../store/queue/landi
 import { moveSubmission } from "../../store/queue/submissions.ts";
 import type { Candidate } from "../candidates/candidate.ts";
 import { policiesOf } from "../candidates/judge.ts";
-import type { LandingResult } from "../landing/settle.ts";
+import type { LandingResult } from "../landing/complete.ts";
 import { reportPass } from "../reports/pass.ts";
 import { fromError } from "../submissions/failure.ts";
 import * as cards from "./cards.ts";

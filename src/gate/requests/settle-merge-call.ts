@@ -6,7 +6,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip, UNREACHABLE } from "../../rigs/canonical.ts";
 import * as landings from "../../store/queue/landings.ts";
 import { type Submission, submissionById } from "../../store/queue/submissions.ts";
-import { follow, settle } from "../landing/settle.ts";
+import { completeLanding, follow } from "../landing/complete.ts";
 import { fitFailure, fromError } from "../submissions/failure.ts";
 import { treeDiffers } from "./cards.ts";
 
@@ -39,7 +39,7 @@ export async function recordMerge(binding: Binding, intent: landings.Landing, na
   };
   const following = follow(binding, landing.target, tip);
   const isAsTested = tree === intent.tree;
-  if (isAsTested) await settle(binding, landing, following);
+  if (isAsTested) await completeLanding(binding, landing, following);
   else {
     await following;
     landings.settleLanding(host, landing, fitFailure(fromError(treeDiffers(landing, intent.commit))));

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { KEEP_VERDICTS_MS } from "../../checks/verdicts/reuse.ts";
 import { updateRefs } from "../../git/history/history.ts";
+import { ignore } from "../../host/debug.ts";
 import { listFolder, unlessMissing } from "../../host/files/files.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
@@ -25,7 +26,7 @@ export const pinOf = (id: number): string => `${PINS}${id}`;
 export async function dropSpentPins(host: Host): Promise<void> {
   for (const rig of allRigs(host)) {
     const ids = spentPins(host, rig.id, Date.now() - KEEP_PINS_MS);
-    const binding = ids.length > 0 && (await bind(host, rig).catch(() => undefined));
+    const binding = ids.length > 0 && (await bind(host, rig).catch(ignore("the rig does not bind")));
     if (!binding) continue;
     await updateRefs(binding.git, Object.fromEntries(ids.map((id) => [pinOf(id), null])));
     markUnpinned(host, ids);
@@ -39,7 +40,7 @@ export async function dropStrayPins(host: Host): Promise<void> {
     const isOld = (id: string): boolean =>
       (unlessMissing(() => statSync(join(folder, id)))?.mtimeMs ?? Infinity) < Date.now() - DAY;
     const stray = listFolder(folder).filter((id) => /^\d+$/.test(id) && isOld(id) && !submissionById(host, Number(id)));
-    const binding = stray.length > 0 && (await bind(host, rig).catch(() => undefined));
+    const binding = stray.length > 0 && (await bind(host, rig).catch(ignore("the rig does not bind")));
     if (binding) await updateRefs(binding.git, Object.fromEntries(stray.map((id) => [pinOf(Number(id)), null])));
   }
 }

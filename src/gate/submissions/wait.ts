@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { staysHere } from "../../checks/remote/placement.ts";
-import { type RollCall, RollCalls } from "../../checks/remote/roll-call.ts";
+import { type WorkerStatus, WorkerWatch } from "../../checks/remote/worker-status.ts";
 import { fault, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
@@ -21,7 +21,7 @@ export interface Progress {
   /** Says so while the runner waits for a silent canonical. */
   readonly silence?: string;
   /** Who takes the runs, when they go to workers. */
-  readonly remote?: RollCall | null;
+  readonly remote?: WorkerStatus | null;
 }
 
 export interface WaitOptions {
@@ -65,7 +65,7 @@ export function runnerKeeper(host: Host, hint: string): () => void {
 export async function waitFor(host: Host, id: number, options: WaitOptions = {}): Promise<Submission> {
   const { onProgress, timeoutMs = Number.POSITIVE_INFINITY, signal } = options;
   const startedAt = performance.now();
-  const rollCalls = new RollCalls(host);
+  const workerWatch = new WorkerWatch(host);
   const keepRunner = runnerKeeper(host, `It is still queued: run \`slipway wait ${id}\`.`);
   try {
     for (let lookedAt = startedAt; ; ) {
@@ -81,13 +81,13 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
         lookedAt = performance.now();
         keepRunner();
         const mayAsk = onProgress && waited > ASK_AFTER_MS && submission.kind !== "warm";
-        if (mayAsk && !staysHere(host, submission.rigId)) void rollCalls.refresh();
-        onProgress?.({ ...progressOf(host, submission), remote: rollCalls.latest });
+        if (mayAsk && !staysHere(host, submission.rigId)) void workerWatch.refresh();
+        onProgress?.({ ...progressOf(host, submission), remote: workerWatch.latest });
       }
       await sleep(Math.min(3 + waited / 100, 200));
     }
   } finally {
-    rollCalls.close();
+    workerWatch.close();
   }
 }
 

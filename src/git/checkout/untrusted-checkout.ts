@@ -2,7 +2,7 @@
 import { pathToFileURL } from "node:url";
 import { fault, refusal } from "../../host/errors.ts";
 import type { Environment } from "../../host/host.ts";
-import { Git, type GitLocation, gitWords, type Overrides } from "../git.ts";
+import { Git, type GitLocation, gitWords, LITERAL_PATHS, type Overrides } from "../git.ts";
 import { UnusableTree } from "./unusable-tree.ts";
 
 const EVERY_LFS_FILE: Overrides = {
@@ -48,4 +48,16 @@ export async function refreshIndex(git: Git): Promise<void> {
     ["update-index", "-q", "--ignore-submodules", "--ignore-missing", "--unmerged", "--refresh"],
     [0, 1],
   );
+}
+
+/** Git compares every entry with every path, so past this many a whole refresh is faster. */
+const FEW = 50;
+
+/** Tells the index the new times of some files, whose content is as it was. */
+export async function refreshPaths(git: Git, paths: readonly string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const options = { env: LITERAL_PATHS };
+  // Git refuses a path that its index lacks, such as a submodule's file.
+  if (paths.length <= FEW && (await git.attempt(["add", "--refresh", "--", ...paths], options)).status === 0) return;
+  await refreshIndex(git);
 }

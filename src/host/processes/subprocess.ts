@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { accessSync, appendFileSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { ignore, logIgnored } from "../debug.ts";
 import { errorCode, fault } from "../errors.ts";
 import type { Environment } from "../host.ts";
 import { oneLine, withoutCredentials } from "../values/text.ts";
@@ -32,8 +33,9 @@ function trace(file: string, startedAt: number, words: readonly string[]): void 
   const command = oneLine(withoutCredentials(words.join(" ")));
   try {
     appendFileSync(file, `${startedAt} ${process.pid} ${Date.now() - startedAt}ms ${command}\n`);
-  } catch {
+  } catch (error) {
     // A trace that cannot be written must not fail the work that it describes.
+    logIgnored("the trace cannot be written", error);
   }
 }
 
@@ -65,7 +67,7 @@ export function runProgram(program: string, args: readonly string[], options: Pr
     child.stdout?.on("data", (chunk: Buffer) => out.push(chunk));
     child.stderr?.on("data", (chunk: Buffer) => err.push(chunk));
     // A program may exit without reading its input; its status tells the story.
-    child.stdin?.on("error", () => {}).end(input);
+    child.stdin?.on("error", ignore("the program closed its input")).end(input);
     child.on("error", (error) => {
       clearTimeout(timer);
       clearInterval(looks);

@@ -5,6 +5,7 @@ import { createChange, GOAL_LIMIT } from "../../changes/create.ts";
 import { changeDiff } from "../../changes/diff.ts";
 import { readOutput } from "../../changes/output.ts";
 import { changeView, findChange } from "../../changes/view.ts";
+import { ignore } from "../../host/debug.ts";
 import type { Host } from "../../host/host.ts";
 import { bindProject, findProject, rigOfProject } from "../../projects/find.ts";
 import { type Binding, bind } from "../../rigs/binding.ts";
@@ -68,7 +69,7 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     async run({ params, query }) {
       const changes = changesOf(host, (await owner.rig(params)).id, query.limit);
       // Settings that cannot be read hide no change. Creating one says what is wrong with them.
-      const settings = await loadSettings(host).catch(() => undefined);
+      const settings = await loadSettings(host).catch(ignore("broken settings are reported elsewhere"));
       const agent = settings?.agent ? agentLabel(settings.agent) : null;
       return { changes: changes.map((change) => changeView(host, change)), agent };
     },

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { staysHere } from "../../checks/remote/placement.ts";
-import { RollCalls } from "../../checks/remote/roll-call.ts";
+import { WorkerWatch } from "../../checks/remote/worker-status.ts";
 import { gateStatus } from "../../gate/status.ts";
 import { timelineOf } from "../../gate/submissions/timeline.ts";
 import type { Host } from "../../host/host.ts";
@@ -16,11 +16,11 @@ import { type Api, addRoute } from "../route.ts";
 import * as schemas from "../schemas.ts";
 
 export function rigRoutes(api: Api, host: Host, inspections: Inspections): void {
-  const rollCalls = new RollCalls(host);
+  const workerWatch = new WorkerWatch(host);
 
   /** Waits no longer than `patienceMs` for git or for Temporal. */
   async function refresh(rigs: readonly Rig[], patienceMs: number): Promise<void> {
-    const called = Promise.race([rollCalls.refresh(), sleep(patienceMs, undefined, { ref: false })]);
+    const called = Promise.race([workerWatch.refresh(), sleep(patienceMs, undefined, { ref: false })]);
     await Promise.all([inspections.refresh(rigs, patienceMs), called]);
   }
 
@@ -44,7 +44,7 @@ export function rigRoutes(api: Api, host: Host, inspections: Inspections): void 
     answer: schemas.rigList,
     async run() {
       await refresh(allRigs(host), 0.7 * SECOND);
-      return { rigs: allRigs(host).map((rig) => describe(rig, 5)), runner: runner(), remote: rollCalls.latest };
+      return { rigs: allRigs(host).map((rig) => describe(rig, 5)), runner: runner(), remote: workerWatch.latest };
     },
   });
 
@@ -58,7 +58,7 @@ export function rigRoutes(api: Api, host: Host, inspections: Inspections): void 
     async run({ params }) {
       await refresh([rigNamed(host, params.rig)], 3 * SECOND);
       const rig = rigNamed(host, params.rig);
-      const remote = staysHere(host, rig.id) ? null : rollCalls.latest;
+      const remote = staysHere(host, rig.id) ? null : workerWatch.latest;
       return { ...describe(rig, 30), runner: runner(), remote, trials: timelineOf(host, rig, 60) };
     },
   });

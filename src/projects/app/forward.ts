@@ -1,5 +1,7 @@
 // Streams one request to workerd, and its answer back.
+
 import { type Agent, type ClientRequest, type IncomingMessage, type ServerResponse, request as send } from "node:http";
+import { logIgnored } from "../../host/debug.ts";
 import { passedOn } from "./headers.ts";
 import { APP_LIMITS } from "./limits.ts";
 import { sendNotice } from "./notices.ts";
@@ -45,8 +47,9 @@ export function forward(upstream: Upstream, request: IncomingMessage, response: 
     answer.on("error", fail);
     try {
       response.writeHead(answer.statusCode ?? 502, passedOn(answer.rawHeaders));
-    } catch {
+    } catch (error) {
       // Node refuses some headers that workerd sends, and a throw here would end the server.
+      logIgnored("Node refuses the app's headers", error);
       return void response.destroy();
     }
     // A stream of events may send nothing for a long time.

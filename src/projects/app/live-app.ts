@@ -1,7 +1,10 @@
 // Decides when one project's workerd starts and stops. Requests are held while it does either.
+
+import { appendFileSync, renameSync, statSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { logIgnored } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import { makeFolder } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
@@ -10,11 +13,29 @@ import { loadSettings } from "../../settings/settings.ts";
 import type { Project } from "../../store/apps/projects.ts";
 import { acquireLock, type Lock } from "../../store/processes/locks.ts";
 import { projectFolder } from "../find.ts";
-import { appendToLog, appLogPath, noteInLog } from "./app-log.ts";
 import { AppProcess, TICK_MS } from "./app-process.ts";
 import { launchConfined } from "./confine.ts";
+import { APP_LIMITS } from "./limits.ts";
 import { type Notice, sendNotice } from "./notices.ts";
 import type { Route } from "./routes.ts";
+
+const appLogPath = (host: Host, project: Project): string => join(projectFolder(host, project), "app.log");
+
+/** A full log replaces `app.log.1`. */
+function appendToLog(path: string, text: string): void {
+  try {
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size + Buffer.byteLength(text) > APP_LIMITS.logBytes) renameSync(path, `${path}.1`);
+    appendFileSync(path, text, { mode: 0o600 });
+  } catch (error) {
+    // A log that cannot be written must not take the app down.
+    logIgnored("the app's log cannot be written", error);
+  }
+}
+
+/** Slipway's own lines, among the app's. */
+const noteInLog = (path: string, note: string): void =>
+  appendToLog(path, `[slipway ${new Date().toISOString()}] ${note}\n`);
 
 /** The pause before a start, by failures in a row. The last one repeats. */
 const BACKOFF_MS = [0, 0, 250, 500, 1000, 2000, 4000, 8000, 15_000];
@@ -71,7 +92,7 @@ export class LiveApp {
   }
 
   #change(): void {
-    this.#changing ??= this.#settle()
+    this.#changing ??= this.#converge()
       .catch((error) => this.#giveUp(error))
       .finally(() => {
         this.#changing = undefined;
@@ -79,7 +100,7 @@ export class LiveApp {
       });
   }
 
-  async #settle(): Promise<void> {
+  async #converge(): Promise<void> {
     for (;;) {
       const [wanted, process] = [this.#wanted(), this.#running?.process];
       if (process && this.#isDue(process, wanted)) await this.#retire(process);

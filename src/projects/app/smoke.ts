@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import { scratchPath } from "../../host/files/scratch.ts";
 import { deleteFolders } from "../../host/files/trash.ts";
@@ -18,7 +19,7 @@ const PAGES = [
 async function firstFailure(workerd: Workerd): Promise<string | undefined> {
   for (const { path, below } of PAGES) {
     const signal = AbortSignal.timeout(APP_LIMITS.startMs);
-    const status = await statusOf(workerd, "app.localhost", path, signal).catch(() => undefined);
+    const status = await statusOf(workerd, "app.localhost", path, signal).catch(ignore("the app gave no answer"));
     if (signal.aborted) return `GET ${path} had no answer after ${formatDuration(APP_LIMITS.startMs)}`;
     if (status === undefined) return `the app crashed on GET ${path}`;
     if (status >= below) return `GET ${path} answered ${status}`;

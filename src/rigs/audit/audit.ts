@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname } from "node:path";
 import { mapLimited } from "../../host/concurrency.ts";
+import { ignore } from "../../host/debug.ts";
 import { explain, refusal } from "../../host/errors.ts";
 import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
@@ -98,7 +99,9 @@ export async function audit(host: Host, folders: string[], files: { intent?: str
   const { found, unreadable } = findRepositories(folders.map(searchRoot));
   for (const folder of unreadable) host.warn(`The folder ${folder} cannot be read, so it was not searched.`);
   // Before any git starts, so that the audit does not count itself.
-  const processes = (await liveProcesses(host).catch(() => undefined))?.filter(({ pid }) => pid !== process.pid);
+  const processes = (await liveProcesses(host).catch(ignore("processes cannot be listed")))?.filter(
+    ({ pid }) => pid !== process.pid,
+  );
   const rigs = hasRecords(host) ? allRigs(host) : [];
   const originals = await openOriginals(host, rigs, intent?.rigs ?? []);
   const probes = await mapLimited(found, AT_ONCE, (each) => probe(host, each));

@@ -1,6 +1,8 @@
 // The one place that decides which rig a server acts on. It never looks at the installation root.
+
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
@@ -37,7 +39,7 @@ async function rigAtRoot(host: Host, { path, origin }: ConfiguredRoot): Promise<
   if (!existsSync(path)) throw refusal("bad_root", `${path} (${origin}) does not exist.`, listHint);
   const rig = allRigs(host).find((candidate) => realPath(candidate.path) === realPath(path));
   if (rig) return rig;
-  const [near] = (await locate(host, path).catch(() => undefined))?.rigs ?? [];
+  const [near] = (await locate(host, path).catch(ignore("no rig is near the path")))?.rigs ?? [];
   const hint = near
     ? `It belongs to the rig ${near.name}. Name that rig's own path: ${near.path}`
     : `${listHint} To register this one, run \`slipway rig add ${shellWord(path)}\`.`;

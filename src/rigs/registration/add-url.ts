@@ -9,6 +9,7 @@ import { Git, gitWords } from "../../git/git.ts";
 import { resolveCommit } from "../../git/history/history.ts";
 import { askBranches, cloneWithoutFiles, isShallow, resolveSubmoduleUrls } from "../../git/remote/clones.ts";
 import { copyLfsObjects } from "../../git/remote/lfs.ts";
+import { ignore } from "../../host/debug.ts";
 import { explain, fault, refusal } from "../../host/errors.ts";
 import { listFolder } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
@@ -66,7 +67,9 @@ function upstreamOf(host: Host, { config, root }: Clone): string {
 /** The name of the remote by which a folder's clone points to a repository. */
 async function remoteFor(host: Host, path: string, identity: string): Promise<string | undefined> {
   if (!existsSync(join(path, ".git/HEAD"))) return undefined;
-  const config = await readConfig(new Git(host.env, { gitDir: join(path, ".git") })).catch(() => new Map());
+  const config = await readConfig(new Git(host.env, { gitDir: join(path, ".git") })).catch(
+    ignore("the folder's git config is unreadable", new Map()),
+  );
   return remotesOf(config).find(({ url }) => tryAddress(url, path)?.identity === identity)?.name;
 }
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
@@ -31,7 +32,7 @@ export async function registerOnce(host: Host, body: () => Promise<Registration>
   const registration = await whileRegistering(host, body);
   await recordEnvironment(host, registration.rig);
   // A rig that was there already may be broken, which `rig verify` reports.
-  const binding = await bind(host, registration.rig).catch(() => undefined);
+  const binding = await bind(host, registration.rig).catch(ignore("the rig does not bind"));
   if (binding) await recordDestinations(binding);
   return registration;
 }

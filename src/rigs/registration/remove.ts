@@ -1,3 +1,4 @@
+import { ignore } from "../../host/debug.ts";
 import { explain, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { plural, someOf } from "../../host/values/text.ts";
@@ -52,7 +53,7 @@ function requireNoProject(host: Host, { id, name }: Rig): void {
 /** Forgets a rig, and deletes no checkout and no canonical. Gives the folders of the workspaces that it let go. */
 export async function removeRig(host: Host, rig: Rig, force: boolean): Promise<string[]> {
   // The submissions of a broken rig can be neither landed nor withdrawn, so they must not pin it for ever.
-  const isBroken = force && !(await bind(host, rig).catch(() => undefined));
+  const isBroken = force && !(await bind(host, rig).catch(ignore("the rig does not bind")));
   return whileRegistering(host, async () => {
     const left = workspacesOf(host, rig.id).map(({ path }) => path);
     deleteRig(host, rig.id, () => {

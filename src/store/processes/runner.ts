@@ -32,5 +32,5 @@ export const updateRunner = (host: Host, fields: Partial<RunnerRecord>): void =>
 export const countChoreRequest = (host: Host): void =>
   void database(host).run("UPDATE runner SET choresDue = choresDue + 1");
 
-export const settleChores = (host: Host, requests: number): void =>
+export const markChoresDone = (host: Host, requests: number): void =>
   void database(host).run("UPDATE runner SET choresDue = max(0, choresDue - ?)", requests);

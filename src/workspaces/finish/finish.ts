@@ -9,7 +9,7 @@ import { type Kept, keptFrom } from "../../store/repositories/kept.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { isMissing, isOutOfSight, problemWith, unknownItem, worktreeOf } from "../find.ts";
 import { type Heads, keep, readHeads } from "../kept/keep.ts";
-import { settle } from "../kept/settle.ts";
+import { recoverWorkspace } from "../kept/recover.ts";
 import { withItemLock } from "../locks.ts";
 import {
   foreignCheckout,
@@ -40,7 +40,7 @@ export async function finishWorkspace(
   { force, here }: { force?: boolean; here?: Location } = {},
 ): Promise<Kept> {
   const kept = await withItemLock(binding, named.item, async () => {
-    const workspace = await settle(binding, named.item);
+    const workspace = await recoverWorkspace(binding, named.item);
     if (workspace?.id !== named.id) {
       const done = keptFrom(binding.host, named.id);
       if (done) return done;

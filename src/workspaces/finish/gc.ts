@@ -10,7 +10,7 @@ import { type Workspace, workspacesOf } from "../../store/repositories/workspace
 import { problemWith, worktreeOf } from "../find.ts";
 import { activeSince } from "../idle.ts";
 import { type Heads, keep, readHeads } from "../kept/keep.ts";
-import { settle } from "../kept/settle.ts";
+import { recoverWorkspace } from "../kept/recover.ts";
 import { withItemLock } from "../locks.ts";
 import { hasOwnCommit } from "../own-work/landed.ts";
 import { foreignCheckout, lastTip, liveProcess, openSubmission, uncommittedWork, unlandedWork } from "./obstacles.ts";
@@ -57,7 +57,7 @@ export async function reapWorkspaces(binding: Binding, { dryRun = false } = {}):
     return tip;
   };
   const reap = async (listed: Workspace): Promise<string | undefined> => {
-    const workspace = dryRun ? listed : await settle(binding, listed.item);
+    const workspace = dryRun ? listed : await recoverWorkspace(binding, listed.item);
     if (!workspace) return undefined;
     const heads = await readHeads(binding, workspace);
     const reason = await reasonToKeep(binding, workspace, heads, { idleMs, tip: () => tipOf(workspace.target) });

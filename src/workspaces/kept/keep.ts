@@ -1,4 +1,4 @@
-// Removal is two renames, and so is its undoing. The folder's rename decides: see `settle`.
+// Removal is two renames, and so is its undoing. The folder's rename decides: see `recoverWorkspace`.
 
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";

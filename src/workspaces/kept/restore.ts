@@ -16,7 +16,7 @@ import { mend } from "../mend.ts";
 import { BRANCH_PATTERNS, checkItem, commandFor, freeBranch, slugOf } from "../names.ts";
 import { badFolder, chosenFolder, isVacant } from "../start/folder.ts";
 import { leasePort } from "../start/ports.ts";
-import { settle } from "./settle.ts";
+import { recoverWorkspace } from "./recover.ts";
 import { refill } from "./slim.ts";
 import { refillCaches } from "./slim-caches.ts";
 import { abandonRestore, completeRestore } from "./unkeep.ts";
@@ -88,7 +88,7 @@ export async function restoreWorkspace(binding: Binding, request: RestoreRequest
   requireUnarchived(host, rig.id);
   return withItemLock(binding, item, async () => {
     const wasCutOff = workspaceByItem(host, rig.id, item)?.state === "restoring";
-    const live = await settle(binding, item);
+    const live = await recoverWorkspace(binding, item);
     if (live && wasCutOff) return mend(binding, live);
     const kept = restorable(host, rig.id).find((other) => other.item === item && (id === undefined || other.id === id));
     if (live) {

@@ -2,6 +2,7 @@ import { renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { adoptIndex, checkOutLoose } from "../../git/checkout/loose-checkout.ts";
 import { gitDirOf } from "../../git/checkout/worktrees.ts";
+import { ignore } from "../../host/debug.ts";
 import { makeFolder } from "../../host/files/files.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -36,7 +37,9 @@ async function moveIn(binding: Binding, workspace: Workspace, tip: string, pool:
  * untouched and a plain checkout follows. After a crash, that checkout completes what was moved.
  */
 export async function claimSpare(binding: Binding, workspace: Workspace, tip: string): Promise<Spare | undefined> {
-  return moveIn(binding, workspace, tip, poolOf(binding.host, binding.rig)).catch(() => undefined);
+  return moveIn(binding, workspace, tip, poolOf(binding.host, binding.rig)).catch(
+    ignore("a fresh checkout stands in for the spare"),
+  );
 }
 
 /** Gives the registered worktree the rest of its spare. */

@@ -1,9 +1,11 @@
 // A rig's spares are folders in its pool. A rename takes one out and puts one in, so `start` needs no lock.
 // `ready-*` can be claimed, `draft-*` belongs to the holder of the pool's lock, `claimed-*` to one `start`.
+
 import { renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkoutRules, type LooseCheckout } from "../../git/checkout/loose-checkout.ts";
 import { changedPaths } from "../../git/history/history.ts";
+import { ignore, logIgnored } from "../../host/debug.ts";
 import {
   listFolder,
   makeFolder,
@@ -57,8 +59,9 @@ export const foldersIn = (pool: string, kind: "ready" | "draft" | "claimed"): st
 function readSpare(folder: string): Spare[] {
   try {
     return [{ ...(JSON.parse(readText(join(folder, MANIFEST)) ?? "") as Spare), folder }];
-  } catch {
+  } catch (error) {
     // It was claimed a moment ago, or is damaged.
+    logIgnored("a spare is claimed or damaged", error);
     return [];
   }
 }
@@ -90,7 +93,7 @@ export async function fits(binding: Binding, spare: Spare, commit: string, sourc
     /(^|\/)\.(gitattributes|gitignore|gitmodules|lfsconfig)$/i.test(path) ||
     cached.some((other) => isInside(path, other) || isInside(other, path));
   // After a forced push, `git gc` may have taken the spare's commit.
-  const changed = await changedPaths(binding.git, spare.commit, commit).catch(() => undefined);
+  const changed = await changedPaths(binding.git, spare.commit, commit).catch(ignore("a spare cannot be compared"));
   return changed !== undefined && !changed.some(reachesFurther);
 }
 
@@ -103,7 +106,8 @@ export async function askForSpares({ host, rig }: Binding): Promise<void> {
   const pool = poolOf(host, rig);
   // Loading the settings' parser takes longer than claiming a spare does.
   const isSet = readTypedText(host.paths.settings)?.includes("spares");
-  const isOff = isSet && !(await loadSettings(host).catch(() => undefined))?.workspaces.spares;
+  const isOff =
+    isSet && !(await loadSettings(host).catch(ignore("broken settings are reported elsewhere")))?.workspaces.spares;
   if (isOff && usedAt(pool) === undefined) return;
   markUsed(pool);
   if (runnerRecord(host).stoppedAt === null) requestChores(host);

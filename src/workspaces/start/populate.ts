@@ -30,13 +30,13 @@ export async function fillSubmodules(binding: Binding, workspace: Workspace, pat
 }
 
 /** What the caller has read or done already. */
-export interface Furnished {
+export interface Populated {
   readonly policy?: CachePolicy | undefined;
   readonly hasCaches?: boolean;
 }
 
 /** Adds what a checkout of the commit leaves out. */
-export async function furnish(binding: Binding, workspace: Workspace, known: Furnished = {}): Promise<void> {
+export async function populate(binding: Binding, workspace: Workspace, known: Populated = {}): Promise<void> {
   const { host, git } = binding;
   await fillSubmodules(binding, workspace);
   if (!known.hasCaches) await giveCaches(binding, workspace, known.policy);

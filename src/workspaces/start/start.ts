@@ -11,6 +11,7 @@ import {
 } from "../../git/checkout/worktrees.ts";
 import { isAncestor, resolveCommit } from "../../git/history/history.ts";
 import { branchesHolding, branchTips, createBranch, deleteBranchAt } from "../../git/refs/branches.ts";
+import { ignore } from "../../host/debug.ts";
 import { errorCode, refusal } from "../../host/errors.ts";
 import { listFolder, realPath, uniqueName } from "../../host/files/files.ts";
 import { inQuotes } from "../../host/values/text.ts";
@@ -27,7 +28,7 @@ import {
 } from "../../store/repositories/workspaces.ts";
 import { isMissing, worktreeOf } from "../find.ts";
 import { markActive } from "../idle.ts";
-import { settle } from "../kept/settle.ts";
+import { recoverWorkspace } from "../kept/recover.ts";
 import { withItemLock } from "../locks.ts";
 import { mend, register } from "../mend.ts";
 import { BRANCH_PATTERNS, checkItem, freeBranch, slugOf } from "../names.ts";
@@ -36,7 +37,7 @@ import { askForSpares } from "../spares/pool.ts";
 import { cachePolicy } from "./caches.ts";
 import { isStaged, makeRoom } from "./city-folder.ts";
 import { defaultFolder, startFolder } from "./folder.ts";
-import { type Furnished, furnish } from "./populate.ts";
+import { type Populated, populate } from "./populate.ts";
 import { leasePort } from "./ports.ts";
 
 export interface StartRequest {
@@ -95,14 +96,14 @@ async function parentOf(
 async function fill(binding: Binding, workspace: Workspace, tip?: string): Promise<Workspace> {
   const [, policy] = await Promise.all([
     checkOut(gitIn(binding.git, worktreeOf(binding, workspace)), "HEAD"),
-    // It must not fail first, or the clean-up would race with the checkout. `furnish` then reads it again.
-    tip === undefined ? undefined : cachePolicy(binding, tip).catch(() => undefined),
+    // It must not fail first, or the clean-up would race with the checkout. `populate` then reads it again.
+    tip === undefined ? undefined : cachePolicy(binding, tip).catch(ignore("the policy is read again later")),
   ]);
   return complete(binding, workspace, { policy });
 }
 
-async function complete(binding: Binding, workspace: Workspace, known?: Furnished): Promise<Workspace> {
-  await furnish(binding, workspace, known);
+async function complete(binding: Binding, workspace: Workspace, known?: Populated): Promise<Workspace> {
+  await populate(binding, workspace, known);
   return updateWorkspace(binding.host, workspace, { state: "ready" });
 }
 
@@ -227,7 +228,7 @@ export async function startWorkspace(binding: Binding, request: StartRequest): P
   if (agent !== undefined && (agent.length > LONGEST_AGENT || agent.includes("\0")))
     throw refusal("bad_agent", `An agent's name is text of up to ${LONGEST_AGENT} characters.`, "Shorten `--agent`.");
   return withItemLock(binding, item, async () => {
-    const found = await settle(binding, item);
+    const found = await recoverWorkspace(binding, item);
     if (!found) {
       const workspace = await create(binding, request);
       await askForSpares(binding);

@@ -1,7 +1,7 @@
 // Each step in a container of its own, from the image that the policy names. docs/containers.md says it in words.
 
 import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fault } from "../../../host/errors.ts";
 import { realPath, uniqueName } from "../../../host/files/files.ts";
 import { digest } from "../../../host/values/text.ts";
@@ -17,12 +17,29 @@ import { TEMPORARY } from "../mounts.ts";
 import { hiddenPaths } from "../sight.ts";
 import { makePrivatePaths, refuseHostList, stageFile, stepEnvironment } from "../step-environment.ts";
 import { type Stdio, supervise } from "../supervise.ts";
-import { generatedEtc, USER } from "../system.ts";
+import { generatedEtc, librariesOf, USER } from "../system.ts";
 import { type ContainerSettings, describeLimits, type Engine, imageId, openEngine } from "./engine.ts";
 import { type Bind, bindsOf, grantBinds, mountArgument } from "./mounts.ts";
-import { lendNode } from "./node.ts";
 import { initScript, limitHit, REPORT, SCRIPT, startContainer } from "./run.ts";
 import { containerName, homeLabel, sweepContainers } from "./sweep.ts";
+
+const FOLDER = "/slipway/node";
+
+interface LentNode {
+  readonly binds: readonly Bind[];
+  /** Starts it inside, whatever C library the image has. */
+  readonly command: readonly string[];
+}
+
+async function lendNode(path: string): Promise<LentNode> {
+  const libraries = await librariesOf(process.execPath, path);
+  const inside = (file: string): string => `${FOLDER}/${basename(file)}`;
+  const loader = libraries.find((file) => /^ld[-.\d]/.test(basename(file)));
+  return {
+    binds: [process.execPath, ...libraries].map((source) => ({ source, target: inside(source) })),
+    command: [...(loader ? [inside(loader), "--library-path", FOLDER] : []), inside(process.execPath)],
+  };
+}
 
 export interface Containers {
   readonly binding: Binding;

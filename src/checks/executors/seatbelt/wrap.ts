@@ -1,8 +1,10 @@
 // Asking sandbox-runtime for the command that confines a script: Seatbelt on macOS, its own bubblewrap on Linux.
+
 import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { ignore } from "../../../host/debug.ts";
 import { realPath } from "../../../host/files/files.ts";
 import type { Environment, Host } from "../../../host/host.ts";
 import { shellWord } from "../../../host/values/text.ts";
@@ -79,7 +81,7 @@ export async function wrapScript(host: Host, wanted: Confinement, script: string
   const ended = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
   const refused = new Set<string>();
   const complaint = complaintOf(child);
-  child.stdin.on("error", () => {}).write(`${JSON.stringify(request)}\n`);
+  child.stdin.on("error", ignore("the sandbox runtime closed its input")).write(`${JSON.stringify(request)}\n`);
 
   async function close(): Promise<string[]> {
     child.stdin.end();

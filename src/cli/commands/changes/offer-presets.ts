@@ -1,6 +1,5 @@
 import { createInterface } from "node:readline";
-import { installedPresets } from "../../../changes/agents/presets.ts";
-import { savePreset } from "../../../changes/agents/save-preset.ts";
+import { installedPresets, savePreset } from "../../../changes/agents/presets.ts";
 import type { Host } from "../../../host/host.ts";
 import { PRESETS } from "../../../settings/changes.ts";
 import { loadSettings } from "../../../settings/settings.ts";

@@ -1,4 +1,4 @@
-import type { RollCall } from "../../../checks/remote/roll-call.ts";
+import type { WorkerStatus } from "../../../checks/remote/worker-status.ts";
 import type { GateStatus } from "../../../gate/status.ts";
 import { readTypedText } from "../../../host/files/files.ts";
 import type { Host } from "../../../host/host.ts";
@@ -18,15 +18,15 @@ function detail({ state, step, commit, failure }: Row): string {
   return step ?? (commit ? shortSha(commit) : (failure?.summary.split("\n")[0] ?? ""));
 }
 
-async function workersOf(host: Host, rigId: number): Promise<RollCall | null> {
+async function workersOf(host: Host, rigId: number): Promise<WorkerStatus | null> {
   // Spares every other `status` the code below, and the settings' parser.
   if (!readTypedText(host.paths.settings)?.includes("temporal")) return null;
   const { staysHere } = await import("../../../checks/remote/placement.ts");
-  const { rollCallIfRemote } = await import("../../../checks/remote/roll-call.ts");
-  return staysHere(host, rigId) ? null : rollCallIfRemote(host);
+  const { workersIfRemote } = await import("../../../checks/remote/worker-status.ts");
+  return staysHere(host, rigId) ? null : workersIfRemote(host);
 }
 
-function describeWorkers(terminal: Terminal, { address, workers, problem }: RollCall): string {
+function describeWorkers(terminal: Terminal, { address, workers, problem }: WorkerStatus): string {
   if (problem) return `${terminal.paint("yellow", problem.message)}\n${problem.hint}`;
   return clip(`${plural(workers?.length ?? 0, "worker")} at ${address}: ${workers?.join(", ")}`, 300);
 }

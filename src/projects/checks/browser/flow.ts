@@ -23,7 +23,7 @@ async function checkHome(tab: Tab, { textMs }: Limits): Promise<void> {
     await text.waitFor({ timeout: textMs }).catch(() => {
       throw new Error("the home page shows no text");
     });
-    await tab.settle();
+    await tab.untilQuiet();
   });
   await tab.screenshot("1-home");
 }

@@ -1,4 +1,5 @@
 import type { Locator } from "playwright-core";
+import { ignore } from "../../../host/debug.ts";
 import { SECOND } from "../../../host/values/duration.ts";
 import { type Form, firstValid, keepInTab, objectionTo, readField, submitByScript, tick } from "./in-page.ts";
 import { type Field, sampleFile, samplesFor } from "./samples.ts";
@@ -41,12 +42,12 @@ export async function submitForm(tab: Tab, { index, action }: Form): Promise<str
     // A form may send or remove itself as soon as a field changes.
     const objection = await fillAll(form)
       .then(() => form.evaluate(keepInTab, undefined, SOON))
-      .then(() => tab.settle())
+      .then(() => tab.untilQuiet())
       .then(() => form.evaluate(objectionTo, undefined, SOON))
-      .catch(() => "it changed while it was being filled");
-    if (objection) return await tab.settle().then(() => objection);
+      .catch(ignore("the form could not be filled", "it changed while it was being filled"));
+    if (objection) return await tab.untilQuiet().then(() => objection);
     const buttons = form.locator(BUTTONS).filter({ visible: true });
-    if ((await buttons.count()) === 0) await form.evaluate(submitByScript).then(tab.settle);
+    if ((await buttons.count()) === 0) await form.evaluate(submitByScript).then(tab.untilQuiet);
     else if (await buttons.first().isDisabled()) return "its button stayed disabled";
     else await tab.click(buttons.first());
     return undefined;

@@ -1,7 +1,9 @@
 // One tab on the app, driven in named steps. A step ends when the page has settled, or with a failure.
+
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Browser, Locator, Page } from "playwright-core";
+import { ignore } from "../../../host/debug.ts";
 import { explain } from "../../../host/errors.ts";
 import { formatDuration, MINUTE, SECOND } from "../../../host/values/duration.ts";
 import { awaitsTimer, clickByScript, trackTimers, unfold } from "./in-page.ts";
@@ -28,7 +30,7 @@ export interface Tab {
   readonly traffic: Traffic;
   /** Throws a `StepFailure` that names the page and the step. */
   step<T>(url: string, name: string, action: () => Promise<T>): Promise<T>;
-  settle(): Promise<void>;
+  untilQuiet(): Promise<void>;
   /** Loads as from the address bar. `false` when no page of the app came of it: a download, or another site. */
   load(url: string): Promise<boolean>;
   click(element: Locator): Promise<void>;
@@ -55,7 +57,9 @@ export async function openTab(browser: Browser, origin: string, evidence: string
   });
   context.setDefaultTimeout(2 * limits.stepMs);
   const traffic = watchTraffic(context, origin);
-  context.on("dialog", (dialog) => dialog.accept(dialog.defaultValue() || "Sample text").catch(() => {}));
+  context.on("dialog", (dialog) =>
+    dialog.accept(dialog.defaultValue() || "Sample text").catch(ignore("the dialog has gone")),
+  );
   await context.route(
     (url) => url.origin !== origin,
     (route) => route.abort("aborted"),
@@ -65,29 +69,26 @@ export async function openTab(browser: Browser, origin: string, evidence: string
   const deadline = performance.now() + limits.totalMs;
   let patience = RESTLESS;
 
-  async function settle(): Promise<void> {
+  async function untilQuiet(): Promise<void> {
     const started = performance.now();
     for (let quiet = 0; quiet < QUIET_LOOKS && traffic.problems.length === 0; ) {
       await pause(LOOK_EVERY);
       // The question fails while one document replaces another.
-      const isWaiting = await page.evaluate(awaitsTimer).catch(() => true);
+      const isWaiting = await page.evaluate(awaitsTimer).catch(ignore("the page cannot be asked", true));
       quiet = isWaiting || traffic.isBusy() ? 0 : quiet + 1;
       if (performance.now() - started < patience) continue;
       patience = 2 * SECOND;
       break;
     }
     for (const popup of context.pages()) if (popup !== page) await popup.close();
-    await page
-      .locator("details:not([open])")
-      .evaluateAll(unfold)
-      .catch(() => {});
+    await page.locator("details:not([open])").evaluateAll(unfold).catch(ignore("the details cannot be unfolded"));
   }
 
   return {
     page,
     origin,
     traffic,
-    settle,
+    untilQuiet,
     async step(url, name, action) {
       const failure = (reason: string) => new StepFailure(`page ${url.slice(origin.length)}, ${name}: ${reason}`);
       if (performance.now() > deadline) throw failure(`the check used up its ${formatDuration(limits.totalMs)}`);
@@ -106,7 +107,7 @@ export async function openTab(browser: Browser, origin: string, evidence: string
         () => true,
         () => false,
       );
-      await settle();
+      await untilQuiet();
       return arrived && page.url().startsWith(`${origin}/`);
     },
     async click(element) {
@@ -116,13 +117,13 @@ export async function openTab(browser: Browser, origin: string, evidence: string
         () => false,
       );
       await (isReachable ? element.click({ force: true }) : element.evaluate(clickByScript));
-      await settle();
+      await untilQuiet();
     },
     async screenshot(name) {
       // A tab that hangs gives no picture, and the verdict stands without one.
       await page
         .screenshot({ path: join(evidence, `${name}.png`), timeout: Math.min(limits.stepMs, 10 * SECOND) })
-        .catch(() => {});
+        .catch(ignore("no screenshot"));
     },
   };
 }

@@ -1,5 +1,7 @@
 // Judges what the app's pages ask for and what they throw.
+
 import type { BrowserContext, Request, Response } from "playwright-core";
+import { ignore } from "../../../host/debug.ts";
 import { SECOND } from "../../../host/values/duration.ts";
 
 /** A read that takes longer is taken for a stream or a long poll, and is not waited for again. */
@@ -80,7 +82,9 @@ export function watchTraffic(context: BrowserContext, origin: string): Traffic {
     if (status < 400 || traffic.isReturning) return undefined;
     const isSent = request.method() !== "GET" || (pathOf(request) === traffic.formPath && !request.redirectedFrom());
     if (traffic.formPath === undefined || !isSent) return isPage(request) ? answer : undefined;
-    const isMissing = status === 405 || (status === 404 && (await isMissingRoute(context, response).catch(() => true)));
+    const isMissing =
+      status === 405 ||
+      (status === 404 && (await isMissingRoute(context, response).catch(ignore("the route counts as missing", true))));
     return isMissing ? `${answer}: the app has no such route` : undefined;
   }
 

@@ -27,7 +27,11 @@ export async function follow(
 }
 
 /** The rig moves first, so that whoever sees `landed` also finds the work in the rig, and its caches saved. */
-export async function settle(binding: Binding, landing: landings.Landing, following: Promise<void>): Promise<void> {
+export async function completeLanding(
+  binding: Binding,
+  landing: landings.Landing,
+  following: Promise<void>,
+): Promise<void> {
   await Promise.all([following, promoteCaches(binding, landing.target, landing.tree).catch(warnOf(binding))]);
   landings.settleLanding(binding.host, landing);
 }

@@ -9,7 +9,7 @@ import { abandonRestore, completeRestore } from "./unkeep.ts";
  * The item's workspace, after dealing with a removal or a restore that was cut off: it is completed if the folder
  * had been renamed, and undone if not. The caller holds the item's lock.
  */
-export async function settle(binding: Binding, item: string): Promise<Workspace | undefined> {
+export async function recoverWorkspace(binding: Binding, item: string): Promise<Workspace | undefined> {
   const current = (): Workspace | undefined => workspaceByItem(binding.host, binding.rig.id, item);
   const workspace = current();
   const kept = workspace && keptFrom(binding.host, workspace.id);

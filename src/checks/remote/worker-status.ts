@@ -1,5 +1,6 @@
 // Who serves the task queue, as Temporal sees it. No verdict depends on this: it tells why a run waits.
 
+import { logIgnored } from "../../host/debug.ts";
 import type { ErrorCode } from "../../host/error-codes.ts";
 import { explain, fault } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
@@ -18,7 +19,7 @@ const UNTAKEN_MS = 3 * SECOND;
 /** A worker whose slots are full asks for no activity, but still for workflow tasks. */
 const QUEUE_TYPES = { workflow: 1, activity: 2 };
 
-export interface RollCall {
+export interface WorkerStatus {
   readonly address: string;
   readonly taskQueue: string;
   /** `null` when the server could not be asked. */
@@ -56,11 +57,11 @@ async function listWorkers(host: Host, settings: TemporalSettings, signal: Abort
 }
 
 /** Never throws, and gives the server 2 seconds. */
-export async function callRoll(
+export async function askForWorkers(
   host: Host,
   settings: TemporalSettings,
   signal = new AbortController().signal,
-): Promise<RollCall> {
+): Promise<WorkerStatus> {
   const { address, task_queue: taskQueue } = settings;
   try {
     const workers = await listWorkers(host, settings, signal);
@@ -74,30 +75,31 @@ export async function callRoll(
 }
 
 /** `null` when checks run on this machine, or the settings are broken, which the run that reads them reports. */
-export async function rollCallIfRemote(host: Host, signal?: AbortSignal): Promise<RollCall | null> {
+export async function workersIfRemote(host: Host, signal?: AbortSignal): Promise<WorkerStatus | null> {
   try {
     const { runs, temporal } = await loadSettings(host);
-    return runs.executor === "temporal" && temporal ? await callRoll(host, temporal, signal) : null;
-  } catch {
+    return runs.executor === "temporal" && temporal ? await askForWorkers(host, temporal, signal) : null;
+  } catch (error) {
+    logIgnored("broken settings are reported elsewhere", error);
     return null;
   }
 }
 
-/** The last roll call, for a process that is asked often. */
-export class RollCalls {
-  latest: RollCall | null = null;
+/** The last status call, for a process that is asked often. */
+export class WorkerWatch {
+  latest: WorkerStatus | null = null;
   readonly #closed = new AbortController();
   #calling: Promise<void> | undefined;
   #calledAt = Number.NEGATIVE_INFINITY;
 
   constructor(readonly host: Host) {}
 
-  /** Calls the roll again, unless that was done a moment ago. */
+  /** Calls the status again, unless that was done a moment ago. */
   async refresh(): Promise<void> {
     if (!this.#calling && performance.now() - this.#calledAt > PATIENCE_MS) {
       // A signal of its own, since the SDK never takes its listeners off one.
-      this.#calling = rollCallIfRemote(this.host, AbortSignal.any([this.#closed.signal])).then((roll) => {
-        [this.latest, this.#calledAt, this.#calling] = [roll, performance.now(), undefined];
+      this.#calling = workersIfRemote(this.host, AbortSignal.any([this.#closed.signal])).then((status) => {
+        [this.latest, this.#calledAt, this.#calling] = [status, performance.now(), undefined];
       });
     }
     await this.#calling;
