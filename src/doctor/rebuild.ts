@@ -50,7 +50,8 @@ async function fill(host: Host, draft: Host, problems: string[]): Promise<void> 
   for (const kind of ["rigs", "projects", "workspaces"] as const) copyNotes(host, draft, kind, problems);
   const unsettled = allWorkspaces(draft).filter(({ state }) => state === "removing" || state === "restoring");
   const formerIds: number[] = [];
-  // A kill can come between the notes of a workspace and of what is kept of it. Its folder decides, as in `recoverWorkspace`.
+  // A kill can come between the notes of a workspace and of what is kept of it.
+  // Its folder decides, as in `recoverWorkspace`.
   copyNotes<Kept>(host, draft, "kept", problems, (kept) => {
     formerIds.push(kept.workspaceId);
     if (kept.state !== "moving" || unsettled.some(({ id }) => id === kept.workspaceId)) return kept;

@@ -85,7 +85,7 @@ export async function workersIfRemote(host: Host, signal?: AbortSignal): Promise
   }
 }
 
-/** The last status call, for a process that is asked often. */
+/** The latest status, for a process that is asked often. */
 export class WorkerWatch {
   latest: WorkerStatus | null = null;
   readonly #closed = new AbortController();
@@ -94,7 +94,7 @@ export class WorkerWatch {
 
   constructor(readonly host: Host) {}
 
-  /** Calls the status again, unless that was done a moment ago. */
+  /** Asks the server again, unless that was done a moment ago. */
   async refresh(): Promise<void> {
     if (!this.#calling && performance.now() - this.#calledAt > PATIENCE_MS) {
       // A signal of its own, since the SDK never takes its listeners off one.
