@@ -41,7 +41,7 @@ export function createMachine(root, product, { files, policy = checkPolicy(), se
   /** Returns after a whole round of chores that began after this call, with the runner alive. */
   async function settle() {
     product.requestChores(host);
-    await until("the runner's chores", () => product.runnerRecord(host).choresDue === 0);
+    await until("the runner's chores", () => product.choresAskedFor(host) === undefined);
   }
 
   async function warm() {

@@ -15,6 +15,7 @@ const MODULES = [
   "store/processes/runner",
   "runner-client/summon",
   "store/queue/submissions",
+  "store/queue/messages",
   "host/processes/processes",
   "projects/app/workerd",
   "store/database/database",

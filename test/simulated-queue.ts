@@ -1,17 +1,19 @@
-import { createQueue, membersOf, SLIPWAY } from "./queue-model.ts";
+import { membersOf, simulatedGate } from "./simulated-gate.ts";
 
 const OUTSIDERS = 100;
 
 /**
- * Drives the real scheduler through given events. A tree fails when it holds all of one of the `bad` groups. After the
- * `events`, runs end in order until nothing is left to do.
+ * Drives the reducer through given events. A tree fails when it holds all of one of the `bad` groups, and the pairs in
+ * `conflicts` do not merge. After an event, only `hurry` of the reducer's are delivered before the next. After the
+ * last, runs end in order until nothing is left to do.
  */
-export function simulate({ queue: first, slots, bad = [], events = [] }) {
+export function simulate({ queue: first, slots, bad = [], conflicts = [], events = [], drains = true }) {
   const log = { runs: 0, blamed: [], ended: [] };
-  const queue = createQueue({
-    policy: SLIPWAY,
+  const gate = simulatedGate({
     slots,
     breaks: (tree) => bad.some((group) => group.every((id) => membersOf(tree).includes(id))),
+    conflictOf: (tree, id) =>
+      conflicts.flatMap((pair) => (pair.includes(id) ? pair : [])).find((other) => membersOf(tree).includes(other)),
     onStart: () => log.runs++,
     onEnd(ids, how) {
       log.ended.push(...ids);
@@ -21,22 +23,32 @@ export function simulate({ queue: first, slots, bad = [], events = [] }) {
   let arrivals = 1000;
 
   const happen = {
-    finish: (pick) => [...queue.runs][pick % queue.runs.size]?.finish(),
-    withdraw: (pick) => queue.open.length > 0 && queue.withdraw(queue.open[pick % queue.open.length]),
-    arrive: () => queue.open.push(arrivals++),
+    finish: (pick) => [...gate.runs][pick % gate.runs.size]?.finish(),
+    withdraw: (pick) => gate.store.size > 0 && gate.withdraw([...gate.store.keys()][pick % gate.store.size]),
+    arrive: () => gate.submit(arrivals++),
+    pause: gate.pause,
+    resume: gate.resume,
+    ring: (pick) => gate.ring(pick % 2 ? "look" : "recheck"),
     push() {
-      const tip = membersOf(queue.tip);
-      queue.push(tip.includes(OUTSIDERS) ? tip.filter((id) => id !== OUTSIDERS) : [...tip, OUTSIDERS]);
+      const tip = membersOf(gate.tip);
+      gate.push(tip.includes(OUTSIDERS) ? tip.filter((id) => id !== OUTSIDERS) : [...tip, OUTSIDERS]);
     },
   };
 
-  queue.open.push(...first);
-  queue.settle();
-  for (let step = 0; step < events.length || (queue.runs.size > 0 && step < 10_000); step++) {
-    const { kind, pick } = events[step] ?? { kind: "finish", pick: 0 };
+  for (const id of first) gate.submit(id);
+  gate.flush();
+  for (const { kind, pick = 0, hurry } of events) {
     happen[kind](pick);
-    queue.settle();
+    gate.flush(hurry);
   }
-  const { violations, open, held, tip } = queue;
-  return { ...log, violations, open, held, isRed: tip.fails };
+  if (drains && gate.isPaused) gate.resume();
+  for (let step = 0; drains && step < 10_000; step++) {
+    gate.flush();
+    if (gate.runs.size === 0) gate.ring("look");
+    gate.flush();
+    if (gate.runs.size === 0) break;
+    happen.finish(0);
+  }
+  const open = [...gate.store.values()];
+  return { ...log, violations: gate.violations, open, isRed: gate.tip.fails, state: gate.state };
 }

@@ -32,7 +32,9 @@ export interface ChangeView
 }
 
 const submissionViews = (host: Host, ids: readonly (number | null)[]): SubmissionView[] =>
-  ids.flatMap((id) => (id === null ? [] : (submissionById(host, id) ?? []))).map(viewOf);
+  ids
+    .flatMap((id) => (id === null ? [] : (submissionById(host, id) ?? [])))
+    .map((submission) => viewOf(host, submission));
 
 function taskView(host: Host, task: Task): TaskView {
   const { key, title, kind, objective, state, item, attempts } = task;

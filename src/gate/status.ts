@@ -44,7 +44,7 @@ export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
         submission.state === "queued" && submission.awaiting ? `waiting for ${submission.awaiting}` : null;
       const isMoving = submission.state === "queued" || submission.state === "testing";
       const running = trial?.endedAt === null ? trial.step : null;
-      return { ...viewOf(submission), step: running ?? (isMoving ? silence : null) ?? trial?.step ?? awaited };
+      return { ...viewOf(host, submission), step: running ?? (isMoving ? silence : null) ?? trial?.step ?? awaited };
     });
   const { name, branch, generation, paused } = rig;
   return {

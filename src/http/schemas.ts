@@ -24,6 +24,10 @@ export const submission = z
     includes: list(text).describe("The other items that land with it"),
     flaky: list(text),
     warnings: list(text),
+    waiting: z
+      .object({ code: text, message: text, submissions: list(z.int()).optional(), paths: list(text).optional() })
+      .nullable()
+      .describe("Why it is not moving"),
     createdAt: time,
     endedAt: time.nullable(),
     step: text.nullable().optional().describe("What is running for it, or awaited"),

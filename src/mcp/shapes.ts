@@ -28,6 +28,14 @@ export const SUBMISSION = z.object({
   includes: NAMES,
   flaky: NAMES,
   warnings: NAMES,
+  waiting: z
+    .object({
+      code: z.string(),
+      message: z.string(),
+      submissions: z.array(z.number()).readonly().optional(),
+      paths: NAMES.optional(),
+    })
+    .nullable(),
   createdAt: z.string(),
   endedAt: z.string().nullable(),
 });

@@ -11,5 +11,5 @@ export async function awaitVerdict(
   seconds = 0,
 ): Promise<SubmissionView> {
   const timeoutMs = Math.min(seconds * SECOND, deadline - performance.now());
-  return viewOf(await waitFor(binding.host, id, { timeoutMs, signal }));
+  return viewOf(binding.host, await waitFor(binding.host, id, { timeoutMs, signal }));
 }

@@ -67,7 +67,7 @@ export function archiveProject(host: Host, wanted: Project, { force = false } = 
         ...changes.map(({ id }) => `change ${id}`),
         ...workspaces.map((item) => `workspace ${oneLine(item)}`),
         ...inRig,
-        ...open.filter(({ kind }) => kind !== "warm").map(({ id }) => `submission ${id}`),
+        ...open.map(({ id }) => `submission ${id}`),
       ];
       if (work.length > 0 && !force) {
         const hint = `Land, finish, withdraw or cancel it. Or run \`slipway project archive ${project.slug} --force\`: after 7 days, its commits are deleted with the repository.`;

@@ -8,14 +8,8 @@ import { isRecent, SECOND } from "../host/values/duration.ts";
 import { heldTokenVariables } from "../settings/token-variables.ts";
 import { database } from "../store/database/database.ts";
 import { isLocked } from "../store/processes/locks.ts";
-import {
-  countChoreRequest,
-  HEIR_LOCK,
-  RUNNER_LOCK,
-  type RunnerRecord,
-  runnerRecord,
-  updateRunner,
-} from "../store/processes/runner.ts";
+import { HEIR_LOCK, RUNNER_LOCK, type RunnerRecord, runnerRecord, updateRunner } from "../store/processes/runner.ts";
+import { askForChores } from "../store/queue/messages.ts";
 
 const WAKE_FILE = "wake";
 
@@ -82,6 +76,6 @@ export function summonRunner(host: Host): boolean {
 
 /** Leaves slow work, such as emptying the trash, to the runner. */
 export function requestChores(host: Host): void {
-  countChoreRequest(host);
+  askForChores(host);
   summonRunner(host);
 }

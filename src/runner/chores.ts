@@ -3,7 +3,7 @@ import { explain } from "../host/errors.ts";
 import { sweepScratch } from "../host/files/scratch.ts";
 import { emptyTrash } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";
-import { markChoresDone, runnerRecord } from "../store/processes/runner.ts";
+import { choresAskedFor, dropChoreRequests } from "../store/queue/messages.ts";
 
 /** Slow work that no command should wait for. It must be safe to repeat, and to cut off at any point. */
 export type Chore = (host: Host, signal: AbortSignal) => Promise<void>;
@@ -24,10 +24,10 @@ export class Chores {
   }
 
   tend(runsEnded: number): void {
-    const { choresDue } = runnerRecord(this.host);
-    if (this.#doing || (choresDue === 0 && runsEnded === this.#runsSeen)) return;
+    const request = choresAskedFor(this.host);
+    if (this.#doing || (request === undefined && runsEnded === this.#runsSeen)) return;
     this.#runsSeen = runsEnded;
-    this.#doing = this.#doAll(choresDue).finally(() => (this.#doing = undefined));
+    this.#doing = this.#doAll(request).finally(() => (this.#doing = undefined));
   }
 
   #do(chore: Chore): Promise<void> {
@@ -37,14 +37,14 @@ export class Chores {
     );
   }
 
-  async #doAll(requests: number): Promise<void> {
+  async #doAll(request: number | undefined): Promise<void> {
     const { host } = this;
     const { signal } = this.#abort;
     for (const chore of [...this.chores, dropSpentPins, dropStrayPins, dropOldLogs, sweepScratch, emptyTrash]) {
       if (signal.aborted) return;
       await this.#do(chore);
     }
-    if (requests > 0) markChoresDone(host, requests);
+    if (request !== undefined) dropChoreRequests(host, request);
   }
 
   async close(): Promise<void> {

@@ -18,9 +18,11 @@ import { heldTokenVariables } from "../settings/token-variables.ts";
 import { database, hasDatabase } from "../store/database/database.ts";
 import { acquireLock, isLocked } from "../store/processes/locks.ts";
 import { HEIR_LOCK, RUNNER_LOCK, runnerRecord, updateRunner } from "../store/processes/runner.ts";
+import { choresAskedFor } from "../store/queue/messages.ts";
 import { dueReports } from "../store/queue/reports.ts";
 import { openChecks, queueSummaries, requeueTesting } from "../store/queue/submissions.ts";
 import { loseOpenTrials } from "../store/queue/trials.ts";
+import { openWarmUps } from "../store/queue/warm-ups.ts";
 import { type Chore, Chores } from "./chores.ts";
 import { type Succession, watchSuccession } from "./succession.ts";
 
@@ -39,7 +41,7 @@ export interface RunnerOptions {
 }
 
 const hasQueuedWork = (host: Host): boolean =>
-  queueSummaries(host).some(({ paused }) => !paused) || openChecks(host).length > 0;
+  queueSummaries(host).some(({ paused }) => !paused) || openChecks(host).length + openWarmUps(host).length > 0;
 
 const hasDueWork = (host: Host, { jobs }: RunnerOptions): boolean =>
   hasQueuedWork(host) || jobs.some((job) => job.isDue());
@@ -140,7 +142,7 @@ async function takeRunnerLock(host: Host, signal: AbortSignal): ReturnType<typeo
 export async function runRunner(host: Host, options: RunnerOptions): Promise<void> {
   const hasWork = (): boolean =>
     hasDueWork(host, options) ||
-    runnerRecord(host).choresDue > 0 ||
+    choresAskedFor(host) !== undefined ||
     dueReports(host).some(({ reportError }) => reportError === null);
   const successor = watchSuccession(host);
   do {

@@ -1,16 +1,18 @@
 import { policyOf } from "../../checks/policy/policy-of.ts";
 import type { Policy, PolicyState } from "../../checks/policy/types.ts";
+import { firstParentsChanging } from "../../git/history/graph.ts";
 import { resolveCommit } from "../../git/history/history.ts";
 import { writeCommit } from "../../git/objects/commits.ts";
 import { errorCode, fault } from "../../host/errors.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
-import type { Failure, Move, Submission } from "../../store/queue/submissions.ts";
+import type { Failure, Move, Submission, Waiting } from "../../store/queue/submissions.ts";
 import { parentHeld, takenOffTarget } from "../../workspaces/own-work/objections.ts";
 import { isEmpty, mergeOwnWork, type OwnWork, ownWork } from "../../workspaces/own-work/own-work.ts";
 import { type Replayed, replay, writePicks } from "../../workspaces/own-work/replay.ts";
 import { type Ground, type Work, workOf } from "../../workspaces/own-work/work.ts";
 import * as cards from "../submissions/failure.ts";
 import { UNCOMMITTED } from "../submissions/source.ts";
+import { forConflict, forParent } from "../submissions/waiting.ts";
 import type { Target } from "./target.ts";
 
 /** The target's tip merged with the submissions of `parent`, then with `submission`. */
@@ -35,6 +37,8 @@ export interface Candidate {
 export interface Obstacle {
   readonly kind: "obstacle";
   readonly move: Move;
+  /** What it waits for, should that state not be final. */
+  readonly waiting?: Waiting;
 }
 
 const obstacle = (state: Move["state"], failure: Failure): Obstacle => ({
@@ -83,10 +87,22 @@ function hindrance({ tip }: Target, work: Work, own: OwnWork): Obstacle | undefi
   if (objection) return obstacle("failed", cards.fromError(objection));
   if (waitsFor?.submission.state === "held")
     return obstacle("held", cards.fromError(parentHeld(work, waitsFor.parent, waitsFor.submission)));
-  if (waitsFor) return { kind: "obstacle", move: { state: "queued" } };
+  if (waitsFor) return { kind: "obstacle", move: { state: "queued" }, waiting: forParent(waitsFor.submission) };
   if (!isEmpty(own)) return undefined;
   if (own.purged.includes(own.head)) return obstacle("failed", cards.fromError(takenOffTarget(work)));
   return { kind: "obstacle", move: { state: "landed", commit: tip, landedOn: tip } };
+}
+
+/** The submissions of a candidate that change any of some paths. */
+async function changersOf(
+  { binding, tip }: Target,
+  candidate: Candidate,
+  paths: readonly string[],
+): Promise<Submission[]> {
+  const commits = await firstParentsChanging(binding.git, candidate.commit, tip, paths.slice(0, 100));
+  return membersOfCandidate(candidate).flatMap(({ commit, submission }) =>
+    commits.includes(commit) ? [submission] : [],
+  );
 }
 
 async function merge(
@@ -102,8 +118,9 @@ async function merge(
     const hindered = lands && hindrance(target, work, own);
     if (hindered) return hindered;
     const merged = await mergeOwnWork(binding, own, ground.commit);
-    if (merged.kind === "conflict") return obstacle("conflict", cards.conflicted(submission, merged.paths));
-    return { kind: "merged", own, tree: merged.tree };
+    if (merged.kind === "clean") return { kind: "merged", own, tree: merged.tree };
+    const waiting = parent && forConflict(await changersOf(target, parent, merged.paths), merged.paths);
+    return { ...obstacle("conflict", cards.conflicted(submission, merged.paths)), waiting };
   } catch (error) {
     if (errorCode(error) === "unrelated_history") return obstacle("conflict", cards.unrelated(submission));
     if (await resolveCommit(binding.git, submission.head)) throw error;

@@ -33,7 +33,6 @@ export interface Judgement {
   /** The policy that gave the outcome. */
   readonly policy?: Policy;
   readonly trial?: TrialRecord;
-  readonly endedAt: number;
   /** Whether it rests on an earlier pass, and so says nothing of the host as it is now. */
   readonly hasReuse?: boolean;
 }
@@ -68,7 +67,7 @@ async function judgeOnce(request: Case): Promise<Judgement> {
   const { binding } = target;
   const { host } = binding;
   const venue = await venueOf(request);
-  const trial = insertTrial(host, { submissionId, purpose, size, tree, base, ...venue.about });
+  const trial = insertTrial(host, { rigId: binding.rig.id, submissionId, purpose, size, tree, base, ...venue.about });
   request.onTrial?.(trial.id);
   let { confinement } = trial;
   const onWorker = (enforced: string): void => {
@@ -96,14 +95,14 @@ async function judgeOnce(request: Case): Promise<Judgement> {
   updateTrial(host, trial.id, report);
   const hasReuse = results.some(({ runs }) => runs.some(({ verdict }) => verdict === "reused"));
   const policy = policies[results.length - 1];
-  return { outcome, policy, trial: { ...trial, ...report, confinement }, endedAt, hasReuse };
+  return { outcome, policy, trial: { ...trial, ...report, confinement }, hasReuse };
 }
 
 /** Runs and records a trial. Never throws: a fault of the host is an outcome of its own. */
 export async function judge(request: Case): Promise<Judgement> {
   for (let tries = 1; ; tries++) {
     const judgement = await judgeOnce(request).catch(
-      (error: unknown): Judgement => ({ outcome: { kind: "refused", error: explain(error) }, endedAt: Date.now() }),
+      (error: unknown): Judgement => ({ outcome: { kind: "refused", error: explain(error) } }),
     );
     if (judgement.outcome.kind !== "lost" || tries === TRIES) return judgement;
     await sleep(250 * tries);

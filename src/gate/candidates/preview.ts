@@ -6,7 +6,6 @@ import { latestTip } from "../../rigs/canonical.ts";
 import { type Move, moveSubmission, type Submission } from "../../store/queue/submissions.ts";
 import type { Slots } from "../queue/slots.ts";
 import * as cards from "../submissions/failure.ts";
-import { warmUp } from "../warm.ts";
 import { formCandidate } from "./candidate.ts";
 import { judge, policiesOf } from "./judge.ts";
 import { targetAt } from "./target.ts";
@@ -21,7 +20,6 @@ async function verdictOn(
   const { id, rigId } = submission;
   const binding = await bindRegistered(host, rigId);
   const target = await targetAt(binding, submission.target, await latestTip(binding, submission.target));
-  if (submission.kind === "warm") return warmUp(target, submission, slots, signal, planBuiltIns);
   const candidate = await formCandidate(target, undefined, submission);
   if (candidate.kind === "obstacle") {
     return candidate.move.state === "held" ? { ...candidate.move, state: "error" } : candidate.move;
@@ -39,7 +37,7 @@ async function verdictOn(
   return { state: "failed", failure: cards.fitFailure(cards.stepFailed(submission, outcome)) };
 }
 
-/** Serves `slipway warm`, and `slipway check`: the trial that work would get at the front of its queue. */
+/** Serves `slipway check`: the trial that work would get at the front of its queue. */
 export async function preview(
   host: Host,
   submission: Submission,

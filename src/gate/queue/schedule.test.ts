@@ -64,10 +64,16 @@ const scenario = fc.record({
   bad: fc.array(fc.uniqueArray(fc.oneof(member, member, fc.constant(100)), { minLength: 1, maxLength: 2 }), {
     maxLength: 5,
   }),
+  conflicts: fc.array(fc.uniqueArray(member, { minLength: 2, maxLength: 2 }), { maxLength: 3 }),
   events: fc.array(
     fc.oneof(
       fc.record({ kind: fc.constant("finish"), pick: fc.nat() }),
-      fc.record({ kind: fc.constantFrom("finish", "withdraw", "arrive", "push"), pick: fc.nat() }),
+      fc.record({
+        kind: fc.constantFrom("finish", "withdraw", "arrive", "push", "pause", "resume", "ring"),
+        pick: fc.nat(),
+        // The next event comes while a look, a merge or a push is under way.
+        hurry: fc.option(fc.nat(4), { nil: undefined }),
+      }),
     ),
     { maxLength: 60, size: "max" },
   ),
@@ -75,10 +81,10 @@ const scenario = fc.record({
 
 test("only passed trees land, no innocent submission is blamed, and every queue drains", () => {
   const property = fc.property(scenario, (input) => {
-    const { violations, open, held, isRed, ended } = simulate(input);
+    const { violations, open, isRed, ended } = simulate(input);
     expect(violations).toEqual([]);
     expect(new Set(ended).size).toBe(ended.length);
-    expect(open).toEqual(isRed ? held : []);
+    expect(open.filter(({ state }) => !isRed || state !== "held")).toEqual([]);
   });
   fc.assert(property, { seed: 3, numRuns: 3000 });
 });

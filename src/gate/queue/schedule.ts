@@ -1,4 +1,4 @@
-// The whole queue policy:
+// Which candidates run, land and are blamed:
 // 1. Try the longest candidate first, and give further slots to the widest gaps between the ones being tried.
 // 2. Land the longest candidate that passed.
 // 3. Once one has failed, only shorter ones matter. The search ends at the front of the queue.
@@ -19,9 +19,11 @@ export interface Entry {
   readonly verdict: Verdict;
 }
 
-export interface QueueState {
-  /** `prefixes`: each candidate holds the submissions of all before it. `alone`: only its own. */
-  readonly shape: "prefixes" | "alone";
+/** `prefixes`: each candidate holds the submissions of all before it. `alone`: only its own. */
+export type Shape = "prefixes" | "alone";
+
+export interface Standings {
+  readonly shape: Shape;
   readonly candidates: readonly Entry[];
 }
 
@@ -38,13 +40,13 @@ const is =
 
 const act = (kind: Action["kind"], entries: readonly Entry[]): Action[] => entries.map(({ id }) => ({ kind, id }));
 
-const SENTENCES = { untried: "probe", passed: "blame", failed: "hold", faulted: "abandon" } as const;
+const ACTION_BY_TARGET = { untried: "probe", passed: "blame", failed: "hold", faulted: "abandon" } as const;
 
 /** For a candidate that holds one submission. */
-function sentence({ id, verdict }: Entry): Action[] {
+function actionAfterFailure({ id, verdict }: Entry): Action[] {
   if (verdict.kind === "faulted") return [{ kind: "abandon", id }];
   if (verdict.kind !== "failed" || verdict.onTarget === "running") return [];
-  return [{ kind: SENTENCES[verdict.onTarget], id }];
+  return [{ kind: ACTION_BY_TARGET[verdict.onTarget], id }];
 }
 
 /** Up to `count` new lengths that cut the gaps between the `taken` ones as evenly as they can. */
@@ -74,7 +76,7 @@ function decidePrefixes(candidates: readonly Entry[], slots: number): Action[] {
   const last = searched.at(-1);
   if (!last) return [];
   const cancels = act("cancel", candidates.slice(searched.length).filter(is("running")));
-  if (failed === 0) return [...cancels, ...sentence(last)];
+  if (failed === 0) return [...cancels, ...actionAfterFailure(last)];
   const whole = [last].filter(is("untried")).slice(0, slots);
   const taken = searched.flatMap((entry, index) => (entry === last || is("running")(entry) ? [index + 1] : []));
   const shorter = spread(taken, slots - whole.length).flatMap((length) => searched.slice(length - 1, length));
@@ -84,11 +86,11 @@ function decidePrefixes(candidates: readonly Entry[], slots: number): Action[] {
 function decideAlone(candidates: readonly Entry[], slots: number): Action[] {
   const passed = candidates.find(is("passed"));
   if (passed) return [...act("cancel", candidates.filter(is("running"))), ...act("land", [passed])];
-  return [...candidates.flatMap(sentence), ...act("start", candidates.filter(is("untried")).slice(0, slots))];
+  return [...candidates.flatMap(actionAfterFailure), ...act("start", candidates.filter(is("untried")).slice(0, slots))];
 }
 
 /** What to do now, given `slots` free ones. Carrying out `land`, `blame` or `abandon` gives a new state. */
-export const decide = ({ shape, candidates }: QueueState, slots: number): Action[] =>
+export const decide = ({ shape, candidates }: Standings, slots: number): Action[] =>
   shape === "alone" ? decideAlone(candidates, slots) : decidePrefixes(candidates, slots);
 
 /** About how many of the latest verdicts make up a queue's risk. */

@@ -2,7 +2,7 @@
 import type { CommitStatus } from "../../forges/forge.ts";
 import { clip, oneLine, printable, shortSha } from "../../host/values/text.ts";
 import type { Report } from "../../store/queue/reports.ts";
-import { headline, viewOf } from "../submissions/view.ts";
+import { headline, recordOf } from "../submissions/view.ts";
 import type { Mask } from "./mask.ts";
 
 export const MARKER = "<!-- slipway:card -->";
@@ -26,7 +26,7 @@ export function statusOf(report: Report, mask: Mask): CommitStatus {
   const state = STATE_OF[news];
   const cause =
     state === "error" || news === "held" || news === "landed" ? report.failure?.summary.split("\n")[0] : undefined;
-  const words = `Submission ${id} ${headline(viewOf({ ...report, state: news }))}${cause ? `: ${cause}` : ""}`;
+  const words = `Submission ${id} ${headline(recordOf({ ...report, state: news }))}${cause ? `: ${cause}` : ""}`;
   return { state, description: clip(oneLine(mask(words)), DESCRIPTION_BYTES) };
 }
 
@@ -50,7 +50,7 @@ function nextStep(report: Report, hasLabel: boolean): string {
 
 /** Whatever a user, a check or a remote wrote stands inside the fence. */
 export function cardOf(report: Report, mask: Mask, hasLabel: boolean): string {
-  const view = viewOf(report);
+  const view = recordOf(report);
   const { item, id, head, failure, flaky, state, commit } = view;
   if (failure && (state === "landed" || state === "withdrawn")) {
     const title =

@@ -9,7 +9,7 @@ import { database } from "../../store/database/database.ts";
 import type { Lineage } from "../../store/queue/lineage.ts";
 import * as store from "../../store/queue/submissions.ts";
 import { isBeingPushed } from "../control.ts";
-import { fitFailure, fromError } from "./failure.ts";
+import * as cards from "./failure.ts";
 
 const QUEUE_LIMIT = 10_000;
 
@@ -44,11 +44,6 @@ export async function replacedBy(
   return replaced;
 }
 
-export function replacement(by: number): store.Move {
-  const card = refusal("replaced", `Submission ${by} took its place.`, `Run \`slipway wait ${by}\`.`);
-  return { state: "withdrawn", failure: fitFailure(fromError(card)) };
-}
-
 /** A push that is under way cannot be stopped. If it arrives, the new head lands as the next version of that work. */
 export function withdrawReplaced(
   { host }: Binding,
@@ -59,7 +54,7 @@ export function withdrawReplaced(
   database(host).transaction(() => {
     for (const old of replaced) {
       if (isBeingPushed(host, old)) store.markReplaced(host, old.id, by.id);
-      else if (store.moveSubmission(host, old.id, replacement(by.id)))
+      else if (store.moveSubmission(host, old.id, { state: "withdrawn", failure: cards.replaced(by.id) }))
         host.warn(`This replaces submission ${old.id}, of ${shortSha(old.head)}.`);
     }
     database(host).afterCommit(() => wakeRunner(host));
@@ -73,7 +68,7 @@ export function enqueue(binding: Binding, id: number, { fields, replaced }: Queu
   requireUnarchived(host, rig.id);
   const same = openAs(binding, fields);
   if (same) {
-    store.nudgeHeld(host, same.id);
+    store.recheckHold(host, same.id);
     return withdrawReplaced(binding, replaced, store.submissionById(host, same.id) ?? same);
   }
   if (store.countOpen(host, rig.id) >= QUEUE_LIMIT) {

@@ -2,7 +2,7 @@
 
 import { POLICY_FILE } from "../../checks/policy/types.ts";
 import type { ErrorCode } from "../../host/error-codes.ts";
-import type { SlipwayError } from "../../host/errors.ts";
+import { refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, plural, printable, shortSha } from "../../host/values/text.ts";
 import type { Failure, Submission } from "../../store/queue/submissions.ts";
 import type { Target } from "../candidates/target.ts";
@@ -105,13 +105,20 @@ export const targetRed = ({ branch, tip }: Target, { check, summary }: FailedSte
   hint: "It stays queued. Land a fix for the target, or run `slipway resume` once the cause is gone.",
 });
 
-export const notWarmed = ({ branch, tip }: Target, id: number, { check, summary }: FailedStep): Failure => ({
+export const notWarmed = (
+  { branch, tip }: Target,
+  log: string | null | undefined,
+  { check, summary }: FailedStep,
+): Failure => ({
   check,
   summary: `${branch} fails "${check}" at ${shortSha(tip)}, so no cache was saved.\n${summary}`,
   paths: [],
   code: "target_red",
-  hint: `Land a fix, which saves the cache too. \`slipway log ${id}\` has the whole output.`,
+  hint: `Land a fix, which saves the cache too.${log ? ` The whole output is in ${log}.` : ""}`,
 });
+
+export const replaced = (by: number): Failure =>
+  fromError(refusal("replaced", `Submission ${by} took its place.`, `Run \`slipway wait ${by}\`.`));
 
 const policyCard = (code: ErrorCode, summary: string, hint: string): Failure => ({
   check: "policy",

@@ -63,5 +63,5 @@ function outputOf({ step, verdict, log }: RunView): string {
 export function submissionLog(host: Host, submission: Submission): SubmissionLog {
   const trials = trialsOf(host, submission).map(trialView);
   const deciding = trials.find(({ id }) => id === submission.trialId);
-  return { submission: viewOf(submission), trials, log: deciding?.runs.map(outputOf).join("") ?? "" };
+  return { submission: viewOf(host, submission), trials, log: deciding?.runs.map(outputOf).join("") ?? "" };
 }

@@ -7,7 +7,7 @@ import { trialView } from "./log.ts";
 
 function entryOf(host: Host, trial: TrialRecord) {
   const { runs, size: _size, timings: _timings, caches: _caches, ...view } = trialView(trial);
-  const ids = trial.members ?? (trial.size > 0 ? [trial.submissionId] : []);
+  const ids = trial.members ?? (trial.size > 0 && trial.submissionId ? [trial.submissionId] : []);
   return {
     ...view,
     members: ids.map((id) => ({ id, item: submissionById(host, id)?.item ?? "" })),

@@ -2,8 +2,9 @@
 import { EXIT, type ExitCode, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { inQuotes, shortSha } from "../../host/values/text.ts";
-import { type Failure, type Submission, submissionById } from "../../store/queue/submissions.ts";
+import { type Failure, type Submission, submissionById, type Waiting } from "../../store/queue/submissions.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
+import { waitingOf } from "./waiting.ts";
 
 export interface SubmissionView
   extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent"> {
@@ -14,11 +15,18 @@ export interface SubmissionView
   readonly flaky: readonly string[];
   /** What is amiss, though it did not decide the verdict. */
   readonly warnings: readonly string[];
+  readonly waiting: Waiting | null;
   readonly createdAt: string;
   readonly endedAt: string | null;
 }
 
-export function viewOf(submission: Submission): SubmissionView {
+export const viewOf = (host: Host, submission: Submission): SubmissionView => ({
+  ...recordOf(submission),
+  waiting: waitingOf(host, submission),
+});
+
+/** The part of a view that the submission's own record gives. */
+export function recordOf(submission: Submission): Omit<SubmissionView, "waiting"> {
   const { id, item, head, state, commit, generation, target, agent, createdAt, endedAt } = submission;
   return {
     id,
@@ -38,7 +46,14 @@ export function viewOf(submission: Submission): SubmissionView {
   };
 }
 
-export function headline({ state, target, commit, generation, failure, includes }: SubmissionView): string {
+export function headline({
+  state,
+  target,
+  commit,
+  generation,
+  failure,
+  includes,
+}: Omit<SubmissionView, "waiting">): string {
   const numbered = generation === null ? "" : `, generation ${generation}`;
   const along = includes.length > 0 ? `, with ${includes.map(inQuotes).join(", ")}` : "";
   if (state === "landed") return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}${along}`;

@@ -7,7 +7,7 @@ import { SECOND } from "../../host/values/duration.ts";
 import { silenceIn } from "../../runner-client/silences.ts";
 import { runnerLog, runnerPid, summonRunner } from "../../runner-client/summon.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
-import { countAhead, nudgeHeld, type Submission, submissionById } from "../../store/queue/submissions.ts";
+import { countAhead, recheckHold, type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { type TrialRecord, trialById } from "../../store/queue/trials.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { awaitReport } from "../reports/behind.ts";
@@ -80,7 +80,7 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
       if (performance.now() - lookedAt > SECOND / 4) {
         lookedAt = performance.now();
         keepRunner();
-        const mayAsk = onProgress && waited > ASK_AFTER_MS && submission.kind !== "warm";
+        const mayAsk = onProgress && waited > ASK_AFTER_MS;
         if (mayAsk && !staysHere(host, submission.rigId)) void workerWatch.refresh();
         onProgress?.({ ...progressOf(host, submission), remote: workerWatch.latest });
       }
@@ -94,7 +94,7 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
 /** For a submission that was queued earlier: a hold may be out of date, and the runner gone. */
 export function waitAgain(host: Host, submission: Submission, options?: WaitOptions): Promise<Submission> {
   if (submission.endedAt === null) {
-    nudgeHeld(host, submission.id);
+    recheckHold(host, submission.id);
     summonRunner(host);
   }
   return waitFor(host, submission.id, options);

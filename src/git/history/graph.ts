@@ -1,4 +1,4 @@
-import type { Git } from "../git.ts";
+import { type Git, LITERAL_PATHS } from "../git.ts";
 
 export interface GraphCommit {
   readonly id: string;
@@ -33,4 +33,16 @@ export function reachable(graph: Graph, heads: Iterable<string>): Set<string> {
 export async function firstParentsOutside(git: Git, tips: readonly string[], not: string): Promise<string[]> {
   const input = `${[...tips, `^${not}`].join("\n")}\n`;
   return (await git.run(["rev-list", "--first-parent", "--ignore-missing", "--stdin"], { input })).split("\n");
+}
+
+/** Those first parents of `tip` that `not` lacks, and that change one of `paths`. */
+export async function firstParentsChanging(
+  git: Git,
+  tip: string,
+  not: string,
+  paths: readonly string[],
+): Promise<string[]> {
+  return (await git.run(["rev-list", "--first-parent", tip, `^${not}`, "--", ...paths], { env: LITERAL_PATHS })).split(
+    "\n",
+  );
 }

@@ -21,7 +21,7 @@ export function submissionRoutes(api: Api, host: Host): void {
     answer: schemas.submissionDetail,
     run({ params }) {
       const submission = find(params);
-      return { submission: viewOf(submission), trials: timelineOfSubmission(host, submission) };
+      return { submission: viewOf(host, submission), trials: timelineOfSubmission(host, submission) };
     },
   });
 

@@ -20,6 +20,6 @@ export const landSubmit = defineTool({
   destructive: false,
   idempotent: true,
   mutate: async ({ item, again }, { binding, submitter }) =>
-    viewOf(await submit(binding, { kind: "land", item, again, submitter })),
+    viewOf(binding.host, await submit(binding, { kind: "land", item, again, submitter })),
   follow: ({ id }, { wait_seconds }, context) => awaitVerdict(context, id, wait_seconds),
 });

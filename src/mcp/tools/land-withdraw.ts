@@ -16,6 +16,6 @@ export const landWithdraw = defineTool({
   mutate({ id }, { binding: { host, rig }, submitter }) {
     const submission = findSubmission(host, rig, id);
     checkMayWithdraw(submitter, submission);
-    return viewOf(withdraw(host, submission));
+    return viewOf(host, withdraw(host, submission));
   },
 });

@@ -9,10 +9,11 @@ import { SERVER } from "./format-1/server.ts";
 import { SUGGESTIONS } from "./format-1/suggestions.ts";
 import { WORKSPACES } from "./format-1/workspaces.ts";
 import { OWN_WORK } from "./format-2/own-work.ts";
+import { QUEUE } from "./format-2/queue.ts";
 import { TRIALS } from "./format-2/trials.ts";
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
   RIGS + SERVER + WORKSPACES + PUSHES + GATE + AUDIT_LOG + PROJECTS + RELEASES + CHANGES + SUGGESTIONS,
-  OWN_WORK + TRIALS,
+  OWN_WORK + TRIALS + QUEUE,
 ];

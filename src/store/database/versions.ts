@@ -7,10 +7,10 @@ export const rigVersions = (host: Host): { name: string; version: string }[] =>
     `SELECT name, json_array(id, head, paused, generation,
        (SELECT group_concat(concat_ws(':', id, state, path)) FROM workspaces WHERE rigId = rigs.id),
        (SELECT max(endOrder) FROM submissions WHERE rigId = rigs.id),
-       (SELECT group_concat(concat_ws(':', id, state, trialId, awaiting, failure))
+       (SELECT group_concat(concat_ws(':', id, state, trialId, awaiting, failure, waiting))
         FROM submissions INDEXED BY openSubmissions WHERE rigId = rigs.id AND endedAt IS NULL),
        (SELECT group_concat(concat_ws(':', t.id, step, members)) FROM trials t INDEXED BY openTrials
-        CROSS JOIN submissions s ON s.id = submissionId WHERE t.endedAt IS NULL AND s.rigId = rigs.id)
+        WHERE t.endedAt IS NULL AND t.rigId = rigs.id)
      ) AS version FROM rigs`,
   );
 

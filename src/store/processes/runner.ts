@@ -10,8 +10,6 @@ export interface RunnerRecord {
   readonly summonedAt: number;
   /** Set by `slipway stop`, cleared by the next command that needs the runner. */
   readonly stoppedAt: number | null;
-  /** Counts requests for chores since the runner last did them. */
-  readonly choresDue: number;
   /** The entry point of the runner's installation. */
   readonly entry: string | null;
   /** That of the last other installation that needed this runner. */
@@ -28,9 +26,3 @@ export const runnerRecord = (host: Host): RunnerRecord =>
 
 export const updateRunner = (host: Host, fields: Partial<RunnerRecord>): void =>
   database(host).update<RunnerRecord>("runner", 1, fields);
-
-export const countChoreRequest = (host: Host): void =>
-  void database(host).run("UPDATE runner SET choresDue = choresDue + 1");
-
-export const markChoresDone = (host: Host, requests: number): void =>
-  void database(host).run("UPDATE runner SET choresDue = max(0, choresDue - ?)", requests);

@@ -3,8 +3,9 @@ import { queueRelease } from "../apps/releases.ts";
 import { database } from "../database/database.ts";
 import { note } from "../database/notes.ts";
 import { rigById, updateRig } from "../repositories/rigs.ts";
+import { tellQueue } from "./messages.ts";
 import type { Failure } from "./submissions.ts";
-import { moveSubmission, type Submission, submissionById } from "./submissions.ts";
+import { countOpen, moveSubmission, type Submission, submissionById } from "./submissions.ts";
 
 export interface Landing {
   readonly id: number;
@@ -107,13 +108,9 @@ export function settleLanding(host: Host, landing: Landing, difference?: Failure
     database(host).update<Landing>("landings", landing.id, { state, generation, commit: tip, tree, members });
     if (generation !== null) queueRelease(host, landing.rigId, { ...landing, generation });
     if (generation !== null) note(host, "generations", landing.rigId);
-    if (landing.restores !== null) {
-      // The queue did not make this move, so it must ask for the tip again.
-      database(host).run(
-        "UPDATE submissions SET nudges = nudges + 1 WHERE rigId = ? AND endedAt IS NULL",
-        landing.rigId,
-      );
-    }
+    // The queue did not make a rollback, so it must ask for the tip again.
+    if (landing.restores !== null && countOpen(host, landing.rigId) > 0)
+      tellQueue(host, landing.rigId, landing.target, { kind: "look", submissionId: null });
     let landedOn = landing.base;
     for (const { id, commit, includes = [] } of landing.members) {
       const names = includes.map(({ item }) => item);

@@ -2,9 +2,10 @@ import type { ErrorCode } from "../../host/error-codes.ts";
 import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 import type { Lineage } from "./lineage.ts";
+import { type QueueMessage, tellQueue } from "./messages.ts";
 
 export type OpenState = "queued" | "testing" | "held";
-/** `passed` ends a `check` or a `warm`, which the runner takes as submissions that never land. */
+/** `passed` ends a `check`, which is a submission that never lands. */
 export type EndState = "landed" | "passed" | "failed" | "conflict" | "withdrawn" | "error";
 
 export interface Failure {
@@ -18,10 +19,18 @@ export interface Failure {
   readonly hint: string;
 }
 
+export interface Waiting {
+  readonly code: "slot" | "conflict" | "ahead" | "search" | "parent" | "forge" | "held" | "paused" | "stopped";
+  readonly message: string;
+  /** The submissions that it waits for, and the paths in conflict. */
+  readonly submissions?: readonly number[];
+  readonly paths?: readonly string[];
+}
+
 export interface Submission {
   readonly id: number;
   readonly rigId: number;
-  readonly kind: "land" | "check" | "warm";
+  readonly kind: "land" | "check";
   readonly target: string;
   readonly item: string;
   readonly workspaceId: number | null;
@@ -55,9 +64,8 @@ export interface Submission {
   readonly flaky: readonly string[];
   /** What that trial had to say beside its verdict. */
   readonly warnings: readonly string[];
-  /** Count the times that a waiter asked for a new look at a hold, and that `resume` cleared one. */
-  readonly nudges: number;
-  readonly resumes: number;
+  /** Why the queue has it wait, where that is more than for a slot. */
+  readonly waiting: Waiting | null;
   readonly createdAt: number;
   readonly endedAt: number | null;
 }
@@ -158,13 +166,15 @@ export interface QueueSummary {
   readonly rigId: number;
   readonly target: string;
   readonly paused: boolean;
-  /** Changes whenever the queue's members do, or one of them is nudged. */
+  /** Changes whenever the queue's members do. */
   readonly version: string;
+  readonly hasMessages: boolean;
 }
 
 export const queueSummaries = (host: Host): QueueSummary[] =>
   database(host).all<QueueSummary>(
-    `SELECT rigId, target, paused, concat_ws(':', paused, count(*), max(s.id), sum(nudges)) AS version
+    `SELECT rigId, target, paused, concat_ws(':', paused, count(*), max(s.id), sum(s.id)) AS version,
+       EXISTS (SELECT 1 FROM messages m WHERE m.rigId = s.rigId AND m.target = s.target) AS hasMessages
      FROM submissions s INDEXED BY openSubmissions JOIN rigs ON rigs.id = rigId
      WHERE endedAt IS NULL AND kind = 'land' GROUP BY rigId, target`,
   );
@@ -214,21 +224,31 @@ export function reserveSubmissionId(host: Host): number {
 export const insertSubmission = (host: Host, fields: NewSubmission): Submission =>
   database(host).insert<Submission>("submissions", { ...fields, createdAt: Date.now() });
 
-const isOpen = (state: Submission["state"]): state is OpenState => ["queued", "testing", "held"].includes(state);
+export const isOpen = (state: Submission["state"]): state is OpenState => ["queued", "testing", "held"].includes(state);
 
 export type Move = Pick<Submission, "state"> &
-  Partial<Pick<Submission, "failure" | "trialId" | "commit" | "landedOn" | "generation">>;
+  Partial<Pick<Submission, "failure" | "waiting" | "trialId" | "commit" | "landedOn" | "generation">>;
 
 /** Changes a submission that is still open, so that each ends once. Returns whether it was. */
 export function moveSubmission(host: Host, id: number, move: Move): boolean {
-  const { state, failure = null, trialId = null, commit = null, landedOn = null, generation = null } = move;
-  const sql = `UPDATE submissions SET state = ?, failure = ?, trialId = coalesce(?, trialId), "commit" = ?,
+  const {
+    state,
+    failure = null,
+    waiting = null,
+    trialId = null,
+    commit = null,
+    landedOn = null,
+    generation = null,
+  } = move;
+  const sql = `UPDATE submissions SET state = ?, failure = ?, waiting = ?, trialId = coalesce(?, trialId), "commit" = ?,
     landedOn = ?, generation = ?, endedAt = ?,
     endOrder = (SELECT coalesce(max(endOrder), 0) + 1 FROM submissions AS s WHERE s.rigId = submissions.rigId),
     (flaky, warnings) = (SELECT flaky, warnings FROM trials WHERE trials.id = coalesce(?, submissions.trialId))
     WHERE id = ? AND endedAt IS NULL`;
   const endedAt = isOpen(state) ? null : Date.now();
-  return database(host).run(sql, state, failure, trialId, commit, landedOn, generation, endedAt, trialId, id) > 0;
+  return (
+    database(host).run(sql, state, failure, waiting, trialId, commit, landedOn, generation, endedAt, trialId, id) > 0
+  );
 }
 
 /** For one that cannot be withdrawn while it is being pushed. */
@@ -242,15 +262,24 @@ export const markReplaced = (host: Host, id: number, by: number): void =>
 export const setAwaiting = (host: Host, id: number, awaiting: string | null): void =>
   database(host).update<Submission>("submissions", id, { awaiting });
 
-const REQUEUE = "UPDATE submissions SET state = 'queued', failure = NULL, nudges = nudges + 1";
+/** Puts held submissions back in the line, so that a waiter gets the runner's next word and not its last. */
+function release(host: Host, column: "id" | "rigId", value: number, kind: QueueMessage["kind"]): number {
+  return database(host).transaction(() => {
+    const released = database(host).all<Pick<Submission, "id" | "rigId" | "target">>(
+      `UPDATE submissions SET state = 'queued', failure = NULL
+       WHERE ${column} = ? AND endedAt IS NULL AND state = 'held' RETURNING id, rigId, target`,
+      value,
+    );
+    for (const { id, rigId, target } of released) tellQueue(host, rigId, target, { kind, submissionId: id });
+    return released.length;
+  });
+}
 
 /** Asks the runner whether a hold still stands. */
-export const nudgeHeld = (host: Host, id: number): void =>
-  void database(host).run(`${REQUEUE} WHERE id = ? AND state = 'held'`, id);
+export const recheckHold = (host: Host, id: number): void => void release(host, "id", id, "look");
 
 /** Asks the runner to forget why a rig's submissions are held. */
-export const resumeHeld = (host: Host, rigId: number): number =>
-  database(host).run(`${REQUEUE}, resumes = resumes + 1 WHERE rigId = ? AND endedAt IS NULL AND state = 'held'`, rigId);
+export const resumeHeld = (host: Host, rigId: number): number => release(host, "rigId", rigId, "resume");
 
 /** No run outlives its runner. */
 export const requeueTesting = (host: Host): void =>

@@ -30,8 +30,9 @@ export interface CacheUse {
 
 export interface TrialRecord {
   readonly id: number;
-  /** The last submission in the candidate, or the one whose failure it explains. */
-  readonly submissionId: number;
+  readonly rigId: number;
+  /** The last submission in the candidate, or the one whose failure it explains. `warm` has none. */
+  readonly submissionId: number | null;
   /** `target`: does the target fail too? `clash`: does the submission pass without some landed work? */
   readonly purpose: "candidate" | "target" | "clash" | "warm";
   /** How many submissions the candidate holds. */
@@ -76,8 +77,7 @@ export const loseOpenTrials = (host: Host): void =>
 /** Oldest first. */
 export const lastTrials = (host: Host, rigId: number, count: number): TrialRecord[] =>
   database(host).all<TrialRecord>(
-    `SELECT * FROM trials WHERE id IN (SELECT t.id FROM trials t JOIN submissions s ON s.id = submissionId
-       WHERE rigId = ? ORDER BY t.id DESC LIMIT ?) ORDER BY id`,
+    `SELECT * FROM trials WHERE id IN (SELECT id FROM trials WHERE rigId = ? ORDER BY id DESC LIMIT ?) ORDER BY id`,
     rigId,
     count,
   );

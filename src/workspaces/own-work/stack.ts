@@ -123,7 +123,7 @@ function waitsFor(binding: Binding, submission: Submission, work: Work, seen = n
 }
 
 /** A text that changes whenever the standing of the work's parents may have, on the same ground. */
-export const parentsNow = (host: Host, { lineage, target }: Work): string =>
+export const parentsNow = (host: Host, { lineage, target }: Pick<Work, "lineage" | "target">): string =>
   (lineage.parents ?? [])
     .flatMap(({ workspaceId }) => submittedFrom(host, workspaceId, target))
     .map(({ id, state }) => `${id}:${state === "testing" ? "queued" : state}`)

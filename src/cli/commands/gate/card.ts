@@ -31,7 +31,10 @@ export function card(terminal: Terminal, view: SubmissionView): string {
     (name) => `${terminal.paint("yellow", "flaky:")} "${name}" has both passed and failed on these files.`,
   );
   const warnings = view.warnings.map((warning) => `${terminal.paint("yellow", "warning:")} ${warning}`);
-  return [title, ...flaky, ...warnings, ...(view.failure ? cardBody(terminal, view.failure) : [])].join("\n");
+  const waiting = view.waiting && view.state !== "held" ? [`  ${view.waiting.message}`] : [];
+  return [title, ...waiting, ...flaky, ...warnings, ...(view.failure ? cardBody(terminal, view.failure) : [])].join(
+    "\n",
+  );
 }
 
 /** A card says "fix it", which from another folder, as after `init`, leaves open where. */
@@ -46,8 +49,8 @@ export function whereToFix(
 }
 
 /** The answer of a command that waited for a submission. */
-export function verdictAnswer(terminal: Terminal, submission: Submission): Answer {
-  const data = viewOf(submission);
+export function verdictAnswer(host: Host, terminal: Terminal, submission: Submission): Answer {
+  const data = viewOf(host, submission);
   return { data, text: card(terminal, data), exit: EXIT_OF[submission.state] };
 }
 

@@ -34,9 +34,9 @@ export const check: Command<{
     const { ended, applied, left } = apply
       ? await (await import("../../../gate/apply.ts")).checkAndApply(binding, request, checkOnce)
       : { ended: await checkOnce(), applied: undefined, left: undefined };
-    const { id, failure, target, warnings } = viewOf(ended);
+    const { id, failure, target, warnings } = viewOf(host, ended);
     const data = { passed: ended.state === "passed", failure, id, item: ended.item, target, warnings, applied, left };
-    const answer = verdictAnswer(terminal, ended);
+    const answer = verdictAnswer(host, terminal, ended);
     const text = [...(applied ? appliedLines(applied, left) : []), answer.text].join("\n");
     const commit = applied?.[0] && data.passed ? "Look over the applied changes, commit them, and land." : undefined;
     return { ...answer, data, text, hint: commit ?? whereToFix(host, cwd, ended) };

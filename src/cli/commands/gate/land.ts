@@ -53,7 +53,7 @@ export const land: Command<{
           });
     if (!wait && queued.endedAt === null) {
       return {
-        ...verdictAnswer(terminal, queued),
+        ...verdictAnswer(host, terminal, queued),
         exit: EXIT.done,
         hint: `Follow it with \`slipway wait ${queued.id}\`.`,
       };
@@ -61,7 +61,7 @@ export const land: Command<{
     const submission = await withProgress(terminal, (options) => waitFor(host, queued.id, options));
     const isDone = submission.state === "landed" && submission.workspaceId !== null;
     return {
-      ...verdictAnswer(terminal, submission),
+      ...verdictAnswer(host, terminal, submission),
       hint: isDone
         ? `\`slipway finish${named(submission)}\` removes the workspace.`
         : whereToFix(host, cwd, submission),

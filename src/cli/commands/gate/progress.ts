@@ -17,6 +17,7 @@ export function describeProgress({ submission, paused, ahead, trial, remote, sil
   if (paused) return "the queue is paused; `slipway resume` starts it";
   if (silence) return silence;
   if (submission.awaiting) return `waiting for ${submission.awaiting}`;
+  if (submission.waiting && submission.state === "queued") return submission.waiting.message;
   if (trial?.outcome === "lost") return "the run gave no outcome; trying again";
   if (submission.state === "testing")
     return trial?.outcome === "failed" ? "a check failed; finding the cause" : "landing";
@@ -24,14 +25,13 @@ export function describeProgress({ submission, paused, ahead, trial, remote, sil
 }
 
 /** Shows a wait on stderr: one line that redraws in a terminal, and a line for each change elsewhere. */
-export async function withProgress<T>(terminal: Terminal, wait: (options: WaitOptions) => Promise<T>): Promise<T> {
+export async function withLine<T>(terminal: Terminal, wait: (say: (line: string) => void) => Promise<T>): Promise<T> {
   const startedAt = performance.now();
   const redraw = terminal.isLive()
     ? (await import("log-update")).createLogUpdate(terminal.streams.stderr(), { showCursor: true })
     : undefined;
   let [said, frame] = ["", 0];
-  const onProgress = (progress: Progress): void => {
-    const line = `${oneLine(progress.submission.item)} (#${progress.submission.id}): ${describeProgress(progress)}`;
+  const say = (line: string): void => {
     const waited = formatDuration(Math.ceil((performance.now() - startedAt) / SECOND) * SECOND);
     const spinner = terminal.paint("cyan", SPINNER.charAt(frame++ % SPINNER.length));
     if (redraw) redraw(terminal.render(`${spinner} ${line} ${terminal.paint("dim", waited)}`));
@@ -39,8 +39,16 @@ export async function withProgress<T>(terminal: Terminal, wait: (options: WaitOp
     said = line;
   };
   try {
-    return await wait({ onProgress });
+    return await wait(say);
   } finally {
     redraw?.clear();
   }
 }
+
+export const withProgress = <T>(terminal: Terminal, wait: (options: WaitOptions) => Promise<T>): Promise<T> =>
+  withLine(terminal, (say) =>
+    wait({
+      onProgress: (progress) =>
+        say(`${oneLine(progress.submission.item)} (#${progress.submission.id}): ${describeProgress(progress)}`),
+    }),
+  );

@@ -12,9 +12,10 @@ type Row = GateStatus["submissions"][number];
 /** How many ended submissions a person sees, and how many a script does. */
 const ENDED = { text: 10, json: 100, all: -1 };
 
-function detail({ state, step, commit, failure }: Row): string {
+function detail({ state, step, commit, failure, waiting }: Row): string {
   if (state === "conflict" && failure?.paths.length) return failure.paths.join(", ");
   if (state === "failed") return failure?.check ?? "";
+  if (state === "queued" && !step && waiting) return waiting.message;
   return step ?? (commit ? shortSha(commit) : (failure?.summary.split("\n")[0] ?? ""));
 }
 

@@ -12,6 +12,10 @@ export const wait: Command = {
     const { verdictAnswer } = await import("./card.ts");
     const { withProgress } = await import("./progress.ts");
     const submission = findSubmission(host, await rig(), id);
-    return verdictAnswer(terminal, await withProgress(terminal, (options) => waitAgain(host, submission, options)));
+    return verdictAnswer(
+      host,
+      terminal,
+      await withProgress(terminal, (options) => waitAgain(host, submission, options)),
+    );
   },
 };

@@ -1,4 +1,5 @@
-import { plural } from "../../../host/values/text.ts";
+import { EXIT } from "../../../host/errors.ts";
+import { oneLine, plural } from "../../../host/values/text.ts";
 import type { Command } from "../../command.ts";
 
 export const warm: Command = {
@@ -7,18 +8,23 @@ export const warm: Command = {
   description: "A cache that is missing is built by checking the target's tip. Exits 4 if the tip does not pass.",
   examples: ["slipway warm"],
   async run({ bind, terminal }) {
-    const operation = await import("../../../gate/request-warmth.ts");
-    const { viewOf } = await import("../../../gate/submissions/view.ts");
-    const { verdictAnswer } = await import("./card.ts");
-    const { withProgress } = await import("./progress.ts");
+    const operation = await import("../../../gate/warming/request.ts");
+    const { cardBody } = await import("./card.ts");
+    const { withLine } = await import("./progress.ts");
     const binding = await bind();
-    const { request, spares } = await withProgress(terminal, (options) => operation.warm(binding, options));
-    const [ready, built] = [request.state === "passed", request.state === "passed" && request.trialId !== null];
-    const data = { ready, spares, built, failure: viewOf(request).failure };
-    if (!ready) return { ...verdictAnswer(terminal, request), data };
+    const data = await withLine(terminal, (say) =>
+      operation.warm(binding, (step) => say(`warm: ${step ? `running ${oneLine(step)}` : "checking out"}`)),
+    );
+    const { name } = binding.rig;
+    if (data.failure)
+      return {
+        data,
+        text: [`${name} is not warm.`, ...cardBody(terminal, data.failure)].join("\n"),
+        exit: EXIT.noVerdict,
+      };
     return {
       data,
-      text: `${binding.rig.name} is warm, with ${plural(spares, "spare workspace")}${built ? " and a new cache" : ""}.`,
+      text: `${name} is warm, with ${plural(data.spares, "spare workspace")}${data.built ? " and a new cache" : ""}.`,
     };
   },
 };

@@ -13,7 +13,7 @@ export const withdraw: Command<{ force?: boolean }> = {
     const { findSubmission } = await import("../../../gate/submissions/view.ts");
     const { verdictAnswer } = await import("./card.ts");
     return {
-      ...verdictAnswer(terminal, control.withdraw(host, findSubmission(host, await rig(), id), force)),
+      ...verdictAnswer(host, terminal, control.withdraw(host, findSubmission(host, await rig(), id), force)),
       exit: EXIT.done,
     };
   },

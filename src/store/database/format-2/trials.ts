@@ -2,7 +2,6 @@
 export const TRIALS = `
 ALTER TABLE submissions ADD COLUMN fresh INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE submissions ADD COLUMN warnings TEXT;
-ALTER TABLE trials ADD COLUMN warnings TEXT NOT NULL DEFAULT '[]';
 
 DROP TABLE verdicts;
 CREATE TABLE verdicts (

@@ -1,0 +1,264 @@
+// All of a queue's I/O. It carries out the reducer's effects and reports back, and decides nothing.
+
+import type { PlanBuiltIns } from "../../checks/trial-types.ts";
+import { anyReadsBase } from "../../checks/verdicts/reads-base.ts";
+import { type Site, siteOf } from "../../forges/site.ts";
+import { ignore } from "../../host/debug.ts";
+import { explain } from "../../host/errors.ts";
+import type { Host } from "../../host/host.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { bindRegistered } from "../../rigs/bind-registered.ts";
+import type { Binding } from "../../rigs/binding.ts";
+import { database } from "../../store/database/database.ts";
+import { takeQueueMessages } from "../../store/queue/messages.ts";
+import { moveSubmission, queuedFor, submissionById } from "../../store/queue/submissions.ts";
+import { updateTrial } from "../../store/queue/trials.ts";
+import { rigById } from "../../store/repositories/rigs.ts";
+import { parentsNow } from "../../workspaces/own-work/stack.ts";
+import { formCandidate, membersOfCandidate } from "../candidates/candidate.ts";
+import { judge, policiesOf } from "../candidates/judge.ts";
+import { noteLanding, targetAt } from "../candidates/target.ts";
+import { isPass, land } from "../landing/landing.ts";
+import { withLandingLock } from "../landing/lock.ts";
+import { reconcile, refuseRewind } from "../landing/reconcile.ts";
+import { confirmRequest } from "../requests/standing.ts";
+import * as cards from "../submissions/failure.ts";
+import { startable } from "./advance.ts";
+import { findClash } from "./clash.ts";
+import type { Effect, Event } from "./events.ts";
+import { reduce } from "./reduce.ts";
+import type { Claimant, Slots } from "./slots.ts";
+import { EMPTY_QUEUE, isResting } from "./state.ts";
+
+type Of<Kind extends Effect["kind"]> = Extract<Effect, { kind: Kind }>;
+
+export interface Queue {
+  isBusy(): boolean;
+  isResting(): boolean;
+  /** Reads the store again. */
+  wake(): void;
+  /** Cancels the runs, and lets a push that is under way finish. */
+  close(): Promise<void>;
+}
+
+/** One target of one rig. A fault here holds this queue and no other. */
+export function openQueue(host: Host, rigId: number, branch: string, slots: Slots, planBuiltIns: PlanBuiltIns): Queue {
+  let state = EMPTY_QUEUE;
+  let isClosed = false;
+  /** From the last look. */
+  let forge: { binding: Binding; site: Site | undefined } | undefined;
+  /** The effect that the state is busy with. */
+  let current: Promise<void> | undefined;
+  /** By run, by blamed submission or by timer: what ends it early. */
+  const stops = new Map<string, () => void>();
+
+  function listing(): Event {
+    return database(host).transaction(() => ({
+      kind: "listed",
+      open: queuedFor(host, rigId, branch).map((submission) => ({ submission, parents: parentsNow(host, submission) })),
+      messages: takeQueueMessages(host, rigId, branch),
+      isPaused: rigById(host, rigId)?.paused === true,
+      slots: slots.maxFor(rigId),
+    }));
+  }
+
+  /** Returns the runs that it started. */
+  function send(event: Event): Promise<void>[] {
+    if (isClosed) return [];
+    const next = reduce(state, event);
+    state = next.state;
+    const moves = next.effects.filter((effect) => effect.kind === "move");
+    if (moves.length > 0) write(moves);
+    return next.effects.flatMap((effect) => carryOut(effect) ?? []);
+  }
+
+  function write(moves: readonly Of<"move">[]): void {
+    try {
+      database(host).transaction(() => {
+        for (const { id, move } of moves) moveSubmission(host, id, move);
+      });
+    } catch (error) {
+      retryLater(error);
+    }
+  }
+
+  /** The next listing shows the reducer what the store has missed. */
+  function retryLater(error: unknown): void {
+    host.warn(`The queue of ${branch} cannot use its records: ${explain(error).message}`);
+    after("retry", SECOND, undefined);
+  }
+
+  /** An effect may have changed the store, as a landing does, so that is read first. */
+  function report(event: Event | undefined): void {
+    if (isClosed) return;
+    let listed: Event | undefined;
+    try {
+      listed = listing();
+    } catch (error) {
+      retryLater(error);
+    }
+    for (const each of [listed, event]) if (each) send(each);
+    slots.dispatch();
+  }
+
+  function stop(name: string): void {
+    stops.get(name)?.();
+    stops.delete(name);
+  }
+
+  function after(name: string, ms: number, event: Event | undefined): void {
+    stop(name);
+    const timer = setTimeout(() => {
+      stops.delete(name);
+      report(event);
+    }, ms);
+    stops.set(name, () => clearTimeout(timer));
+  }
+
+  async function stoppable(name: string, act: (signal: AbortSignal) => Promise<Event | undefined>): Promise<void> {
+    const abort = new AbortController();
+    stops.set(name, () => abort.abort());
+    // What it reports must not reach the reducer in the middle of a step's effects.
+    await Promise.resolve();
+    const event = await act(abort.signal);
+    stops.delete(name);
+    if (!abort.signal.aborted) report(event);
+  }
+
+  function exclusively(act: Promise<Event>): void {
+    const faulted = (error: unknown): Event => ({
+      kind: "faulted",
+      failure: cards.fitFailure(cards.fromError(explain(error))),
+    });
+    current = act.catch(faulted).then(report);
+  }
+
+  async function look(): Promise<Event> {
+    const binding = await bindRegistered(host, rigId);
+    const tip = await withLandingLock(host, rigId, () => reconcile(binding, branch));
+    await refuseRewind(binding, branch, tip);
+    forge = { binding, site: await siteOf(binding) };
+    const known = state.tip?.target;
+    const target = known?.tip === tip ? known : await targetAt(binding, branch, tip);
+    return { kind: "looked", target, isOneByOne: forge.site?.landing === "merge" };
+  }
+
+  async function form({ target, onto, members }: Of<"form">): Promise<Event> {
+    const results: Extract<Event, { kind: "formed" }>["results"][number][] = [];
+    let last = onto;
+    for (const { submission, parents } of members) {
+      const result = await formCandidate(target, last, submission);
+      results.push({ id: submission.id, parents, result });
+      if (result.kind === "obstacle" || isClosed) break;
+      last = result;
+    }
+    return { kind: "formed", onto, results };
+  }
+
+  async function judgeCandidate({ run, target, candidate }: Of<"judge">, signal: AbortSignal): Promise<Event> {
+    const { commit, tree, submission } = candidate;
+    const { id } = submission;
+    const members = membersOfCandidate(candidate).map((member) => member.submission.id);
+    const onTrial = (trialId: number): void => {
+      updateTrial(host, trialId, { members });
+      send({ kind: "recorded", id, run, trialId });
+    };
+    const what = { target, commit, tree, policies: policiesOf(candidate), size: members.length, planBuiltIns };
+    const judgement = await judge({ ...what, submissionId: id, purpose: "candidate", signal, onTrial });
+    return { kind: "judged", id, run, judgement };
+  }
+
+  async function probe(
+    { run, id, target, policy, check }: Of<"probe">,
+    signal: AbortSignal,
+  ): Promise<Event | undefined> {
+    const what = {
+      target,
+      commit: target.tip,
+      tree: target.tree,
+      policies: [policy],
+      until: check,
+      signal,
+      planBuiltIns,
+    };
+    const judgement = await slots.run(rigId, signal, () =>
+      judge({ ...what, submissionId: id, purpose: "target", size: 0 }),
+    );
+    return judgement && { kind: "probed", check, run, judgement };
+  }
+
+  async function explainFailure(
+    { target, candidate, step, policy, trialId }: Of<"explain">,
+    signal: AbortSignal,
+  ): Promise<Event> {
+    const { submission, own } = candidate;
+    const suspect = policy && { target, submission, own, policy, check: step.check };
+    const clashes = suspect
+      ? await findClash(suspect, slots, signal, planBuiltIns).catch(
+          ignore("the verdict stands without the search for its cause", []),
+        )
+      : [];
+    const failure = clashes.length > 0 ? cards.clashed(submission, step, clashes) : cards.stepFailed(submission, step);
+    return {
+      kind: "explained",
+      id: submission.id,
+      move: { state: "failed", failure: cards.fitFailure(failure), trialId },
+    };
+  }
+
+  async function landCandidate({ target, candidate, judgement, others }: Of<"land">): Promise<Event> {
+    if (!isPass(judgement)) throw new Error("Only a candidate that passed may land.");
+    const result = await withLandingLock(host, rigId, () => land(target, candidate, judgement));
+    if (result.kind === "overtaken") return result;
+    if (result.kind === "refused") return { kind: "refused", candidate, failure: cards.fitFailure(result.failure) };
+    noteLanding(result.target, membersOfCandidate(candidate).length);
+    const readingBase: number[] = [];
+    for (const { submission, oldPolicy, tree } of others)
+      if (oldPolicy && (await anyReadsBase(target.binding.git, oldPolicy, tree))) readingBase.push(submission.id);
+    return { ...result, candidate, readingBase };
+  }
+
+  async function ask({ submission }: Of<"ask">): Promise<Event> {
+    const { id } = submission;
+    const mayLand = await confirmRequest(forge?.binding as Binding, submission).catch((error: unknown) =>
+      host.warn(explain(error).message),
+    );
+    return { kind: "asked", id, isSettled: mayLand === true || submissionById(host, id)?.endedAt !== null };
+  }
+
+  function carryOut(effect: Effect): Promise<void> | undefined {
+    if (effect.kind === "judge") return stoppable(`run ${effect.run}`, (signal) => judgeCandidate(effect, signal));
+    if (effect.kind === "look") exclusively(look());
+    else if (effect.kind === "form") exclusively(form(effect));
+    else if (effect.kind === "land") exclusively(landCandidate(effect));
+    else if (effect.kind === "probe") void stoppable(`run ${effect.run}`, (signal) => probe(effect, signal));
+    else if (effect.kind === "cancel") stop(`run ${effect.run}`);
+    else if (effect.kind === "explain")
+      void stoppable(`blame ${effect.candidate.submission.id}`, (signal) => explainFailure(effect, signal));
+    else if (effect.kind === "stop-explaining") stop(`blame ${effect.id}`);
+    else if (effect.kind === "ask") void ask(effect).then(report, retryLater);
+    else if (effect.kind === "ask-later")
+      after(`ask ${effect.id}`, forge?.site?.pollMs ?? 15 * SECOND, { kind: "due", id: effect.id });
+    else if (effect.kind === "set-timer") after(effect.timer, effect.ms, { kind: "rang", timer: effect.timer });
+    else if (effect.kind === "clear-timer") stop(effect.timer);
+    return undefined;
+  }
+
+  const claimant: Claimant = {
+    rigId,
+    wants: (free) => startable(state, free).length,
+    take: (count) => send({ kind: "granted", slots: count }),
+  };
+  slots.join(claimant);
+  return {
+    isBusy: () => state.busy !== undefined,
+    isResting: () => isResting(state),
+    wake: () => report(undefined),
+    async close() {
+      isClosed = true;
+      slots.leave(claimant);
+      await current;
+      for (const name of [...stops.keys()]) stop(name);
+    },
+  };
+}

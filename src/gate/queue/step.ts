@@ -1,0 +1,81 @@
+// One reduction under way: a copy of the state that it may assign to, and the effects so far.
+import type { Move } from "../../store/queue/submissions.ts";
+import type { Effect } from "./events.ts";
+import { type Attempt, type Member, NO_LINE, type QueueState, type Timer, type Tip, UNSET } from "./state.ts";
+import { isSameStatus, QUEUED } from "./statuses.ts";
+
+export interface Step {
+  /** The values of its fields are shared with the earlier state, so they are replaced and never changed. */
+  readonly state: { -readonly [Field in keyof QueueState]: QueueState[Field] };
+  readonly effects: Effect[];
+}
+
+export const withEntry = <Key, Value>(map: ReadonlyMap<Key, Value>, key: Key, value: Value): Map<Key, Value> =>
+  new Map(map).set(key, value);
+
+export function without<Key, Value>(map: ReadonlyMap<Key, Value>, keys: readonly Key[]): ReadonlyMap<Key, Value> {
+  if (!keys.some((key) => map.has(key))) return map;
+  const rest = new Map(map);
+  for (const key of keys) rest.delete(key);
+  return rest;
+}
+
+export function updateMember({ state }: Step, id: number, fields: Partial<Member>): void {
+  const member = state.members.get(id);
+  if (member) state.members = withEntry(state.members, id, { ...member, ...fields });
+}
+
+/** Forgets some attempts, and cancels those of them that still run. */
+export function dropAttempts({ state, effects }: Step, isObsolete: (attempt: Attempt, id: number) => boolean): void {
+  const dropped: number[] = [];
+  for (const [id, attempt] of state.attempts) {
+    if (!isObsolete(attempt, id)) continue;
+    dropped.push(id);
+    if (!attempt.judgement) effects.push({ kind: "cancel", run: attempt.run });
+  }
+  state.attempts = without(state.attempts, dropped);
+}
+
+export function resetTimer({ state, effects }: Step, timer: Timer): void {
+  if (state.timers[timer].isSet) effects.push({ kind: "clear-timer", timer });
+  state.timers = { ...state.timers, [timer]: UNSET };
+}
+
+/** Leaves the tip, with its candidates and its probes. The attempts stay. */
+export function enterTip(step: Step, tip: Pick<Tip, "target" | "passedAt"> | undefined): void {
+  const { state, effects } = step;
+  for (const { probe } of state.tip?.findings.values() ?? [])
+    if (probe) effects.push({ kind: "cancel", run: probe.run });
+  state.tip = tip && { ...tip, findings: new Map(), alone: new Map(), behind: new Map() };
+  resetTimer(step, "look");
+  resetTimer(step, "recheck");
+}
+
+/** As `enterTip`, for a move that the queue did not make, after which no attempt stands. */
+export function startAfresh(step: Step, tip: Pick<Tip, "target" | "passedAt"> | undefined): void {
+  enterTip(step, tip);
+  dropAttempts(step, () => true);
+  step.state.line = NO_LINE;
+}
+
+export function removeMembers({ state }: Step, ids: readonly number[]): void {
+  state.members = without(state.members, ids);
+  state.shown = without(state.shown, ids);
+}
+
+export function endMembers(step: Step, endings: readonly (readonly [number, Move])[]): void {
+  for (const [id, move] of endings) step.effects.push({ kind: "move", id, move });
+  removeMembers(
+    step,
+    endings.map(([id]) => id),
+  );
+}
+
+/** Makes the store say this of the members, and that all others are plainly queued. */
+export function show({ state, effects }: Step, statuses: ReadonlyMap<number, Move>): void {
+  for (const [id, move] of statuses)
+    if (!isSameStatus(state.shown.get(id) ?? QUEUED, move)) effects.push({ kind: "move", id, move });
+  for (const [id, move] of state.shown)
+    if (!statuses.has(id) && !isSameStatus(move, QUEUED)) effects.push({ kind: "move", id, move: QUEUED });
+  state.shown = statuses;
+}
