@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -104,7 +104,8 @@ export function createWorld() {
   write(env.HOME, { ".gitconfig": "[user]\nname = Test\nemail = test@example.test\n[init]\ndefaultBranch = main\n" });
   onTestFinished(async () => {
     await run(root, ["stop"]);
-    execFileSync("chmod", ["-R", "u+rwX", root]);
+    // The runner may still be deleting a file, which `chmod` reports.
+    spawnSync("chmod", ["-R", "u+rwX", root]);
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 

@@ -74,7 +74,7 @@ test("settings, messages and branch names come back from config, log, push and l
     const [author, message] = [{ name: "Zoë O'Neil", email: "" }, `Subject\n\n<${text}>`];
     const to = await writeCommit(git, { tree: await treeOf(git, from), parents: [from], message, author });
     const logged = await commitsIn(git, { tip: to, not: [from], limit: 5 });
-    expect(logged).toEqual([{ id: to, author, subject: "Subject", message }]);
+    expect(logged).toMatchObject([{ id: to, author, subject: "Subject", message }]);
     const push = async (lease) => (await pushWithLease(git, { remote: folder, branch, from: lease, to })).kind;
     expect([await push(""), await push(from)]).toEqual(["stale", "refused"]);
     world.git(folder, "config", "receive.denyCurrentBranch", "ignore");

@@ -71,6 +71,12 @@ async function reverted(
   return losses;
 }
 
+/** After a force push rewrote a landing: whether the head has taken in what the target has in its place. */
+async function isOnNewHistory({ git }: Binding, head: string, ground: string, landing: Landed): Promise<boolean> {
+  const fork = await mergeBase(git, head, ground);
+  return fork !== undefined && !(await contains(git, landing.commit, fork));
+}
+
 export async function earlierLandings(binding: Binding, work: Work, ground: string): Promise<Earlier> {
   const { git } = binding;
   const { head, lineage } = work;
@@ -93,7 +99,10 @@ export async function earlierLandings(binding: Binding, work: Work, ground: stri
   const isRevised = isLeft && lineage.former?.[last.head] === "revised";
   const isGone = await lacksLast(ground);
   // A rewound target has simply not got the work yet, and a new version of reverted work is meant to land whole.
-  if ((!isOnTarget && (isLeft || (isSame && isGone))) || (isLeft && isGone))
+  if (
+    (!isOnTarget && ((isSame && isGone) || (isLeft && (await isOnNewHistory(binding, head, ground, last))))) ||
+    (isLeft && isGone)
+  )
     return { forgotten: [last], repeated: [], before: isOnTarget ? before(last) : undefined };
 
   async function lostOfLast(landing: Landed): Promise<readonly string[]> {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { reaches } from "../../../test/gates.ts";
 import { STYLES, styledRig } from "../../../test/own-work.ts";
 
 describe.each(STYLES)("in the style %s", (style) => {
@@ -76,4 +77,23 @@ test("a purge that rewrites all history leaves an item's own landing, and its la
   await ok("resume");
   await ok("wait", held.data.id);
   expect([main(), everHad("leaked.env")]).toEqual([["a.txt", "b.txt"], false]);
+});
+
+test("an amend of landed work still takes a file back after a force push rewrote that landing", async () => {
+  const { world, ok, shop, work, outside, amend, main } = await styledRig("merge");
+  const start = shop.tip();
+  shop.push({ secret: "secret\n" });
+  const item = await work("a", { "x.txt": "x\n", "y.txt": "y\n" });
+  await ok("land", "a");
+  amend(item, { "y.txt": null });
+  outside((git) => {
+    git("reset", "-q", "--soft", start);
+    git("rm", "-qf", "secret");
+    git("commit", "-q", "-m", "All but the secret");
+  });
+  const held = await ok("land", "a", "--no-wait");
+  await reaches(world, shop, held.id, { state: "held" });
+  await ok("resume");
+  await ok("wait", held.id);
+  expect(main()).toEqual(["x.txt"]);
 });
