@@ -1,3 +1,4 @@
+import { register } from "node:module";
 import { batch, batchBad } from "./batch.mjs";
 import { finish } from "./finish.mjs";
 import { history } from "./history.mjs";
@@ -11,12 +12,17 @@ import { scaling } from "./scaling.mjs";
 import { start, startCache, startCold } from "./start.mjs";
 import { version } from "./version.mjs";
 
+register("./load-typescript.mjs", import.meta.url);
+const { gc } = await import("./gc.ts");
+const { waiting } = await import("./waiting.ts");
+
 /** Each takes `{machine, product, samples, size}` and returns rows of the table. */
 export const SCENARIOS = {
   start,
   "start-cache": startCache,
   "start-cold": startCold,
   finish,
+  gc,
   land,
   batch,
   "batch-bad": batchBad,
@@ -25,6 +31,7 @@ export const SCENARIOS = {
   version,
   history,
   idle,
+  waiting,
   "land-cold": landCold,
   "land-cache": landCache,
   "project-create": projectCreate,
