@@ -1,6 +1,12 @@
 import { defineConfig } from "vitest/config";
-import main from "../vitest.config.ts";
+import { common } from "../vitest.config.ts";
 
 export default defineConfig({
-  test: { ...main.test, include: ["soak/*.soak.ts"], globalSetup: ["test/build.ts"], reporters: ["verbose"] },
+  test: {
+    ...common,
+    maxWorkers: 3,
+    include: ["soak/*.soak.ts"],
+    globalSetup: ["test/build.ts"],
+    reporters: ["verbose"],
+  },
 });

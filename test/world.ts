@@ -1,10 +1,11 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 import { createHost } from "../src/host/host.ts";
+import { callCommand, spawnCommand } from "./commands.ts";
 
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 export const ENTRY = join(PROJECT, "dist/slipway.cjs");
@@ -14,6 +15,9 @@ export const policy = (run = "true", more = "") => `[[check]]\nname = "test"\nru
 
 /** A temporary machine: its own user home, git config and Slipway home. Removed when the test ends. */
 export function createWorld() {
+  const tier = inject("tier");
+  if (tier === "pure") throw new Error("A pure test has no world. Move it to a file named *.in-process.test.ts.");
+  const command = tier === "in-process" ? callCommand : spawnCommand;
   const root = realpathSync(mkdtempSync(join(tmpdir(), "slipway-test-")));
   const home = join(root, "slipway");
   const env = {
@@ -44,17 +48,9 @@ export function createWorld() {
     return git(folder, "rev-parse", "HEAD");
   }
 
-  /** Runs the built command. The promise also carries the `child` process. */
-  function run(cwd, args, options = {}) {
-    const child = spawn(process.execPath, [ENTRY, ...args.map(String)], { cwd, env: { ...env, ...options.env } });
-    const output = { stdout: "", stderr: "" };
-    for (const name of ["stdout", "stderr"])
-      child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
-    child.stdin.end(options.input);
-    return Object.assign(new Promise((resolve) => child.on("close", (exit) => resolve({ exit, ...output }))), {
-      child,
-    });
-  }
+  /** Runs a command: `{exit, stdout, stderr}`. In an end-to-end test the promise also carries the `child` process. */
+  const run = (cwd, args, options = {}) =>
+    command({ entry: ENTRY, argv: args.map(String), cwd, env: { ...env, ...options.env }, input: options.input });
 
   /** Runs with `--json`: `{exit, data, error, stderr}`. */
   async function json(cwd, ...args) {
@@ -109,7 +105,12 @@ export function createWorld() {
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  const settings = (toml) => write(home, { "config.toml": toml });
+  /** Spares cost a runner and a refill after every `start`, so an in-process test has none unless it says otherwise. */
+  function settings(toml) {
+    const noSpares = tier === "in-process" && !toml.includes("[workspaces]");
+    write(home, { "config.toml": noSpares ? `${toml}\n[workspaces]\nspares = 0\n` : toml });
+  }
+  if (tier === "in-process") settings("");
   /** The same home for code called in the test's own process. */
   const host = () => createHost({ env, entry: ENTRY });
   return { root, home, env, write, git, commit, run, json, ok, repository, rig, settings, host };

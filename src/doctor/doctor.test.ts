@@ -2,7 +2,6 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld } from "../../test/world.ts";
-import { installFix, namespaceFix } from "../checks/executors/sandbox/fix.ts";
 import { findProgram } from "../host/processes/subprocess.ts";
 
 const problems = ({ checks }) => Object.fromEntries(checks.filter(({ ok }) => !ok).map((one) => [one.name, one]));
@@ -51,13 +50,4 @@ test("names every problem at once, each with its fix", async () => {
   expect(data.checks.find(({ name }) => name === "database").message).toMatch(/is damaged.*\n.*kept in /);
   world.settings('[runs]\nexecutor = "open"');
   expect(Object.keys(problems((await world.json(world.root, "doctor")).data))).toEqual([]);
-});
-
-test("the fix for a sandbox follows from the kernel's settings", () => {
-  const fix = (settings) => namespaceFix("/usr/bin/bwrap", (name) => settings[name]);
-  expect(fix({ "user.max_user_namespaces": "0" })).toContain("max_user_namespaces=");
-  expect(fix({ "kernel.unprivileged_userns_clone": "0" })).toContain("userns_clone=1");
-  expect(fix({ "kernel.apparmor_restrict_unprivileged_userns": "1" })).toContain("apparmor_parser");
-  expect(fix({})).toContain("container");
-  expect(installFix("darwin", "")).toContain('executor = "open"');
 });

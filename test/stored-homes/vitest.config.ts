@@ -1,9 +1,9 @@
 import { defineConfig } from "vitest/config";
-import main from "../../vitest.config.ts";
+import { common } from "../../vitest.config.ts";
 
 export default defineConfig({
   test: {
-    ...main.test,
+    ...common,
     include: ["test/stored-homes/*.make.ts"],
     globalSetup: ["test/build.ts"],
     reporters: ["verbose"],
