@@ -8,6 +8,7 @@ import { wakeRunner } from "../../runner-client/summon.ts";
 import { database } from "../../store/database/database.ts";
 import type { Lineage } from "../../store/queue/lineage.ts";
 import * as store from "../../store/queue/submissions.ts";
+import { namesOf } from "../../workspaces/own-work/work.ts";
 import { isBeingPushed } from "../control.ts";
 import * as cards from "./failure.ts";
 
@@ -19,7 +20,9 @@ export interface Queuing {
 }
 
 const rivalsOf = ({ host }: Binding, fields: store.NewSubmission): store.Submission[] =>
-  fields.kind === "land" ? store.openRivals(host, fields) : [];
+  fields.kind === "land"
+    ? namesOf({ lineage: {}, ...fields }).flatMap((item) => store.openRivals(host, { ...fields, item }))
+    : [];
 
 /** The same head, queued again, is the same submission. */
 export const openAs = (binding: Binding, fields: store.NewSubmission): store.Submission | undefined =>
@@ -49,12 +52,16 @@ export function withdrawReplaced(
   { host }: Binding,
   replaced: readonly store.Submission[],
   by: store.Submission,
+  held: readonly store.Submission[] = [],
 ): store.Submission {
-  if (replaced.length === 0) return by;
+  if (replaced.length + held.length === 0) return by;
   database(host).transaction(() => {
-    for (const old of replaced) {
-      if (isBeingPushed(host, old)) store.markReplaced(host, old.id, by.id);
-      else if (store.moveSubmission(host, old.id, { state: "withdrawn", failure: cards.replaced(by.id) }))
+    for (const old of [...replaced, ...held]) {
+      if (!held.includes(old)) store.markReplaced(host, old.id, by.id);
+      if (
+        !isBeingPushed(host, old) &&
+        store.moveSubmission(host, old.id, { state: "withdrawn", failure: cards.replaced(by.id) })
+      )
         host.warn(`This replaces submission ${old.id}, of ${shortSha(old.head)}.`);
     }
     database(host).afterCommit(() => wakeRunner(host));
@@ -79,5 +86,5 @@ export function enqueue(binding: Binding, id: number, { fields, replaced }: Queu
     ({ state, workspaceId, submitter }) =>
       state === "held" && workspaceId === fields.workspaceId && (!fields.submitter || submitter === fields.submitter),
   );
-  return withdrawReplaced(binding, [...replaced, ...held], store.insertSubmission(host, { ...fields, id }));
+  return withdrawReplaced(binding, replaced, store.insertSubmission(host, { ...fields, id }), held);
 }

@@ -1,7 +1,7 @@
 // Brings a merge that was worked out without a checkout into one, as `git merge` would leave it.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Git, gitWords, joinRecords } from "../git.ts";
+import { type Git, type GitOptions, gitWords, joinRecords } from "../git.ts";
 import { PATIENT } from "../history/history.ts";
 import type { Conflict } from "../objects/merge.ts";
 import { CHECKOUT } from "./worktrees.ts";
@@ -30,9 +30,9 @@ export function beginMerge(gitDir: string, other: string, message: string): void
   writeFileSync(join(gitDir, "MERGE_HEAD"), `${other}\n`);
 }
 
-export async function markUnmerged(git: Git, { tree, paths, stages }: Conflict): Promise<void> {
+export async function markUnmerged(git: Git, { tree, paths, stages }: Conflict, options?: GitOptions): Promise<void> {
   const removals = paths.map((path) => `0 ${"0".repeat(tree.length)}\t${path}`);
-  await git.run(["update-index", "-z", "--index-info"], { input: joinRecords([...removals, ...stages]) });
+  await git.run(["update-index", "-z", "--index-info"], { ...options, input: joinRecords([...removals, ...stages]) });
 }
 
 /** The paths that differ between HEAD and the index. */

@@ -41,3 +41,9 @@ export function formerHeads(gitDir: string, branch: string | undefined): FormerH
   }
   return heads;
 }
+
+/** The names that a branch had before `git branch -m`. */
+export const formerNames = (gitDir: string, branch: string): string[] =>
+  readReflog(gitDir, `refs/heads/${branch}`).flatMap(
+    ({ reason }) => /^Branch: renamed refs\/heads\/(\S+) to /.exec(reason)?.[1] ?? [],
+  );

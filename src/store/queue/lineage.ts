@@ -16,11 +16,15 @@ export interface Lineage {
   readonly parents?: readonly Parent[];
   /** The item's submitted heads that this one came from; see `FormerHeads`. */
   readonly former?: Readonly<Record<string, "revised" | "reset">>;
+  /** The names that the branch of an item without a workspace has had. */
+  readonly formerNames?: readonly string[];
+  /** Whether `--into` named another target than the item's own. */
+  readonly isAside?: boolean;
   /** Commits that it holds, and that were once the target's tip. */
   readonly formerTips?: readonly string[];
   /** `land --again`. */
   readonly again?: boolean;
-  /** The submission that took its place while it was being pushed. It ends if that push does not arrive. */
+  /** The submission whose head is a rewrite of this one. If this was being pushed then, it ends when that push fails. */
   readonly replacedBy?: number;
   /** For an item that landed inside another's submission, that submission. */
   readonly includedIn?: number;

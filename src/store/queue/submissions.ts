@@ -320,3 +320,21 @@ export const countOpen = (host: Host, rigId: number): number =>
     "SELECT count(*) AS count FROM submissions INDEXED BY openSubmissions WHERE rigId = ? AND endedAt IS NULL",
     rigId,
   )?.count ?? 0;
+
+/** The submissions of any of these heads that a rewritten head has replaced. */
+export const replacedAmong = (host: Host, rigId: number, target: string, heads: Iterable<string>): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByHead WHERE head IN (SELECT value FROM json_each(?))
+     AND rigId = ? AND target = ? AND state = 'withdrawn' AND lineage ->> 'replacedBy' IS NOT NULL`,
+    [...heads],
+    rigId,
+    target,
+  );
+
+/** The items that landed inside a submission. */
+export const includedIn = (host: Host, { id, commit }: Submission): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY submissionsByCommit WHERE "commit" = ? AND lineage ->> 'includedIn' = ?`,
+    commit,
+    id,
+  );

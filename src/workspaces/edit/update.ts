@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { untrackedAmong } from "../../git/checkout/ignored.ts";
 import { addedBy, beginMerge, markUnmerged, moveHead, stagedPaths, switchFiles } from "../../git/checkout/merge-in.ts";
@@ -9,7 +9,7 @@ import { type Git, gitLocked } from "../../git/git.ts";
 import { changedPaths } from "../../git/history/history.ts";
 import { listTree, MODE } from "../../git/objects/trees.ts";
 import { diskFull, errorCode, refusal, type SlipwayError } from "../../host/errors.ts";
-import { isDiskFull, unlessMissing } from "../../host/files/files.ts";
+import { isDiskFull, readText, unlessMissing, writeAtomically } from "../../host/files/files.ts";
 import { inQuotes, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";
@@ -81,53 +81,89 @@ async function unrelated(binding: Binding, { item, target }: Workspace): Promise
   );
 }
 
-async function applyTo(
-  binding: Binding,
-  workspace: Workspace,
-  status: Status,
-  from: string,
-  tip: string,
-  plan: CatchUp,
-): Promise<Update> {
+/** An update that is being written into the checkout. It is kept in a file meanwhile, so a killed one can be completed. */
+interface Pending extends CatchUp {
+  readonly from: string;
+}
+
+const pendingFile = (binding: Binding, workspace: Workspace): string =>
+  join(gitDirOf(worktreeOf(binding, workspace)), "slipway-update");
+
+const treeOfPlan = ({ head, stopped }: CatchUp): string => stopped?.conflict.tree ?? head;
+
+async function pathsOf(git: Git, pending: Pending): Promise<string[]> {
+  const changed = await changedPaths(git, pending.from, treeOfPlan(pending));
+  return [...new Set([...changed, ...(pending.stopped?.conflict.paths ?? [])])].sort();
+}
+
+function notSwitched(binding: Binding, workspace: Workspace, words: string): SlipwayError {
   const { item, path, target } = workspace;
-  const { head, stopped, isRestacked = false } = plan;
+  const cause = `Git did not merge ${target} into ${inQuotes(item)}: ${words}`;
+  const lock = join(gitDirOf(worktreeOf(binding, workspace)), "index.lock");
+  if (existsSync(lock)) return gitLocked(cause, lock);
+  const hint = `Remove that cause, then run ${commandFor("update", item)}.`;
+  return isDiskFull(path) ? diskFull(cause) : refusal("merge_refused", cause, hint);
+}
+
+/** Takes the steps that `status` shows to be left. */
+async function write(binding: Binding, workspace: Workspace, status: Status, pending: Pending): Promise<Update> {
+  const { from, head, stopped, isOwn, isRestacked = false } = pending;
   const worktree = worktreeOf(binding, workspace);
-  const [git, gitDir] = [gitIn(binding.git, worktree), gitDirOf(worktree)];
-  const again = commandFor("update", item);
-  const [tree, paths] = [stopped?.conflict.tree ?? head, stopped?.conflict.paths ?? []];
-  const written = [...new Set([...(await changedPaths(git, from, tree)), ...paths])].sort();
-  const isFastForward = head === tip && !stopped;
-  const blocking = await inTheWay(git, path, status, tree, written, isFastForward);
-  if (blocking.length > 0) {
-    const message = `${inQuotes(item)} has uncommitted work in the way of the merge: ${someOf(blocking)}.`;
-    throw refusal("uncommitted_work", message, `Commit it, or move it aside, then run ${again}.`);
+  const [git, tree, paths] = [gitIn(binding.git, worktree), treeOfPlan(pending), stopped?.conflict.paths ?? []];
+  if (status.head === from && status.unmerged.length === 0) {
+    const words = await switchFiles(git, tree);
+    // With nothing staged, nothing has begun.
+    if (words && (await stagedPaths(git)).length === 0) rmSync(pendingFile(binding, workspace));
+    if (words) throw notSwitched(binding, workspace, words);
+    // These words tell later which commits were made here.
+    const how = !isOwn ? "update" : isRestacked ? "update (pick)" : "commit (merge)";
+    if (head !== from) await moveHead(git, from, head, `${how}: slipway update`);
   }
-  const words = await switchFiles(git, tree);
-  if (words) {
-    const cause = `Git did not merge ${target} into ${inQuotes(item)}: ${words}`;
-    const lock = join(gitDir, "index.lock");
-    if (existsSync(lock)) throw gitLocked(cause, lock);
-    throw isDiskFull(path) ? diskFull(cause) : refusal("merge_refused", cause, `Remove that cause, then run ${again}.`);
-  }
-  // These words tell later which commits were made here.
-  const how = isFastForward ? "update" : isRestacked ? "update (pick)" : "commit (merge)";
-  if (head !== from) await moveHead(git, from, head, `${how}: slipway update`);
   if (stopped) {
-    beginMerge(gitDir, stopped.other, stopped.message);
     await markUnmerged(git, stopped.conflict);
+    beginMerge(gitDirOf(worktree), stopped.other, stopped.message);
   }
+  rmSync(pendingFile(binding, workspace));
+  const incoming = await pathsOf(git, pending);
   await moveSubmodules(
     binding,
     workspace,
     tree,
-    written.filter((changed) => !paths.includes(changed)),
+    incoming.filter((changed) => !paths.includes(changed)),
   );
-  return { outcome: stopped ? "conflict" : "merged", paths, incoming: written, restacked: isRestacked };
+  return { outcome: stopped ? "conflict" : "merged", paths, incoming, restacked: isRestacked };
+}
+
+async function begin(binding: Binding, workspace: Workspace, status: Status, pending: Pending): Promise<Update> {
+  const { item, path } = workspace;
+  const git = gitIn(binding.git, worktreeOf(binding, workspace));
+  const isFastForward = !pending.isOwn && !pending.stopped;
+  const blocking = await inTheWay(git, path, status, treeOfPlan(pending), await pathsOf(git, pending), isFastForward);
+  if (blocking.length > 0) {
+    const message = `${inQuotes(item)} has uncommitted work in the way of the merge: ${someOf(blocking)}.`;
+    throw refusal("uncommitted_work", message, `Commit it, or move it aside, then run ${commandFor("update", item)}.`);
+  }
+  writeAtomically(pendingFile(binding, workspace), JSON.stringify(pending));
+  return write(binding, workspace, status, pending);
+}
+
+/** Completes an update that was killed, if it had changed anything and the workspace has not moved on since. */
+async function resume(binding: Binding, workspace: Workspace): Promise<void> {
+  const file = pendingFile(binding, workspace);
+  const pending: Pending | null = JSON.parse(readText(file) ?? "null");
+  if (!pending) return;
+  const worktree = worktreeOf(binding, workspace);
+  const git = gitIn(binding.git, worktree);
+  const [status, staged] = await Promise.all([readStatus(git), stagedPaths(git)]);
+  const isHalfDone = [pending.from, pending.head].includes(status.head ?? "") && staged.length > 0;
+  if (isHalfDone && !operationUnderWay(worktree)) await write(binding, workspace, status, pending);
+  else rmSync(file);
 }
 
 async function update(binding: Binding, workspace: Workspace, unstack: boolean): Promise<Update> {
   const { item, path, target } = workspace;
   const worktree = worktreeOf(binding, workspace);
+  await resume(binding, workspace);
   const [tip, status] = await Promise.all([latestTip(binding, target), readStatus(gitIn(binding.git, worktree))]);
   const operation = operationUnderWay(worktree);
   if (operation === "merge" && status.unmerged.length > 0)
@@ -142,7 +178,7 @@ async function update(binding: Binding, workspace: Workspace, unstack: boolean):
     throw errorCode(error) === "unrelated_history" ? await unrelated(binding, workspace) : error;
   });
   const result =
-    plan.head === head && !plan.stopped ? CURRENT : await applyTo(binding, workspace, status, head, tip, plan);
+    plan.head === head && !plan.stopped ? CURRENT : await begin(binding, workspace, status, { ...plan, from: head });
   if (unstack && workspace.parentId && !plan.stopped) updateWorkspace(binding.host, workspace, { parentId: null });
   return result;
 }

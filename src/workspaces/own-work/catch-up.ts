@@ -1,10 +1,11 @@
 // The commits of an update, worked out without a checkout, by the same merge as the gate's.
 
 import { isAncestor, resolveCommit, treeOf } from "../../git/history/history.ts";
+import { commitsIn } from "../../git/history/log.ts";
 import { committerOf, writeCommit } from "../../git/objects/commits.ts";
 import { type Conflict, type Merge, mergeCommits } from "../../git/objects/merge.ts";
 import { refusal } from "../../host/errors.ts";
-import { inQuotes, shortSha } from "../../host/values/text.ts";
+import { clip, inQuotes, shortSha, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { Parent } from "../../store/queue/lineage.ts";
 import { type Workspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
@@ -18,6 +19,8 @@ export interface CatchUp {
   readonly head: string;
   /** Whether the item's commits were made anew. */
   readonly isRestacked?: boolean;
+  /** Whether that head was made for this workspace, and is not simply the target's or a parent's. */
+  readonly isOwn?: boolean;
   /** The merge that is left to resolve, on that head. */
   readonly stopped?: { readonly conflict: Conflict; readonly other: string; readonly message: string };
 }
@@ -46,12 +49,12 @@ async function mergeIn(
   const { git, host, config } = binding;
   const { head } = own;
   if (merge.kind === "clean" && (await isAncestor(git, head, onto)) && merge.tree === (await treeOf(git, onto)))
-    return { head: onto };
+    return { head: onto, isOwn: false };
   const other = leaves.length > 0 ? await writeMarker(git, onto, leaves) : onto;
   const message = `Merge ${name} into ${workspace.branch}`;
   if (merge.kind === "clean") {
     const author = committerOf(config);
-    return { head: await writeCommit(git, { tree: merge.tree, parents: [head, other], message, author }) };
+    return { head: await writeCommit(git, { tree: merge.tree, parents: [head, other], message, author }), isOwn: true };
   }
   // In a workspace, "ours" is the work.
   const bases = own.isPlain ? undefined : own.bases;
@@ -67,7 +70,11 @@ async function mergeIn(
 
 async function restack({ binding, workspace }: Setting, own: OwnWork, onto: string, tree: string): Promise<CatchUp> {
   const picks = await replay(binding, own, { onto, tree, title: workspace.item });
-  return { head: await writePicks(binding.git, picks, onto, committerOf(binding.config)), isRestacked: true };
+  return {
+    head: await writePicks(binding.git, picks, onto, committerOf(binding.config)),
+    isRestacked: true,
+    isOwn: picks.length > 0,
+  };
 }
 
 /** The parent's new head, with all else that the work stands on, such as a later tip of the target. */
@@ -89,16 +96,31 @@ async function newBase(setting: Setting, own: OwnWork, parent: Parent, head: str
   return base;
 }
 
+/** The parent may have given them up because they were meant to move here. */
+async function warnOfDropped(
+  { binding, workspace, tip }: Setting,
+  parent: Parent,
+  now: string,
+  head: string,
+): Promise<void> {
+  const dropped = await commitsIn(binding.git, { tip: parent.head, not: [now, tip], walk: "--no-merges", limit: 100 });
+  const names = someOf(dropped.map(({ id, subject }) => `${shortSha(id)} ${inQuotes(clip(subject, 60))}`));
+  if (dropped.length > 0)
+    binding.host.warn(
+      `${inQuotes(parent.item)} has rewritten or dropped ${names}, and ${inQuotes(workspace.item)} follows it. The workspace was at ${shortSha(head)}; \`git cherry-pick\` brings a commit back.`,
+    );
+}
+
 /** Takes in what one parent that has not landed has become. `undefined` when none has changed. */
-async function followParent(setting: Setting, head: string, done: Set<number>): Promise<CatchUp | undefined> {
+async function followParent(setting: Setting, head: string, done: Set<string>): Promise<CatchUp | undefined> {
   const { binding, workspace, tip } = setting;
   const { git, host, rig } = binding;
   const { includes } = (await examine(binding, sampleOf(workspace, head), tip, "included")).own;
   if (includes.length === 0) return undefined;
   const { own } = await examine(binding, sampleOf(workspace, head), tip, "out");
   // A parent's own parent is for that one to follow.
-  for (const parent of includes.filter((one) => own.bases.includes(one.head) && !done.has(one.workspaceId))) {
-    done.add(parent.workspaceId);
+  for (const parent of includes.filter((one) => own.bases.includes(one.head) && !done.has(one.head))) {
+    done.add(parent.head);
     const live = workspaceByItem(host, rig.id, parent.item);
     const now = live?.id === parent.workspaceId && (await resolveCommit(git, `refs/heads/${live.branch}`));
     if (!now || now === parent.head) continue;
@@ -110,6 +132,7 @@ async function followParent(setting: Setting, head: string, done: Set<number>): 
         merge,
       );
     }
+    await warnOfDropped(setting, parent, now, head);
     const onto = await newBase(setting, own, parent, now);
     const merge = await mergeOwnWork(binding, own, onto);
     return merge.kind === "clean"
@@ -138,7 +161,7 @@ async function followTarget(setting: Setting, head: string, unstack: boolean): P
 
 /** First the parents, then the target. With `unstack` the work leaves its parents. */
 export async function catchUp(setting: Setting, from: string, unstack: boolean): Promise<CatchUp> {
-  const done = new Set<number>();
+  const done = new Set<string>();
   let state: CatchUp = { head: from };
   while (!unstack && !state.stopped) {
     const next = await followParent(setting, state.head, done);

@@ -7,7 +7,7 @@ import type { SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { landedSubmission, landingsOf, type Submission } from "../../store/queue/submissions.ts";
 import { workUndone } from "./objections.ts";
-import type { Work } from "./work.ts";
+import { aheadIn, type Ground, namesOf, type Work } from "./work.ts";
 
 export type Landed = Submission & { readonly commit: string };
 
@@ -18,18 +18,32 @@ export interface Earlier {
   readonly before?: string;
   /** Landings to repeat first. The work has taken them in from the target, so they are no part of its difference. */
   readonly repeated: readonly Landed[];
-  /** The last landing, when the head has left its commits. `isUnclear`: it may be new work, and not a new version. */
-  readonly replaced?: { readonly landing: Landed; readonly isUnclear: boolean };
+  /** Set when the head has left the commits of its last landing. */
+  readonly replaced?: {
+    readonly landing: Landed;
+    /** The landings that the head has not taken in from the target, the latest first. */
+    readonly versions: readonly Landed[];
+    /** It may be new work, and not a new version. */
+    readonly isUnclear: boolean;
+  };
   readonly objection?: SlipwayError;
 }
 
-export const NO_EARLIER: Earlier = { forgotten: [], repeated: [] };
+const NONE: Earlier = { forgotten: [], repeated: [] };
 
 export const before = ({ landedOn, commit }: Landed): string => landedOn ?? `${commit}^`;
 
+/** An item that landed inside another's submission has only a part of that commit. */
+async function changeOf({ git }: Binding, landing: Landed): Promise<{ from: string; to: string }> {
+  const fork = landing.lineage.includedIn && (await mergeBase(git, landing.head, before(landing)));
+  return fork ? { from: fork, to: landing.head } : { from: before(landing), to: landing.commit };
+}
+
 /** Makes a landing's change once more, on a commit or a tree. */
-export const repeat = ({ git, host }: Binding, landing: Landed, onto: string): Promise<Merge> =>
-  mergeCommits(git, { ours: onto, theirs: landing.commit, bases: [before(landing)], scratch: host.paths.scratch });
+export async function repeat(binding: Binding, landing: Landed, onto: string): Promise<Merge> {
+  const { from, to } = await changeOf(binding, landing);
+  return mergeCommits(binding.git, { ours: onto, theirs: to, bases: [from], scratch: binding.host.paths.scratch });
+}
 
 /** The paths that a merge would change in `onto`. One in conflict has been changed further there, so it is not among them. */
 export async function lacking({ git }: Binding, onto: string, merge: Merge): Promise<string[]> {
@@ -37,14 +51,56 @@ export async function lacking({ git }: Binding, onto: string, merge: Merge): Pro
   return merge.kind === "clean" ? paths : paths.filter((path) => !merge.paths.includes(path));
 }
 
-/** The latest first. Clients may share a branch's name, so there only the branch's own reflog counts. */
-function landingsOfItem({ host, rig }: Binding, work: Work): Landed[] {
+/** The latest first, as far back as their commits are still in the rig. */
+async function landingsOfItem({ host, rig, git }: Binding, work: Work): Promise<Landed[]> {
   const { head, workspaceId, target, lineage } = work;
-  const all = landingsOf(host, { ...work, rigId: rig.id }).filter(
-    (landing) => workspaceId !== null || landing.head === head || lineage.former?.[landing.head],
-  );
+  // Clients may share a branch's name, so there only the branch's own reflog counts.
+  const all = namesOf(work)
+    .flatMap((item) => landingsOf(host, { ...work, item, rigId: rig.id }))
+    .filter((landing) => workspaceId !== null || landing.head === head || lineage.former?.[landing.head]);
   const same = all.length > 0 ? undefined : landedSubmission(host, rig.id, target, head);
-  return (same ? [same] : all).filter((landing): landing is Landed => landing.commit !== null);
+  const landings = (same ? [same] : all).filter((landing): landing is Landed => landing.commit !== null);
+  const [last] = landings;
+  return last && (await resolveCommit(git, last.commit)) && (await resolveCommit(git, last.head)) ? landings : [];
+}
+
+/** The first of some landings, up to one that a commit has. */
+async function upToSeen({ git }: Binding, landings: readonly Landed[], commit: string): Promise<Landed[]> {
+  const unseen: Landed[] = [];
+  for (const landing of landings) {
+    if (!(await resolveCommit(git, landing.commit)) || (await contains(git, commit, landing.commit))) break;
+    unseen.push(landing);
+  }
+  return unseen;
+}
+
+/** The latest landings, as one change. */
+interface Span {
+  readonly landings: readonly Landed[];
+  readonly paths: readonly string[];
+  /** Whether every file that they changed is, in some commit, as it was before them. */
+  isMissingFrom(commit: string | undefined): Promise<boolean>;
+}
+
+async function spanOf(binding: Binding, landings: readonly Landed[]): Promise<Span> {
+  const { git } = binding;
+  const changes = await Promise.all(landings.map((landing) => changeOf(binding, landing)));
+  const paths = [...new Set((await Promise.all(changes.map(({ from, to }) => changedPaths(git, from, to)))).flat())];
+  async function isMissingFrom(commit: string | undefined): Promise<boolean> {
+    if (!commit || paths.length === 0) return false;
+    const changed = new Set(await changedPaths(git, before(landings.at(-1) as Landed), commit));
+    return !paths.some((path) => changed.has(path));
+  }
+  return { landings, paths, isMissingFrom };
+}
+
+/** The last landing, with those before it that a force push took away together with it, if nothing is left of them. */
+async function goneFrom(binding: Binding, ground: string, landings: readonly Landed[]): Promise<Span | undefined> {
+  for (let count = Math.max(1, (await upToSeen(binding, landings, ground)).length); count > 0; count--) {
+    const span = await spanOf(binding, landings.slice(0, count));
+    if (await span.isMissingFrom(ground)) return span;
+  }
+  return undefined;
 }
 
 interface Loss {
@@ -52,14 +108,14 @@ interface Loss {
   readonly paths: readonly string[];
 }
 
-/** The landings that a `git revert` names, where the work has not seen that revert, and nothing has undone it. */
+/** The landings that a `git revert` names, if neither the work nor its last landing has seen it, and it still holds. */
 async function reverted(
   binding: Binding,
   { head }: Work,
   ground: string,
   landings: readonly Landed[],
 ): Promise<Loss[]> {
-  const named = await revertedIn(binding.git, ground, head);
+  const named = await revertedIn(binding.git, ground, [head, landings[0]?.commit ?? head]);
   const losses: Loss[] = [];
   for (const landing of named.length > 0 ? landings : []) {
     if (!(await contains(binding.git, ground, landing.commit))) continue;
@@ -77,48 +133,57 @@ async function isOnNewHistory({ git }: Binding, head: string, ground: string, la
   return fork !== undefined && !(await contains(git, landing.commit, fork));
 }
 
-export async function earlierLandings(binding: Binding, work: Work, ground: string): Promise<Earlier> {
+/** Then that earlier head has had to answer for what landed before it. */
+async function followsOwnHead({ git, host }: Binding, work: Work, ground: Ground): Promise<boolean> {
+  for (const { item, workspaceId, head } of aheadIn(host, ground)) {
+    const isOfItem = workspaceId === work.workspaceId && namesOf(work).includes(item);
+    if (isOfItem && (await contains(git, work.head, head))) return true;
+  }
+  return false;
+}
+
+export async function earlierLandings(binding: Binding, work: Work, on: Ground): Promise<Earlier> {
   const { git } = binding;
-  const { head, lineage } = work;
-  const landings = landingsOfItem(binding, work);
+  const [{ head, lineage }, ground] = [work, on.commit];
+  const landings = await landingsOfItem(binding, work);
   const [last] = landings;
-  if (!last || !(await resolveCommit(git, last.commit)) || !(await resolveCommit(git, last.head))) return NO_EARLIER;
-  const [isOnTarget, isSeen, isHeld, reverts, touched] = await Promise.all([
+  if (!last || (await followsOwnHead(binding, work, on))) return NONE;
+  const [isOnTarget, isSeen, isHeld, reverts, gone] = await Promise.all([
     contains(git, ground, last.commit),
     contains(git, head, last.commit),
     contains(git, head, last.head),
     reverted(binding, work, ground, landings),
-    changedPaths(git, before(last), last.commit),
+    goneFrom(binding, ground, landings),
   ]);
-  /** Whether every file that the last landing changed is as it was before. */
-  const lacksLast = async (commit: string | undefined): Promise<boolean> => {
-    const changed = new Set(commit ? await changedPaths(git, before(last), commit) : touched);
-    return touched.length > 0 && !touched.some((path) => changed.has(path));
-  };
   const [isSame, isLeft] = [head === last.head, !isHeld && !isSeen];
-  const isRevised = isLeft && lineage.former?.[last.head] === "revised";
-  const isGone = await lacksLast(ground);
+  const forget = (forgotten: readonly Landed[]): Earlier => ({
+    ...NONE,
+    forgotten,
+    before: isOnTarget ? before(forgotten.at(-1) as Landed) : undefined,
+  });
   // A rewound target has simply not got the work yet, and a new version of reverted work is meant to land whole.
-  if (
-    (!isOnTarget && ((isSame && isGone) || (isLeft && (await isOnNewHistory(binding, head, ground, last))))) ||
-    (isLeft && isGone)
-  )
-    return { forgotten: [last], repeated: [], before: isOnTarget ? before(last) : undefined };
+  if (gone && (isLeft || (isSame && !isOnTarget))) return forget(gone.landings);
+  if (isLeft && !isOnTarget && (await isOnNewHistory(binding, head, ground, last))) return forget([last]);
 
-  async function lostOfLast(landing: Landed): Promise<readonly string[]> {
+  async function lostOfLatest(landing: Landed): Promise<Loss[]> {
+    const isAsked = isSame || (lineage.again && !isLeft);
+    if (gone) {
+      const knows =
+        (await gone.isMissingFrom(head)) ||
+        (isSeen && isOnTarget && (await gone.isMissingFrom(await mergeBase(git, head, ground))));
+      return isAsked || !knows ? gone.landings.map((each) => ({ landing: each, paths: gone.paths })) : [];
+    }
     // Others may well edit or delete a part of it, which matters only when this very work is asked about.
-    if (isSame || (lineage.again && !isLeft)) return lacking(binding, ground, await repeat(binding, landing, ground));
-    if (!isGone || (await lacksLast(head))) return [];
-    return isSeen && isOnTarget && (await lacksLast(await mergeBase(git, head, ground))) ? [] : touched;
+    const paths = isAsked ? await lacking(binding, ground, await repeat(binding, landing, ground)) : [];
+    return paths.length > 0 ? [{ landing, paths }] : [];
   }
-  const paths = reverts.some(({ landing }) => landing === last) ? [] : await lostOfLast(last);
-  const losses = [...(paths.length > 0 ? [{ landing: last, paths }] : []), ...reverts];
-  const replaced = isLeft ? { landing: last, isUnclear: !isRevised && !lineage.again } : undefined;
+  const losses = [...(reverts.some(({ landing }) => landing === last) ? [] : await lostOfLatest(last)), ...reverts];
+  const isUnclear = lineage.former?.[last.head] !== "revised" && !lineage.again;
+  const replaced = isLeft ? { landing: last, versions: await upToSeen(binding, landings, head), isUnclear } : undefined;
   const [first, oldest] = [losses[0], losses.at(-1)?.landing];
-  if (!first || !oldest) return { ...NO_EARLIER, replaced };
-  if (!lineage.again) return { ...NO_EARLIER, replaced, objection: workUndone(work, first.landing, first.paths) };
-  const forgotten = landings.slice(0, landings.indexOf(oldest) + 1);
+  if (!first || !oldest) return { ...NONE, replaced };
+  if (!lineage.again) return { ...NONE, replaced, objection: workUndone(work, first.landing, first.paths) };
   if (isSeen || !isHeld || (await contains(git, head, oldest.commit)))
     return { forgotten: [], repeated: losses.map(({ landing }) => landing).reverse(), replaced };
-  return { forgotten, repeated: [], before: isOnTarget ? before(oldest) : undefined };
+  return forget(landings.slice(0, landings.indexOf(oldest) + 1));
 }

@@ -1,17 +1,23 @@
 // Why work cannot land as it is, each with its way out.
 import { refusal, type SlipwayError } from "../../host/errors.ts";
-import { inQuotes, shortSha, someOf } from "../../host/values/text.ts";
+import { hintWord, inQuotes, shortSha, someOf } from "../../host/values/text.ts";
 import type { Parent } from "../../store/queue/lineage.ts";
 import type { Submission } from "../../store/queue/submissions.ts";
 import { commandFor } from "../names.ts";
 import type { Work } from "./work.ts";
 
-/** A client's item is the name of its branch, which `land` does not take. */
-const again = ({ item, workspaceId }: Work): string =>
-  workspaceId === null ? "the same `slipway land` with `--again`" : commandFor("land", item, "--again");
+const into = ({ target, lineage }: Work): string[] => (lineage.isAside ? ["--into", target] : []);
 
-const takeInTarget = ({ item, target, workspaceId }: Work): string =>
-  workspaceId === null ? `merge the canonical's ${target} into your branch` : `run ${commandFor("update", item)}`;
+/** A client's item is the name of its branch, which `land` does not take. */
+const again = (work: Work): string =>
+  work.workspaceId === null
+    ? "the same `slipway land` with `--again`"
+    : commandFor("land", work.item, ...into(work), "--again");
+
+const takeInTarget = ({ item, target, workspaceId, lineage }: Work): string =>
+  workspaceId === null || lineage.isAside
+    ? `merge the canonical's ${target} into your branch`
+    : `run ${commandFor("update", item)}`;
 
 const landedAs = ({ id, commit }: Submission): string => `submission ${id}, ${shortSha(commit ?? "")}`;
 
@@ -60,7 +66,7 @@ export function parentNotLanded(work: Work, parent: Parent, ended?: Submission):
   return refusal(
     "parent_not_landed",
     `${stackedOn(work, parent)}, ${what}.`,
-    `Land that first, with ${restore}${commandFor("land", parent.item)}, and then this.${orUnstack(work)}`,
+    `Land that first, with ${restore}${commandFor("land", parent.item, ...into(work))}, and then this.${orUnstack(work)}`,
   );
 }
 
@@ -74,6 +80,13 @@ export function parentRewritten(work: Work, parent: Parent): SlipwayError {
     `Restack it with ${updates.join(", then ")}, and land again.`,
   );
 }
+
+export const branchRewritten = (work: Work, { item, head, id }: Submission): SlipwayError =>
+  refusal(
+    "parent_rewritten",
+    `${inQuotes(work.item)} is stacked on ${inQuotes(item)} as it was in submission ${id}, which has been rewritten since.`,
+    `Restack it with \`git rebase --onto ${hintWord(item)} ${head}\`, and land again. To keep that version, run ${again(work)}.`,
+  );
 
 export const parentHeld = (work: Work, parent: Parent, { id }: Submission): SlipwayError =>
   refusal(

@@ -4,20 +4,23 @@
 // 2. the commits of a parent item that has a submission of its own;
 // 3. what a force push took off the target.
 import { type Graph, type GraphCommit, reachable, readGraph } from "../../git/history/graph.ts";
-import { contains, treeOf } from "../../git/history/history.ts";
+import { contains, mergeBase, treeOf } from "../../git/history/history.ts";
+import { writeCommit } from "../../git/objects/commits.ts";
 import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
 import { pathsChangedTwice } from "../../git/objects/patch-ids.ts";
+import { resolvedAsOurs } from "../../git/objects/resolve.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { Parent } from "../../store/queue/lineage.ts";
-import { landedAmong, type Submission } from "../../store/queue/submissions.ts";
+import { includedIn, landedAmong, replacedAmong, type Submission } from "../../store/queue/submissions.ts";
 import { type Earlier, earlierLandings, type Landed, lacking, repeat } from "./earlier-landings.ts";
 import { formerTipsIn } from "./former-tips.ts";
 import { lastPatchLanded } from "./landed-elsewhere.ts";
 import { leftBehind } from "./marker.ts";
-import { landedDifferently } from "./objections.ts";
-import { holds, type Standing, standingOf } from "./stack.ts";
-import type { Ground, Work } from "./work.ts";
+import { branchRewritten, landedDifferently } from "./objections.ts";
+import { revisionBases } from "./revision.ts";
+import { type Standing, standingOf } from "./stack.ts";
+import { type Ground, namesOf, type Work } from "./work.ts";
 
 export interface OwnWork {
   readonly head: string;
@@ -44,17 +47,26 @@ export interface OwnWork {
   readonly objection?: SlipwayError;
 }
 
+export interface Survey {
+  /** The head's commits that the ground lacks. */
+  readonly whole: Graph;
+  /** Those, and the commits of landings that are forgotten. */
+  readonly graph: Graph;
+  readonly earlier: Earlier;
+}
+
 export interface Reading {
-  /** The head's commits that the ground lacks, if they have been read already. */
-  readonly graph?: Graph;
+  readonly surveyed?: Survey;
   /** Overrules how the parents stand: all that have not landed are `included`, or all are left `out`. */
   readonly parents?: "included" | "out";
 }
 
-/** A commit that is not the work's. It is no base when the work has since taken in what it became on the target. */
-interface Stop {
-  readonly id: string;
-  readonly isBase: boolean;
+export async function survey(binding: Binding, work: Work, ground: Ground, read?: Graph): Promise<Survey> {
+  const [whole, earlier] = await Promise.all([
+    read ?? readGraph(binding.git, work.head, ground.commit),
+    earlierLandings(binding, work, ground),
+  ]);
+  return { whole, earlier, graph: earlier.before ? await readGraph(binding.git, work.head, earlier.before) : whole };
 }
 
 export async function mergeOwnWork(binding: Binding, own: OwnWork, onto: string): Promise<Merge> {
@@ -72,51 +84,43 @@ export async function mergeOwnWork(binding: Binding, own: OwnWork, onto: string)
 export const isEmpty = ({ commits, isRevision, repeated }: OwnWork): boolean =>
   commits.length === 0 && !isRevision && repeated.length === 0;
 
-async function landedHeads(
-  binding: Binding,
-  work: Work,
-  ground: Ground,
-  graph: Graph,
-  earlier: Earlier,
-): Promise<Stop[]> {
-  const { git, host, rig } = binding;
-  const stops: Stop[] = (ground.ahead ?? []).flatMap(({ heads }) => heads.map((id) => ({ id, isBase: true })));
-  for (const { id, head, commit } of graph.size > 0 ? landedAmong(host, rig.id, work.target, graph.keys()) : []) {
-    const isCovered = reachable(
-      graph,
-      stops.map((stop) => stop.id),
-    ).has(head);
-    if (!commit || isCovered || earlier.forgotten.some((landing) => landing.id === id || landing.head === head))
-      continue;
-    stops.push({ id: head, isBase: !(await contains(git, work.head, commit)) });
-  }
-  return stops;
-}
+/** A head that landed as a squash or a rebase, with its commit on the target. */
+type LandedHead = Pick<Submission, "head" | "commit">;
 
-async function stopAt(binding: Binding, work: Work, { head }: Parent, standing: Standing): Promise<Stop> {
-  const landing = standing.kind === "landed" ? standing.landing : undefined;
-  const isTakenIn =
-    landing?.commit &&
-    (await contains(binding.git, work.head, landing.commit)) &&
-    (await holds(binding, landing, head));
-  return { id: head, isBase: !isTakenIn };
+function landedHeads({ host, rig }: Binding, { target }: Work, { graph, earlier }: Survey): LandedHead[] {
+  const isForgotten = ({ head, lineage }: Submission): boolean =>
+    earlier.forgotten.some((landing) => landing.head === head || landing.id === lineage.includedIn);
+  return graph.size > 0 ? landedAmong(host, rig.id, target, graph.keys()).filter((one) => !isForgotten(one)) : [];
 }
 
 /** The commits outside some stops, and what they stand on. */
-function cutAt(graph: Graph, head: string, stops: readonly Stop[]): Pick<OwnWork, "commits" | "bases"> {
-  const left = leftBehind(graph);
-  const outside = reachable(
-    graph,
-    stops.map(({ id }) => id),
-  );
-  const retired = reachable(
-    graph,
-    stops.filter(({ isBase }) => !isBase).map(({ id }) => id),
-  );
+function cutAt(graph: Graph, head: string, stops: readonly string[]): Pick<OwnWork, "commits" | "bases"> {
+  const [left, outside] = [leftBehind(graph), reachable(graph, stops)];
   const commits = [...graph.values()].filter(({ id }) => !outside.has(id) && !left.has(id));
   const inside = new Set(commits.map(({ id }) => id));
   const edge = commits.length > 0 ? commits.flatMap(({ parents }) => parents) : [head];
-  return { commits, bases: [...new Set(edge)].filter((id) => !inside.has(id) && !left.has(id) && !retired.has(id)) };
+  return { commits, bases: [...new Set(edge)].filter((id) => !inside.has(id) && !left.has(id)) };
+}
+
+/**
+ * A merge of the target by hand knows nothing of a squash, so it keeps what the target has since deleted from that work.
+ * Having the squashed head as a second base makes up for it. Where those two conflict, the author has seen and resolved
+ * it, and the target's version is the base.
+ */
+async function afterMergeByHand(
+  { git, host }: Binding,
+  head: string,
+  ground: string,
+  landed: readonly LandedHead[],
+  bases: readonly string[],
+): Promise<readonly string[]> {
+  const squashed = landed.find((landing) => bases.includes(landing.head));
+  if (bases.length < 2 || !squashed?.commit || !(await contains(git, head, squashed.commit))) return bases;
+  const fork = await mergeBase(git, head, ground);
+  const merge = fork && (await mergeCommits(git, { ours: fork, theirs: squashed.head, scratch: host.paths.scratch }));
+  if (!merge || merge.kind === "clean") return bases;
+  const tree = await resolvedAsOurs(git, merge, host.paths.scratch);
+  return [...bases, await writeCommit(git, { tree, parents: [fork, squashed.head], message: "Merge the bases" })];
 }
 
 /** It matters only where a later commit changes what an earlier one did, since git merges the same change cleanly. */
@@ -125,27 +129,19 @@ async function landedElsewhere(
   ground: string,
   graph: Graph,
   head: string,
-  stops: readonly Stop[],
-): Promise<Stop[]> {
+  stops: readonly string[],
+): Promise<string[]> {
   const { git, host } = binding;
   const { commits, bases } = cutAt(graph, head, stops);
   if (commits.length < 2 || bases.includes(ground)) return [];
-  const paths = await pathsChangedTwice(
-    git,
-    commits.map(({ id }) => id),
-  );
-  const id =
-    paths.length > 0 ? await lastPatchLanded(git, commits, ground, paths.length > 200 ? [] : paths) : undefined;
+  const ids = commits.map(({ id }) => id);
+  const paths = await pathsChangedTwice(git, ids);
+  const id = paths.length > 0 && (await lastPatchLanded(git, commits, ground, paths.length > 200 ? [] : paths));
   if (!id || id === head) return [];
   const landed = reachable(graph, [id]);
-  const upTo = new Map([...graph].filter(([each]) => landed.has(each)));
-  const merge = await mergeCommits(git, {
-    ours: ground,
-    theirs: id,
-    bases: cutAt(upTo, id, stops).bases,
-    scratch: host.paths.scratch,
-  });
-  return (await lacking(binding, ground, merge)).length === 0 ? [{ id, isBase: true }] : [];
+  const upTo = cutAt(new Map([...graph].filter(([each]) => landed.has(each))), id, stops);
+  const merge = await mergeCommits(git, { ours: ground, theirs: id, bases: upTo.bases, scratch: host.paths.scratch });
+  return (await lacking(binding, ground, merge)).length === 0 ? [id] : [];
 }
 
 /** Whether it makes no difference, as for a parent that was merged on a forge and then finished. */
@@ -154,63 +150,79 @@ async function changesNothing({ git, host }: Binding, ground: string, commit: st
   return merge.kind === "clean" && merge.tree === (await treeOf(git, ground));
 }
 
+/** Branches of a client may be stacked too, which shows only when one that was submitted is rewritten. */
+function onReplacedHead({ host, rig }: Binding, work: Work, commits: readonly GraphCommit[]): SlipwayError | undefined {
+  if (work.workspaceId !== null || work.lineage.again || commits.length < 2) return undefined;
+  const ids = commits.slice(1).map(({ id }) => id);
+  const old = replacedAmong(host, rig.id, work.target, ids).find(({ item }) => !namesOf(work).includes(item));
+  return old && branchRewritten(work, old);
+}
+
+/** The items that a landing included come back with it. */
+const includedAgain = ({ host }: Binding, { repeated }: Earlier): Parent[] =>
+  repeated
+    .flatMap((landing) => includedIn(host, landing))
+    .flatMap(({ workspaceId, item, head, id }) => (workspaceId ? [{ workspaceId, item, head, after: id }] : []));
+
+/** Where the head has left its last landing: the work as a new version of that, or with the doubt that it is one. */
+async function asRevision(
+  binding: Binding,
+  work: Work,
+  ground: string,
+  own: OwnWork,
+  replaced: NonNullable<Earlier["replaced"]>,
+): Promise<OwnWork> {
+  const bases = await revisionBases(binding, work.head, replaced.versions, own.bases);
+  const revision = { ...own, bases, isPlain: false, isRevision: true };
+  if (!replaced.isUnclear) return revision;
+  const [asNew, asNext] = await Promise.all([own, revision].map((each) => mergeOwnWork(binding, each, ground)));
+  const agrees = asNew?.kind === "clean" && asNew.tree === asNext?.tree;
+  return agrees ? own : { ...own, objection: own.objection ?? landedDifferently(work, replaced.landing) };
+}
+
 export async function ownWork(binding: Binding, work: Work, ground: Ground, reading: Reading = {}): Promise<OwnWork> {
   const { git, gitDir, remote } = binding;
-  const { head, lineage } = work;
-  const [whole, earlier] = await Promise.all([
-    reading.graph ?? readGraph(git, head, ground.commit),
-    earlierLandings(binding, work, ground.commit),
-  ]);
-  const graph = earlier.before ? await readGraph(git, head, earlier.before) : whole;
+  const { id, head, lineage } = work;
+  const surveyed = reading.surveyed ?? (await survey(binding, work, ground));
+  const { whole, graph, earlier } = surveyed;
   const tips = await formerTipsIn(binding, whole, ground.commit, gitDir, `refs/remotes/${remote}/${work.target}`);
-  const purged = [...new Set([...tips, ...(lineage.formerTips ?? [])])].filter((id) => whole.has(id));
-  const stops: Stop[] = [
-    ...purged.map((id) => ({ id, isBase: true })),
-    ...(await landedHeads(binding, work, ground, graph, earlier)),
-  ];
-  const { replaced } = earlier;
+  const purged = [...new Set([...tips, ...(lineage.formerTips ?? [])])].filter((tip) => whole.has(tip));
+  const landed = landedHeads(binding, work, surveyed);
+  const stops = [...purged, ...landed.map((one) => one.head), ...(ground.ahead ?? []).flatMap(({ heads }) => heads)];
   // A later head of the same item has overtaken this one.
-  const isOvertaken =
-    replaced &&
-    work.id !== undefined &&
-    replaced.landing.id > work.id &&
-    (await contains(git, replaced.landing.head, head));
-  if (isOvertaken) stops.push({ id: head, isBase: true });
+  const later = earlier.replaced?.landing;
+  const isOvertaken = later && id !== undefined && later.id > id && (await contains(git, later.head, head));
+  if (isOvertaken) stops.push(head);
 
   const unsettled: { parent: Parent; standing: Standing }[] = [];
   for (const parent of (lineage.parents ?? []).filter((each) => graph.has(each.head))) {
-    const standing = await standingOf(binding, work, parent, ground);
+    const standing = await standingOf(binding, work, parent, ground, earlier.forgotten);
     const isThere =
       standing.kind === "landed" ||
       (standing.kind === "refused" && (await changesNothing(binding, ground.commit, parent.head)));
-    if (isThere || reading.parents === "out") stops.push(await stopAt(binding, work, parent, standing));
+    if (standing.kind === "landed" && standing.commit) landed.push({ head: parent.head, commit: standing.commit });
+    if (isThere || reading.parents === "out") stops.push(parent.head);
     else unsettled.push({ parent, standing: reading.parents ? { kind: "included" } : standing });
   }
   stops.push(...(await landedElsewhere(binding, ground.commit, graph, head, stops)));
 
   const { commits, bases } = cutAt(graph, head, stops);
-  const parents = unsettled.filter(({ parent }) => commits.some(({ id }) => id === parent.head));
-  const [leaves, isMarked] = [bases.filter((id) => whole.has(id)), leftBehind(graph).size > 0];
+  const parents = unsettled.filter(({ parent }) => commits.some((commit) => commit.id === parent.head));
+  const [leaves, isMarked] = [bases.filter((base) => whole.has(base)), leftBehind(graph).size > 0];
+  const included = parents.flatMap(({ parent, standing }) => (standing.kind === "included" ? [parent] : []));
+  const [waitsFor] = parents.flatMap(({ parent, standing }) =>
+    standing.kind === "queued" ? [{ parent, ...standing }] : [],
+  );
+  const [refusal] = parents.flatMap(({ standing }) => (standing.kind === "refused" ? [standing.objection] : []));
   const own: OwnWork = {
-    ...{ head, commits, bases, leaves, isMarked, purged },
+    ...{ head, commits, leaves, isMarked, purged, waitsFor },
+    bases: await afterMergeByHand(binding, head, ground.commit, landed, bases),
     isPlain: leaves.length + earlier.repeated.length === 0 && !isMarked && !earlier.before,
     hasForeign: commits.length < graph.size,
-    includes: parents.flatMap(({ parent, standing }) => (standing.kind === "included" ? [parent] : [])),
+    includes: [...included, ...includedAgain(binding, earlier)],
     isRevision: false,
     repeated: earlier.repeated,
-    waitsFor: parents.flatMap(({ parent, standing }) =>
-      standing.kind === "queued" ? [{ parent, ...standing }] : [],
-    )[0],
-    objection:
-      earlier.objection ??
-      parents.flatMap(({ standing }) => (standing.kind === "refused" ? [standing.objection] : []))[0],
+    objection: earlier.objection ?? refusal ?? onReplacedHead(binding, work, commits),
   };
-  if (!replaced || isOvertaken) return own;
-  const revision = { ...own, bases: [replaced.landing.head, ...bases], isPlain: false, isRevision: true };
-  if (!replaced.isUnclear) return revision;
-  const [asNew, asRevision] = await Promise.all(
-    [own, revision].map((each) => mergeOwnWork(binding, each, ground.commit)),
-  );
-  const agrees = asNew?.kind === "clean" && asNew.tree === asRevision?.tree;
-  return agrees ? own : { ...own, objection: own.objection ?? landedDifferently(work, replaced.landing) };
+  return earlier.replaced && !isOvertaken ? asRevision(binding, work, ground.commit, own, earlier.replaced) : own;
 }

@@ -8,13 +8,13 @@ import type { SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { Parent } from "../../store/queue/lineage.ts";
-import { type Submission, submittedFrom } from "../../store/queue/submissions.ts";
+import { lastLandedFrom, type Submission, submittedFrom } from "../../store/queue/submissions.ts";
 import { restorable } from "../../store/repositories/kept.ts";
 import { type Workspace, workspacesOf } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { leftBehind } from "./marker.ts";
 import { parentNotLanded, parentRewritten } from "./objections.ts";
-import type { Ground, Work } from "./work.ts";
+import { aheadIn, type Ground, type Work } from "./work.ts";
 
 /** A workspace in which some of the work's commits may have been made. */
 interface Author {
@@ -39,7 +39,11 @@ function authors(binding: Binding, target: string, own: Workspace | undefined): 
     .map((workspace): Author => {
       // What it made on a side branch is not the item's work.
       const tips = new Set(readReflog(gitDir, `refs/heads/${workspace.branch}`).map(({ to }) => to));
-      return { ...workspace, made: madeIn(binding, workspace).filter((id) => tips.has(id)) };
+      // `restore` begins the branch's reflog anew.
+      return {
+        ...workspace,
+        made: madeIn(binding, workspace).filter((id) => tips.has(id) || !tips.has(workspace.base)),
+      };
     });
   if (!own) return live;
   const finished = restorable(host, rig.id)
@@ -73,7 +77,7 @@ async function parentFrom(binding: Binding, target: string, author: Author, head
 }
 
 /** A submission that ended long ago may have lost its commit. */
-export const holds = async ({ git }: Binding, { head }: Submission, commit: string): Promise<boolean> =>
+const holds = async ({ git }: Binding, { head }: Pick<Submission, "head">, commit: string): Promise<boolean> =>
   head === commit || ((await resolveCommit(git, head)) !== undefined && contains(git, head, commit));
 
 /** A commit belongs to the workspace that it was made in, so a stack is found however the work came by its commits. */
@@ -88,8 +92,13 @@ export async function findParents(
   if (others.length === 0) return [];
   const found = authors(binding, target, own).flatMap((author) => {
     const made = new Set([...author.made, ...(author.id === own?.parentId ? [own.base] : [])]);
-    const place = others.findIndex((id) => made.has(id));
-    return place < 0 ? [] : [{ author, place }];
+    // After a merge by hand, the work may hold several versions of one parent.
+    const theirs = others.filter((id) => made.has(id));
+    const older = reachable(
+      graph,
+      theirs.flatMap((id) => graph.get(id)?.parents ?? []),
+    );
+    return theirs.filter((id) => !older.has(id)).map((id) => ({ author, place: others.indexOf(id) }));
   });
   // Where the parent made no commit, it was cut from another that did.
   const distinct = found
@@ -104,8 +113,8 @@ export async function findParents(
 }
 
 export type Standing =
-  /** The target has the parent's work, or a later version of it. `landing` is absent while only a candidate does. */
-  | { readonly kind: "landed"; readonly landing?: Submission }
+  /** The target has the parent's work, or a later version of it. `commit` has landed those very commits. */
+  | { readonly kind: "landed"; readonly commit?: string | null }
   /** Never submitted, so its commits land with the work. */
   | { readonly kind: "included" }
   | { readonly kind: "queued"; readonly submission: Submission }
@@ -129,28 +138,48 @@ export const parentsNow = (host: Host, { lineage, target }: Pick<Work, "lineage"
     .map(({ id, state }) => `${id}:${state === "testing" ? "queued" : state}`)
     .join();
 
-export async function standingOf(binding: Binding, work: Work, parent: Parent, ground: Ground): Promise<Standing> {
+/** The versions of a parent that the submissions of a candidate include. */
+function includedAhead(host: Host, ground: Ground, { workspaceId }: Parent): Parent[] {
+  const heads = new Set(ground.ahead?.flatMap((member) => member.heads));
+  const parents = aheadIn(host, ground).flatMap(({ lineage }) => lineage.parents ?? []);
+  return parents.filter((other) => other.workspaceId === workspaceId && heads.has(other.head));
+}
+
+export async function standingOf(
+  binding: Binding,
+  work: Work,
+  parent: Parent,
+  ground: Ground,
+  forgotten: readonly Submission[],
+): Promise<Standing> {
   const { git, host } = binding;
   const [later, earlier]: [Submission[], Submission[]] = [[], []];
   for (const submission of submittedFrom(host, parent.workspaceId, work.target)) {
+    if (forgotten.some(({ id }) => id === submission.lineage.includedIn)) continue;
     // What another item included may be an older version, whenever that landed.
     const isLater = submission.lineage.includedIn
       ? (submission.id > parent.after && parent.left !== undefined) || (await holds(binding, submission, parent.head))
       : submission.id > parent.after;
     (isLater ? later : earlier).push(submission);
   }
-  if (ground.ahead?.some(({ id, heads }) => heads.includes(parent.head) || later.some((one) => one.id === id)))
-    return { kind: "landed" };
+  const refused = (objection: SlipwayError): Standing => ({ kind: "refused", objection });
+  if (ground.ahead?.some(({ id }) => later.some((one) => one.id === id))) return { kind: "landed" };
+  for (const { head } of includedAhead(host, ground, parent)) {
+    if (await contains(git, head, parent.head)) return { kind: "landed" };
+    if (!(await contains(git, parent.head, head))) return refused(parentNotLanded(work, parent));
+  }
   const landing = later.find(({ state }) => state === "landed");
-  if (landing) return { kind: "landed", landing };
+  if (landing) return { kind: "landed", commit: (await holds(binding, landing, parent.head)) ? landing.commit : null };
   const open = later.findLast(({ endedAt }) => endedAt === null);
   if (open) {
     const isFirstOfCycle = work.id !== undefined && work.id < open.id && waitsFor(binding, open, work);
     return isFirstOfCycle ? { kind: "included" } : { kind: "queued", submission: open };
   }
-  const refused = (objection: SlipwayError): Standing => ({ kind: "refused", objection });
-  if (later.length > 0 || parent.left === "finished") return refused(parentNotLanded(work, parent, later[0]));
-  if (parent.left) return refused(parentRewritten(work, parent));
+  // It may have landed on another target, and been finished as it should.
+  const elsewhere = parent.left === "finished" && lastLandedFrom(host, parent.workspaceId);
+  const isGivenUp = parent.left === "finished" && !(elsewhere && (await holds(binding, elsewhere, parent.head)));
+  if (later.length > 0 || isGivenUp) return refused(parentNotLanded(work, parent, later[0]));
+  if (parent.left === "rewritten") return refused(parentRewritten(work, parent));
   // Including a new version beside an old one would land a mix of the two.
   const old = earlier.find(({ state, endedAt }) => state === "landed" || endedAt === null);
   const isBuiltOn =

@@ -1,5 +1,6 @@
+import type { Host } from "../../host/host.ts";
 import type { Lineage } from "../../store/queue/lineage.ts";
-import type { Submission } from "../../store/queue/submissions.ts";
+import { type Submission, submissionById } from "../../store/queue/submissions.ts";
 
 export interface Work extends Pick<Submission, "item" | "target" | "workspaceId" | "head"> {
   /** Its submission, once it has one. */
@@ -18,3 +19,10 @@ export interface Ground {
   /** The submissions that a candidate holds, each with its own head and those of the items that it includes. */
   readonly ahead?: readonly { readonly id: number; readonly heads: readonly string[] }[];
 }
+
+export const aheadIn = (host: Host, { ahead = [] }: Ground): Submission[] =>
+  ahead.flatMap(({ id }) => submissionById(host, id) ?? []);
+
+export const namesOf = ({ item, lineage }: Pick<Work, "item" | "lineage">): string[] => [
+  ...new Set([item, ...(lineage.formerNames ?? [])]),
+];
