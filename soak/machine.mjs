@@ -16,12 +16,12 @@ export function write(folder, files, options) {
 }
 
 /** A temporary user, Slipway home and copy of the build. The copy's path marks every process as this soak's own. */
-export function createMachine() {
+export function createMachine(project = PROJECT) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "slipway-soak-")));
   const [home, installation] = [join(root, "slipway"), join(root, "installation")];
   const entry = join(installation, "dist/slipway.cjs");
   for (const name of ["dist", "package.json"])
-    cpSync(join(PROJECT, name), join(installation, name), { recursive: true });
+    cpSync(join(project, name), join(installation, name), { recursive: true });
   symlinkSync(join(PROJECT, "node_modules"), join(installation, "node_modules"));
   const env = {
     PATH: process.env.PATH,

@@ -1,0 +1,93 @@
+// The policy. To add a check, add an entry to CHECKS: authors spoil and mend it, and fresh clones run it.
+import { type File, lastLine, nameOf, type Tree } from "./files.ts";
+
+export const STYLES = ["merge", "squash", "rebase"] as const;
+export type Style = (typeof STYLES)[number];
+
+export const FOLDERS = ["lib", "app", "shared", "deps", "pages/(shop)"] as const;
+
+/** A file that an author could write. */
+export interface Flaw {
+  readonly folder: string;
+  readonly line: string;
+}
+
+export interface Check {
+  readonly name: string;
+  readonly run: string;
+  readonly inputs?: readonly string[];
+  /** Ways to fail it, now or after someone else's change. */
+  flaws(tree: Tree): Flaw[];
+  /** The files whose removal makes it pass. */
+  culprits(tree: Tree): File[];
+}
+
+export const filesIn = (tree: Tree, folder: string): File[] =>
+  [...tree.values()].filter(({ path }) => path.startsWith(`${folder}/f`));
+
+const saying = (word: string) => (file: File) => lastLine(file).startsWith(word);
+
+const followed = (tree: Tree, file: File): File | undefined =>
+  file.isLink ? [...tree.values()].find(({ path }) => `../${path}` === file.text) : file;
+
+/** It only ever adds, as pip does, so a cache of another key would hide a dependency that was dropped. */
+export const TOOLCHAIN = "mkdir -p built && for file in deps/*; do name=$(basename $file); : > built/${name%%.*}; done";
+
+/** Those with `inputs` come last, where a policy with a cache can reuse them. */
+export const CHECKS: readonly Check[] = [
+  {
+    name: "fixer",
+    run: "grep -rl ^untidy lib | xargs -r sed -i s/^untidy/tidy/",
+    flaws: () => [{ folder: "lib", line: "untidy" }],
+    culprits: (tree) => filesIn(tree, "lib").filter(saying("untidy")),
+  },
+  {
+    name: "test",
+    run: "! grep -rE '^(broken|untidy)' lib",
+    flaws: () => [{ folder: "lib", line: "broken" }],
+    culprits: (tree) => filesIn(tree, "lib").filter((file) => saying("broken")(file) || saying("untidy")(file)),
+  },
+  {
+    name: "imports",
+    run: "grep -rh ^uses lib | while read -r _ name _; do test -e built/$name || exit 1; done",
+    flaws: (tree) => filesIn(tree, "deps").map(({ path }) => ({ folder: "lib", line: `uses ${nameOf(path)}` })),
+    culprits: (tree) =>
+      filesIn(tree, "lib")
+        .filter(saying("uses"))
+        .filter((file) => !tree.get(lastLine(file).split(" ")[1] ?? "")?.path.startsWith("deps/")),
+  },
+  {
+    name: "app",
+    // grep's status is 2 for a link that leads nowhere.
+    run: "grep -R ^broken app; test $? = 1",
+    inputs: ["app"],
+    flaws: () => ["app", "shared", "shared"].map((folder) => ({ folder, line: "broken" })),
+    culprits: (tree) =>
+      filesIn(tree, "app").filter((file) => {
+        const read = followed(tree, file);
+        return !read || saying("broken")(read);
+      }),
+  },
+  {
+    name: "shop",
+    run: "! grep -r ^broken 'pages/(shop)'",
+    inputs: [".gitignore", "pages/(shop)"],
+    flaws: () => [{ folder: "pages/(shop)", line: "broken" }],
+    culprits: (tree) => filesIn(tree, "pages/(shop)").filter(saying("broken")),
+  },
+];
+
+const table = (header: string, keys: Record<string, unknown>): string =>
+  [
+    header,
+    ...Object.entries(keys).flatMap(([key, value]) => (value === undefined ? [] : `${key} = ${JSON.stringify(value)}`)),
+    "",
+  ].join("\n");
+
+export const policyOf = (style: Style, hasCache: boolean): string =>
+  [
+    table("[toolchain]", { run: TOOLCHAIN, skip_on_cache_hit: hasCache || undefined }),
+    ...CHECKS.map(({ name, run, inputs }) => table("[[check]]", { name, run, inputs })),
+    ...(hasCache ? [table("[[checkout.cache]]", { key: ["deps"], paths: ["built"], partial: false })] : []),
+    table("[landing]", { style }),
+  ].join("\n");

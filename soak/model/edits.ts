@@ -1,0 +1,79 @@
+// The changes that authors and outsiders make to a tree.
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { CHECKS, FOLDERS, filesIn } from "./checks.ts";
+import { type File, nameOf, overwrite, type Tree } from "./files.ts";
+import type { Random } from "./random.ts";
+
+export interface Editor {
+  readonly random: Random;
+  /** A number that nothing has had. */
+  next(): number;
+}
+
+/** `near` has the files that are likelier to be chosen, so that work touches earlier work. */
+export type Edit = (editor: Editor, tree: Tree, near?: readonly string[]) => Tree;
+
+/** The lines above the last make git see a rename as one, and two different files as unrelated. */
+function textOf({ next }: Editor, name: string, line: string): string {
+  const body = [1, 2, 3].map((row) => createHash("sha1").update(`${name}/${row}`).digest("hex"));
+  return `${body.join("\n")}\n${line} ${next()}\n`;
+}
+
+const put = (tree: Tree, to: File): Tree => overwrite(tree, [{ name: nameOf(to.path), to }]);
+
+export const without = (tree: Tree, files: readonly File[]): Tree =>
+  overwrite(
+    tree,
+    files.map(({ path }) => ({ name: nameOf(path), to: undefined })),
+  );
+
+export function addTo(editor: Editor, tree: Tree, folder: string, line = "good"): Tree {
+  const name = `f${editor.next()}`;
+  return put(tree, { path: `${folder}/${name}.txt`, text: textOf(editor, name, line), isLink: false });
+}
+
+const rewrite = (editor: Editor, tree: Tree, file: File, line: string): Tree =>
+  put(tree, { ...file, text: textOf(editor, nameOf(file.path), line) });
+
+export const add: Edit = (editor, tree) => addTo(editor, tree, editor.random.pick(FOLDERS) ?? "lib");
+
+/** Adds a file when there is none to change. */
+const onSomeFile =
+  (change: (editor: Editor, tree: Tree, file: File) => Tree, takesLinks = false): Edit =>
+  (editor, tree, near = []) => {
+    const { pick, chance } = editor.random;
+    const files = FOLDERS.flatMap((folder) => filesIn(tree, folder)).filter(({ isLink }) => takesLinks || !isLink);
+    const file = (chance(0.5) && pick(files.filter(({ path }) => near.includes(nameOf(path))))) || pick(files);
+    return file ? change(editor, tree, file) : add(editor, tree);
+  };
+
+export const edit = onSomeFile((editor, tree, file) => rewrite(editor, tree, file, "good"));
+
+export const remove = onSomeFile((_editor, tree, file) => without(tree, [file]), true);
+
+export const rename = onSomeFile(({ random, next }, tree, file) => {
+  const folder = (random.chance(0.5) && random.pick(FOLDERS)) || posix.dirname(file.path);
+  return put(tree, { ...file, path: `${folder}/${nameOf(file.path)}.${next()}.txt` });
+});
+
+export const link: Edit = (editor, tree) => {
+  const file = editor.random.pick(filesIn(tree, "shared"));
+  if (!file) return addTo(editor, tree, "shared");
+  return put(tree, { path: `app/f${editor.next()}.link`, text: `../${file.path}`, isLink: true });
+};
+
+export const spoil: Edit = (editor, tree) => {
+  const { pick, chance } = editor.random;
+  const flaw = pick(pick(CHECKS)?.flaws(tree) ?? []);
+  if (!flaw) return add(editor, tree);
+  const file = chance(0.8) && pick(filesIn(tree, flaw.folder).filter(({ isLink }) => !isLink));
+  return file ? rewrite(editor, tree, file, flaw.line) : addTo(editor, tree, flaw.folder, flaw.line);
+};
+
+/** Makes every check pass. */
+export const mend: Edit = (editor, tree) =>
+  CHECKS.flatMap((check) => check.culprits(tree)).reduce(
+    (mended, file) => (file.isLink ? without(mended, [file]) : rewrite(editor, mended, file, "mended")),
+    tree,
+  );

@@ -1,0 +1,95 @@
+// What the target must hold, from what each author did. It has no merge bases and no landing styles.
+import { type Change, changesBetween, isSame, type Merged, merge, overwrite, type Tree } from "./files.ts";
+
+/** An item's work at one moment. Its own work is the difference from `base` to `tree`. */
+export interface Version {
+  readonly item: string;
+  /** Later versions of an item have higher numbers. */
+  readonly number: number;
+  readonly head: string;
+  readonly tree: Tree;
+  readonly base: Tree;
+  /** How many landings there had been when it took its base. */
+  readonly landingsSeen: number;
+  /** The version of the parent item that it is stacked on. */
+  readonly under: Version | undefined;
+  /** The files in which the work under it conflicted with the target, and which this author decided. */
+  readonly decided: readonly string[];
+}
+
+/** The own work of one item. */
+export interface Part {
+  readonly version: Version;
+  readonly changes: readonly Change[];
+}
+
+export interface Landing {
+  readonly parts: readonly Part[];
+  /** What it did to the target. */
+  readonly effect: readonly Change[];
+  /** The commits that it added, as git names a range. A force push clears it. */
+  range: string | undefined;
+  isReverted: boolean;
+}
+
+export interface Model {
+  main: Tree;
+  readonly landings: Landing[];
+}
+
+/** Lowest first. */
+export const stackOf = (version: Version | undefined): Version[] =>
+  version ? [...stackOf(version.under), version] : [];
+
+const partsOf = (item: string, landings: readonly (Landing | undefined)[]): Part[] =>
+  landings.flatMap((landing) => landing?.parts ?? []).filter(({ version }) => version.item === item);
+
+export const landedParts = ({ landings }: Model, item: string): Part[] => partsOf(item, landings);
+
+/** What of a version's own work has not landed: the difference from what did. */
+export function ownWork({ landings }: Model, version: Version, without?: Landing): Change[] {
+  const counted = landings.map((landing) => (landing === without ? undefined : landing));
+  if (partsOf(version.item, counted).some((part) => part.version.number >= version.number)) return [];
+  const landedSince = partsOf(version.item, counted.slice(version.landingsSeen)).flatMap(({ changes }) => changes);
+  return changesBetween(overwrite(version.base, landedSince), version.tree);
+}
+
+/** The unlanded work of a version and of all under it, lowest first. */
+export function unlanded(model: Model, top: Version | undefined, without?: Landing): Part[] {
+  const stack = stackOf(top);
+  return stack.map((version, index) => {
+    const decided = stack.slice(index + 1).flatMap((above) => above.decided);
+    return { version, changes: ownWork(model, version, without).filter(({ name }) => !decided.includes(name)) };
+  });
+}
+
+/** The parts as one change for each file, so that a file which one adds and the next deletes is no change. */
+export function onMain({ main }: Model, parts: readonly Part[]): Merged {
+  const joined: Change[] = [];
+  for (const change of parts.flatMap(({ changes }) => changes)) {
+    const index = joined.findLastIndex(({ name }) => name === change.name);
+    const below = joined[index];
+    if (below && isSame(below.to, change.from)) joined[index] = { ...change, from: below.from };
+    else joined.push(change);
+  }
+  return merge(
+    main,
+    joined.filter(({ from, to }) => !isSame(from, to)),
+  );
+}
+
+/** The item's last landing, if it was reverted, stays so, and the author has not taken in the target since. */
+function lostLanding({ landings, main }: Model, { item, landingsSeen }: Version): Landing | undefined {
+  const last = landings
+    .slice(landingsSeen)
+    .findLast((landing) => partsOf(item, [landing]).some(({ changes }) => changes.length > 0));
+  return last?.isReverted && last.effect.every(({ name, from }) => isSame(main.get(name), from)) ? last : undefined;
+}
+
+/** All that "landed" must bring for this version. */
+export const toLand = (model: Model, version: Version): Part[] => unlanded(model, version, lostLanding(model, version));
+
+export function changesMain(model: Model, parts: readonly Part[]): boolean {
+  const { tree, conflicts } = onMain(model, parts);
+  return conflicts.length > 0 || changesBetween(model.main, tree).length > 0;
+}

@@ -1,0 +1,59 @@
+// `slipway update`, with its conflicts resolved, held against the model.
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { FOLDERS } from "./checks.ts";
+import { differences, merge, nameOf, type Tree } from "./files.ts";
+import { onMain, ownWork, unlanded, type Version } from "./model.ts";
+import { advance, summarize } from "./work.ts";
+import { type Author, parentOf, Violation, type World } from "./world.ts";
+
+/** One for the parent and one for the target, and as many again for a restack. */
+const MOST_CONFLICTS = 4;
+
+/** Takes the author's or the target's side of each file, under whichever paths the merge left it. */
+async function resolve(world: World, { item, path, version }: Author, names: readonly string[]): Promise<void> {
+  for (const folder of FOLDERS)
+    for (const file of readdirSync(join(path, folder)))
+      if (names.includes(nameOf(file))) rmSync(join(path, folder, file));
+  const side = world.random.chance(0.7) ? version.tree : world.model.main;
+  const chosen: Tree = new Map([...side].filter(([name]) => names.includes(name)));
+  world.note(`${item} resolves ${names.join(", ")}: ${summarize(new Map(), chosen)}`);
+  await world.commit(path, new Map(), chosen, "-m", `Resolve ${world.next()}`);
+}
+
+/** The names of the files that the author had to decide. */
+async function updateAndResolve(world: World, author: Author, flags: readonly string[]): Promise<string[]> {
+  const resolved: string[] = [];
+  for (let round = 0; round <= MOST_CONFLICTS; round++) {
+    const { outcome, paths } = await world.must<{ outcome: string; paths: string[] }>("update", author.item, ...flags);
+    if (outcome !== "conflict") return resolved;
+    const names = [...new Set(paths.map(nameOf))];
+    await resolve(world, author, names);
+    resolved.push(...names);
+  }
+  throw new Violation("useless hint", `The update of ${author.item} conflicts however often that is resolved.`);
+}
+
+/** The parent's version now, if the workspace has taken it in. */
+async function groundOf(world: World, author: Author, head: string): Promise<Version | undefined> {
+  const parent = parentOf(world, author)?.version;
+  return parent && (await world.isAncestor(author.path, parent.head, head)) ? parent : author.version.under;
+}
+
+export async function update(world: World, author: Author, flags: readonly string[] = []): Promise<void> {
+  const { model } = world;
+  const { item, path, version } = author;
+  const resolved = await updateAndResolve(world, author, flags);
+  const [head, tree] = await Promise.all([world.git(path, "rev-parse", "HEAD"), world.readTree(path, "HEAD")]);
+  const under = flags.includes("--unstack") ? undefined : await groundOf(world, author, head);
+  const ground = onMain(model, unlanded(model, under));
+  const expected = merge(ground.tree, ownWork(model, version));
+  const isFree = (name: string): boolean =>
+    [resolved, ground.conflicts, version.decided].some((names) => names.includes(name));
+  const wrong = differences(expected, tree, isFree);
+  if (wrong.length > 0) throw new Violation("wrong tree", `After the update of ${item}: ${wrong.join("; ")}`);
+  if (head === version.head && under === version.under) return;
+  const landingsSeen = model.landings.length;
+  advance(author, { head, tree, base: ground.tree, under, decided: ground.conflicts, landingsSeen });
+  author.beneath = [];
+}
