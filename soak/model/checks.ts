@@ -31,7 +31,7 @@ const followed = (tree: Tree, file: File): File | undefined =>
   file.isLink ? [...tree.values()].find(({ path }) => `../${path}` === file.text) : file;
 
 /** It only ever adds, as pip does, so a cache of another key would hide a dependency that was dropped. */
-export const TOOLCHAIN = "mkdir -p built && for file in deps/*; do name=$(basename $file); : > built/${name%%.*}; done";
+export const TOOLCHAIN = "mkdir -p built && ls deps | cut -d. -f1 | (cd built && xargs touch)";
 
 /** Those with `inputs` come last, where a policy with a cache can reuse them. */
 export const CHECKS: readonly Check[] = [

@@ -40,7 +40,7 @@ export function overwrite(tree: Tree, changes: readonly Pick<Change, "name" | "t
   return next;
 }
 
-const CONFLICT = Symbol("conflict");
+const CONFLICT = null;
 
 function threeWay(base: string, ours: string, theirs: string): string | typeof CONFLICT {
   if (ours === base || ours === theirs) return theirs;

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 
 /** Reads `--name N` for each of the defaults, or ends the process with the usage. */
-export function readOptions<Name extends string>(defaults: Record<Name, number>, mayBeZero: readonly Name[]) {
+export function readOptions<Name extends string>(defaults: Record<Name, number>, mayBeZero: readonly NoInfer<Name>[]) {
   const names = Object.keys(defaults) as Name[];
   try {
     const { values } = parseArgs({ options: Object.fromEntries(names.map((name) => [name, { type: "string" }])) });

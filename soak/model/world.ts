@@ -1,9 +1,9 @@
 // One repository with its rig, its authors and the model of it.
 import { join } from "node:path";
 import { write } from "../machine.mjs";
-import { FOLDERS, policyOf, STYLES } from "./checks.ts";
+import { FOLDERS, filesIn, policyOf, STYLES } from "./checks.ts";
 import { addTo, type Editor, link } from "./edits.ts";
-import type { File, Tree } from "./files.ts";
+import { type File, nameOf, type Tree } from "./files.ts";
 import type { Model, Version } from "./model.ts";
 import { type Answer, productOn, type SubmissionAnswer } from "./product.ts";
 import { seeded } from "./random.ts";
@@ -70,7 +70,7 @@ function firstTree(editor: Editor, policy: string): Tree {
   const fixed = [["slipway.toml", policy], [".gitignore", "built\n"], ...FOLDERS.map((folder) => [`${folder}/keep`])];
   const tree: Tree = new Map(fixed.map(([path = "", text = `${path}\n`]) => [path, { path, text, isLink: false }]));
   const filled = [...FOLDERS, ...FOLDERS].reduce((grown, folder) => addTo(editor, grown, folder), tree);
-  return addTo(editor, link(editor, filled), "lib", `uses f${FOLDERS.indexOf("deps") + 1}`);
+  return addTo(editor, link(editor, filled), "lib", `uses ${nameOf(filesIn(filled, "deps")[0]?.path ?? "")}`);
 }
 
 function outcomeOf({ data, error }: Answer<unknown>): string {
