@@ -124,7 +124,7 @@ export const ACTIONS: readonly Action[] = [
   { name: "resume", weights: [0, 11], run: resumeAndFollow },
   { name: "finish", weights: [2, 1], run: byAuthor(finish) },
   { name: "finish when done", weights: [4, 1], run: byAuthor(finish, (world, author) => !hasWork(world, author)) },
-  { name: "abandon", weights: [1, 0], run: byAuthor(abandon, isAlone) },
+  { name: "abandon", weights: [1, 0], run: byAuthor(abandon) },
   { name: "push", weights: [3, 3], run: (world) => outsider.push(world, someEdit(world)) },
   { name: "revert", weights: [2, 2], run: revertOne },
   { name: "leak", weights: [1, 0], run: (world) => !world.leak && outsider.leak(world) },

@@ -2,21 +2,13 @@
 import { mend } from "./edits.ts";
 import { changesBetween } from "./files.ts";
 import { changesMain, ownWork } from "./model.ts";
-import type { Refusal, SubmissionAnswer } from "./product.ts";
+import { type Refusal, waysIn } from "./product.ts";
 import { submit } from "./queue.ts";
 import { update } from "./update.ts";
 import { advance, commitTree } from "./work.ts";
 import { type Author, Violation, type World } from "./world.ts";
 
 const MOST_REFUSALS = 10;
-
-/** The hint's alternatives, each as the arguments of its `slipway` commands. Giving up by force is none. */
-const waysIn = (hint: string): string[][][] =>
-  hint
-    .split(/\bor\b/i)
-    .map((way) => [...way.matchAll(/`slipway ([^`]+)`/g)].map(([, command = ""]) => command.split(" ")))
-    .map((commands) => commands.filter((words) => !words.includes("--force") && words[0] !== "log"))
-    .filter((commands) => commands.length > 0);
 
 /** `check`, and with `--apply` a commit of what the fixer wrote. */
 export async function check(world: World, author: Author, flags: readonly string[] = []): Promise<void> {
@@ -35,6 +27,13 @@ export async function check(world: World, author: Author, flags: readonly string
   advance(author, { head, tree });
 }
 
+async function restore(world: World, item: string): Promise<void> {
+  const { error, isRepeat } = await world.slipway("restore", item);
+  const author = world.finished.get(item);
+  if (!author || (error && !isRepeat)) throw new Violation("useless hint", `${item} cannot be restored.`);
+  world.authors.set(item, author);
+}
+
 async function mendWork(world: World, author: Author): Promise<void> {
   const tree = mend(world, author.version.tree);
   if (tree !== author.version.tree) await commitTree(world, author, tree);
@@ -45,7 +44,7 @@ async function follow(world: World, author: Author, refusal: Refusal): Promise<s
   world.count(`hints followed: ${refusal.code}`);
   const before = author.version;
   let landFlags: string[] = [];
-  for (const [verb = "", ...words] of world.random.pick(waysIn(refusal.hint)) ?? []) {
+  for (const [verb = "", ...words] of world.random.pick(waysIn(refusal)) ?? []) {
     const flags = words.filter((word) => word.startsWith("-"));
     const named = words.find((word) => !word.startsWith("-"));
     const subject = named === undefined ? author : world.authors.get(named);
@@ -56,7 +55,8 @@ async function follow(world: World, author: Author, refusal: Refusal): Promise<s
     if (verb === "land" && subject) await landFully(world, subject, flags);
     else if (verb === "update" && subject) await update(world, subject, flags);
     else if (verb === "check" && subject) await check(world, subject, flags);
-    else await world.must<SubmissionAnswer>(verb, ...words);
+    else if (verb === "restore" && named) await restore(world, named);
+    else await world.must(verb, ...words);
   }
   if (!refusal.check) return landFlags;
   // "Fix it" takes the target's files, where the workspace alone shows nothing wrong.
@@ -89,6 +89,7 @@ async function tryToFinish(world: World, author: Author): Promise<Refusal | unde
   if (changesMain(model, [{ version, changes: ownWork(model, version) }]))
     throw new Violation("lost work", `${item} was finished with work that has not landed.`);
   world.authors.delete(item);
+  world.finished.set(item, author);
   return undefined;
 }
 
@@ -101,9 +102,11 @@ export async function finish(world: World, author: Author): Promise<void> {
 }
 
 /** Gives the work up. */
-export async function abandon(world: World, { item }: Author): Promise<void> {
+export async function abandon(world: World, author: Author): Promise<void> {
+  const { item } = author;
   const { error, isRepeat } = await world.slipway("finish", item, "--force");
   if (error && !(isRepeat && error.code === "unknown_item"))
     throw new Violation("wrong answer", `${item} cannot be finished by force.`);
   world.authors.delete(item);
+  world.finished.set(item, author);
 }

@@ -75,3 +75,11 @@ export function productOn(machine: Machine, kills: Kills) {
     return first.killed ? { ...(await attempt(args, false)), isRepeat: true } : { ...first, isRepeat: false };
   };
 }
+
+/** A hint's alternatives, each as the arguments of its `slipway` commands. Giving up by force is none. */
+export const waysIn = ({ hint }: Refusal): string[][][] =>
+  hint
+    .split(/\b[Oo]r\b|\. To /)
+    .map((way) => [...way.matchAll(/`slipway ([^`]+)`/g)].map(([, command = ""]) => command.split(" ")))
+    .map((commands) => commands.filter((words) => !words.includes("--force") && words[0] !== "log"))
+    .filter((commands) => commands.length > 0);

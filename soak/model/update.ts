@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { FOLDERS } from "./checks.ts";
 import { differences, merge, nameOf, type Tree } from "./files.ts";
 import { onMain, ownWork, unlanded, type Version } from "./model.ts";
+import { type Refusal, waysIn } from "./product.ts";
 import { advance, summarize } from "./work.ts";
-import { type Author, parentOf, Violation, type World } from "./world.ts";
+import { type Author, Violation, type World } from "./world.ts";
 
-/** One for the parent and one for the target, and as many again for a restack. */
-const MOST_CONFLICTS = 4;
+const MOST_TRIES = 6;
 
 /** Takes the author's or the target's side of each file, under whichever paths the merge left it. */
 async function resolve(world: World, { item, path, version }: Author, names: readonly string[]): Promise<void> {
@@ -21,23 +21,38 @@ async function resolve(world: World, { item, path, version }: Author, names: rea
   await world.commit(path, new Map(), chosen, "-m", `Resolve ${world.next()}`);
 }
 
+/** A refusal may ask for an update of the items below first. */
+async function clearTheWay(world: World, author: Author, refusal: Refusal): Promise<void> {
+  world.count(`hints followed: ${refusal.code}`);
+  for (const [verb, item = "", ...flags] of waysIn(refusal)[0] ?? []) {
+    const other = world.authors.get(item);
+    if (verb === "update" && other && other !== author) await update(world, other, flags);
+  }
+}
+
 /** The names of the files that the author had to decide. */
 async function updateAndResolve(world: World, author: Author, flags: readonly string[]): Promise<string[]> {
   const resolved: string[] = [];
-  for (let round = 0; round <= MOST_CONFLICTS; round++) {
-    const { outcome, paths } = await world.must<{ outcome: string; paths: string[] }>("update", author.item, ...flags);
-    if (outcome !== "conflict") return resolved;
-    const names = [...new Set(paths.map(nameOf))];
-    await resolve(world, author, names);
-    resolved.push(...names);
+  for (let round = 0; round < MOST_TRIES; round++) {
+    const { data, error } = await world.slipway<{ outcome: string; paths: string[] }>("update", author.item, ...flags);
+    if (error) await clearTheWay(world, author, error);
+    else if (data.outcome !== "conflict") return resolved;
+    else {
+      const names = [...new Set(data.paths.map(nameOf))];
+      await resolve(world, author, names);
+      resolved.push(...names);
+    }
   }
-  throw new Violation("useless hint", `The update of ${author.item} conflicts however often that is resolved.`);
+  throw new Violation("useless hint", `The update of ${author.item} never goes through.`);
 }
 
-/** The parent's version now, if the workspace has taken it in. */
-async function groundOf(world: World, author: Author, head: string): Promise<Version | undefined> {
-  const parent = parentOf(world, author)?.version;
-  return parent && (await world.isAncestor(author.path, parent.head, head)) ? parent : author.version.under;
+/** The stack below a head, with each item as it is now if the head has taken that in. */
+async function groundOf(world: World, head: string, under: Version | undefined): Promise<Version | undefined> {
+  if (!under) return undefined;
+  const now = world.authors.get(under.item)?.version;
+  const taken = now && (await world.isAncestor(world.rig, now.head, head)) ? now : under;
+  const below = await groundOf(world, head, taken.under);
+  return below === taken.under ? taken : { ...taken, under: below };
 }
 
 export async function update(world: World, author: Author, flags: readonly string[] = []): Promise<void> {
@@ -45,7 +60,7 @@ export async function update(world: World, author: Author, flags: readonly strin
   const { item, path, version } = author;
   const resolved = await updateAndResolve(world, author, flags);
   const [head, tree] = await Promise.all([world.git(path, "rev-parse", "HEAD"), world.readTree(path, "HEAD")]);
-  const under = flags.includes("--unstack") ? undefined : await groundOf(world, author, head);
+  const under = flags.includes("--unstack") ? undefined : await groundOf(world, head, version.under);
   const ground = onMain(model, unlanded(model, under));
   const expected = merge(ground.tree, ownWork(model, version));
   const isFree = (name: string): boolean =>

@@ -37,6 +37,7 @@ export interface World extends Editor, Repository {
   tip: string;
   /** Those who have not finished, by item. */
   readonly authors: Map<string, Author>;
+  readonly finished: Map<string, Author>;
   readonly submissions: Submission[];
   isPaused: boolean;
   /** A secret that an outsider pushed, and the tip before it. */
@@ -135,6 +136,7 @@ export async function createWorld(machine: Machine, { seed, kills, note, count }
     ...{ machine, canonical, rig, outsider, tip, slipway, must, note, count },
     model: { main, landings: [] },
     authors: new Map(),
+    finished: new Map(),
     submissions: [],
     isPaused: false,
     leak: undefined,
