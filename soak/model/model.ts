@@ -21,6 +21,8 @@ export interface Version {
 export interface Part {
   readonly version: Version;
   readonly changes: readonly Change[];
+  /** The files that an author above it decided. */
+  readonly overruled?: readonly string[];
 }
 
 export interface Landing {
@@ -58,15 +60,16 @@ export function ownWork({ landings }: Model, version: Version, without?: Landing
 export function unlanded(model: Model, top: Version | undefined, without?: Landing): Part[] {
   const stack = stackOf(top);
   return stack.map((version, index) => {
-    const decided = stack.slice(index + 1).flatMap((above) => above.decided);
-    return { version, changes: ownWork(model, version, without).filter(({ name }) => !decided.includes(name)) };
+    const overruled = stack.slice(index + 1).flatMap(({ decided }) => decided);
+    return { version, changes: ownWork(model, version, without), overruled };
   });
 }
 
 /** The parts as one change for each file, so that a file which one adds and the next deletes is no change. */
 export function onMain({ main }: Model, parts: readonly Part[]): Merged {
   const joined: Change[] = [];
-  for (const change of parts.flatMap(({ changes }) => changes)) {
+  const standing = parts.flatMap(({ changes, overruled }) => changes.filter(({ name }) => !overruled?.includes(name)));
+  for (const change of standing) {
     const index = joined.findLastIndex(({ name }) => name === change.name);
     const below = joined[index];
     if (below && isSame(below.to, change.from)) joined[index] = { ...change, from: below.from };
