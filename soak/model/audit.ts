@@ -1,7 +1,7 @@
 // Holds each landing against the model.
 import { changesBetween, differences, isSame } from "./files.ts";
 import { failureInFreshClone } from "./fresh-clone.ts";
-import { landedParts, onMain, type Part, stackOf, toLand } from "./model.ts";
+import { landedParts, onMain, type Part, readings, stackOf } from "./model.ts";
 import { type Submission, submissionsOf, Violation, type World } from "./world.ts";
 
 const titleOf = ({ answer, version }: Submission): string => `#${answer.id} (${version.item})`;
@@ -30,14 +30,16 @@ async function requireMayCarry(world: World, submission: Submission, { version }
 async function auditLanding(world: World, submission: Submission, commit: string): Promise<void> {
   const { model } = world;
   const { version, isAgain, answer } = submission;
-  const parts = toLand(model, version);
   const found = commit === world.tip ? model.main : await world.readTree(world.canonical, commit);
   const items = stackOf(version).map(({ item }) => item);
   // `--again` may bring back any file that the stack has ever landed, as the author has it.
   const landed = items.flatMap((item) => landedParts(model, item)).flatMap(({ changes }) => changes);
   const isFree = (name: string): boolean =>
     isAgain && landed.some((change) => change.name === name) && isSame(found.get(name), version.tree.get(name));
-  const wrong = differences(onMain(model, parts), found, isFree);
+  const wrongBy = (reading: Part[]): string[] => differences(onMain(model, reading), found, isFree);
+  const all = readings(model, version);
+  const parts = all.find((reading) => wrongBy(reading).length === 0) ?? all[0];
+  const wrong = wrongBy(parts);
   if (wrong.length > 0) throw new Violation("wrong tree", `${titleOf(submission)} landed: ${wrong.join("; ")}`);
 
   const effect = changesBetween(model.main, found);

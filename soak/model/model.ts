@@ -81,16 +81,21 @@ export function onMain({ main }: Model, parts: readonly Part[]): Merged {
   );
 }
 
-/** The item's last landing, if it was reverted, stays so, and the author has not taken in the target since. */
-function lostLanding({ landings, main }: Model, { item, landingsSeen }: Version): Landing | undefined {
+/** The item's last landing, if main has lost all of it and the author has not taken in the target since. */
+export function lostLanding({ landings, main }: Model, { item, landingsSeen }: Version): Landing | undefined {
   const last = landings
     .slice(landingsSeen)
     .findLast((landing) => partsOf(item, [landing]).some(({ changes }) => changes.length > 0));
-  return last?.isReverted && last.effect.every(({ name, from }) => isSame(main.get(name), from)) ? last : undefined;
+  const isLost = last?.effect.length && last.effect.every(({ name, from }) => isSame(main.get(name), from));
+  return isLost ? last : undefined;
 }
 
-/** All that "landed" must bring for this version. */
-export const toLand = (model: Model, version: Version): Part[] => unlanded(model, version, lostLanding(model, version));
+/** What "landed" may bring. Reverted work must come back; work that later changes happened to undo may. */
+export function readings(model: Model, version: Version): [Part[], ...Part[][]] {
+  const lost = lostLanding(model, version);
+  const whole = unlanded(model, version, lost);
+  return !lost || lost.isReverted ? [whole] : [unlanded(model, version), whole];
+}
 
 export function changesMain(model: Model, parts: readonly Part[]): boolean {
   const { tree, conflicts } = onMain(model, parts);

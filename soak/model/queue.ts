@@ -1,6 +1,6 @@
 // Submits and waits. Submissions stay open only while the queue is paused, so a seed fixes what meets what.
 import { audit } from "./audit.ts";
-import { changesMain, toLand } from "./model.ts";
+import { changesMain, readings } from "./model.ts";
 import type { Refusal, SubmissionAnswer } from "./product.ts";
 import { type Author, isOpen, type Submission, Violation, type World } from "./world.ts";
 
@@ -38,7 +38,7 @@ export async function submit(
     ...flags,
     ...(waits ? [] : ["--no-wait"]),
   );
-  if (error?.code === "nothing_to_land" && !changesMain(model, toLand(model, version))) return undefined;
+  if (error?.code === "nothing_to_land" && !changesMain(model, readings(model, version)[0])) return undefined;
   if (error) return error;
   const heads = new Map([...world.authors.values()].map((each) => [each.item, each.version.head]));
   const submission = { version, heads, isAgain: flags.includes("--again"), answer: data };

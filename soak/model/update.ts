@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { FOLDERS } from "./checks.ts";
 import { differences, merge, nameOf, type Tree } from "./files.ts";
-import { onMain, ownWork, unlanded, type Version } from "./model.ts";
+import { lostLanding, onMain, ownWork, unlanded, type Version } from "./model.ts";
 import { type Refusal, waysIn } from "./product.ts";
 import { advance, summarize } from "./work.ts";
 import { type Author, Violation, type World } from "./world.ts";
@@ -55,6 +55,15 @@ async function groundOf(world: World, head: string, under: Version | undefined):
   return below === taken.under ? taken : { ...taken, under: below };
 }
 
+/** An update goes on without work that main has lost, but may keep it if the author has rewritten it since. */
+async function isNewVersionOfLostWork(world: World, version: Version, found: Tree, isFree: (name: string) => boolean) {
+  const { model } = world;
+  const lost = lostLanding(model, version);
+  const landed = lost?.parts.find((part) => part.version.item === version.item)?.version;
+  if (!landed || (await world.isAncestor(world.rig, landed.head, version.head))) return false;
+  return differences(onMain(model, unlanded(model, version, lost)), found, isFree).length === 0;
+}
+
 export async function update(world: World, author: Author, flags: readonly string[] = []): Promise<void> {
   const { model } = world;
   const { item, path, version } = author;
@@ -66,7 +75,8 @@ export async function update(world: World, author: Author, flags: readonly strin
   const isFree = (name: string): boolean =>
     [resolved, ground.conflicts, version.decided].some((names) => names.includes(name));
   const wrong = differences(expected, tree, isFree);
-  if (wrong.length > 0) throw new Violation("wrong tree", `After the update of ${item}: ${wrong.join("; ")}`);
+  if (wrong.length > 0 && !(await isNewVersionOfLostWork(world, { ...version, under }, tree, isFree)))
+    throw new Violation("wrong tree", `After the update of ${item}: ${wrong.join("; ")}`);
   if (head === version.head && under === version.under) return;
   const landingsSeen = model.landings.length;
   advance(author, { head, tree, base: ground.tree, under, decided: ground.conflicts, landingsSeen });
