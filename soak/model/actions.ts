@@ -5,7 +5,7 @@ import { landedParts, ownWork, stackOf } from "./model.ts";
 import * as outsider from "./outsider.ts";
 import { pause, resume, submit, withdraw } from "./queue.ts";
 import { update } from "./update.ts";
-import { amend, commit, rebase, reset, start } from "./work.ts";
+import { amend, commit, commitTree, rebase, reset, start } from "./work.ts";
 import { type Author, hasChild, isOpen, submissionsOf, type World } from "./world.ts";
 
 const MOST_AUTHORS = 5;
@@ -57,6 +57,14 @@ async function startWork(world: World, parent?: Author): Promise<void> {
   if (world.random.chance(0.9)) await commit(world, author, someEdit(world));
 }
 
+/** A flaw with nothing else beside it, so that only a sound key keeps a pass or a cache from hiding it. */
+async function slipIn(world: World): Promise<void> {
+  const author = await start(world);
+  await commitTree(world, author, edits.spoil(world, author.version.tree));
+  await submit(world, author);
+  await abandon(world, author);
+}
+
 /** Most authors who were turned back do what the card says, unless they have moved on. */
 export async function resumeAndFollow(world: World): Promise<void> {
   for (const { version, answer } of await resume(world)) {
@@ -90,7 +98,8 @@ export const ACTIONS: readonly Action[] = [
   { name: "delete", weights: [7, 5], run: committing(edits.remove) },
   { name: "rename", weights: [4, 3], run: committing(edits.rename) },
   { name: "link", weights: [3, 2], run: committing(edits.link) },
-  { name: "spoil", weights: [6, 4], run: committing(edits.spoil) },
+  { name: "spoil", weights: [4, 4], run: committing(edits.spoil) },
+  { name: "land a flaw", weights: [4, 0], run: slipIn },
   {
     name: "amend",
     weights: [8, 6],

@@ -6,11 +6,8 @@ export type Style = (typeof STYLES)[number];
 
 export const FOLDERS = ["lib", "app", "shared", "deps", "pages/(shop)"] as const;
 
-/** A file that an author could write. */
-export interface Flaw {
-  readonly folder: string;
-  readonly line: string;
-}
+/** A line in any file of a folder, a line in one file, or a file's deletion. */
+export type Flaw = { readonly folder: string; readonly line: string } | { readonly file: File; readonly line?: string };
 
 export interface Check {
   readonly name: string;
@@ -50,7 +47,11 @@ export const CHECKS: readonly Check[] = [
   {
     name: "imports",
     run: "grep -rh ^uses lib | while read -r _ name _; do test -e built/$name || exit 1; done",
-    flaws: (tree) => filesIn(tree, "deps").map(({ path }) => ({ folder: "lib", line: `uses ${nameOf(path)}` })),
+    flaws: (tree) =>
+      filesIn(tree, "deps").map((file) => {
+        const line = `uses ${nameOf(file.path)} `;
+        return filesIn(tree, "lib").some(saying(line)) ? { file } : { folder: "lib", line: line.trim() };
+      }),
     culprits: (tree) =>
       filesIn(tree, "lib")
         .filter(saying("uses"))
@@ -61,7 +62,12 @@ export const CHECKS: readonly Check[] = [
     // grep's status is 2 for a link that leads nowhere.
     run: "grep -R ^broken app; test $? = 1",
     inputs: ["app"],
-    flaws: () => ["app", "shared", "shared"].map((folder) => ({ folder, line: "broken" })),
+    flaws: (tree) => [
+      { folder: "shared", line: "broken" },
+      ...filesIn(tree, "app")
+        .flatMap((file) => followed(tree, file) ?? [])
+        .map((file) => ({ file, line: "broken" })),
+    ],
     culprits: (tree) =>
       filesIn(tree, "app").filter((file) => {
         const read = followed(tree, file);

@@ -67,6 +67,7 @@ export const spoil: Edit = (editor, tree) => {
   const { pick, chance } = editor.random;
   const flaw = pick(pick(CHECKS)?.flaws(tree) ?? []);
   if (!flaw) return add(editor, tree);
+  if ("file" in flaw) return flaw.line ? rewrite(editor, tree, flaw.file, flaw.line) : without(tree, [flaw.file]);
   const file = chance(0.8) && pick(filesIn(tree, flaw.folder).filter(({ isLink }) => !isLink));
   return file ? rewrite(editor, tree, file, flaw.line) : addTo(editor, tree, flaw.folder, flaw.line);
 };

@@ -3,11 +3,14 @@ import { runEpisode } from "../../soak/model/episode.ts";
 import { type Bug, buildWith } from "./planted.ts";
 
 // Six seeds in a row have every style, with and without a cache.
-test.concurrent.for([1, 2, 3, 4, 5, 6])("main is what the model expects, with seed %i", async (seed, { expect }) => {
-  const { failure, counts } = await runEpisode({ seed, actions: 60, kills: 8 });
-  if (failure) throw new Error(failure);
-  expect(counts.get("landings")).toBeGreaterThan(0);
-});
+test.concurrent.for([1, 2, 3, 4, 5, 6])(
+  "main is what the model expects, with seed %i",
+  async (seed, { expect, signal }) => {
+    const { failure, counts } = await runEpisode({ seed, actions: 60, kills: 8, signal });
+    if (failure) throw new Error(failure);
+    expect(counts.get("landings")).toBeGreaterThan(0);
+  },
+);
 
 /** The seeds begin with one that is quick to catch it. The others are for when the actions change. */
 async function catchBug(bug: Bug, first: number) {
