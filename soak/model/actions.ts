@@ -52,6 +52,17 @@ async function amendAndLand(world: World, author: Author): Promise<void> {
   await land(world, author);
 }
 
+/** Queues the whole stack, lowest first, and then one of its authors thinks again. */
+async function queueAndRegret(world: World, top: Author): Promise<void> {
+  const stack = stackOf(top.version).flatMap(({ item }) => world.authors.get(item) ?? []);
+  await pause(world);
+  for (const author of stack) await submit(world, author);
+  const author = world.random.pick(stack) ?? top;
+  if (hasOwnCommit(world, author) && world.random.chance(0.7)) await amendAndLand(world, author);
+  else await withdrawOne(world);
+  if (world.random.chance(0.7)) await resumeAndFollow(world);
+}
+
 async function startWork(world: World, parent?: Author): Promise<void> {
   const author = await start(world, parent);
   if (world.random.chance(0.9)) await commit(world, author, someEdit(world));
@@ -128,7 +139,8 @@ export const ACTIONS: readonly Action[] = [
   },
   { name: "land", weights: [10, 28], run: byAuthor(land, hasWork) },
   { name: "land anyway", weights: [2, 3], run: byAuthor(land) },
-  { name: "pause", weights: [3, 0], run: pause },
+  { name: "queue and regret", weights: [3, 0], run: byAuthor(queueAndRegret, hasWork) },
+  { name: "pause", weights: [2, 0], run: pause },
   { name: "withdraw", weights: [0, 5], run: withdrawOne },
   { name: "resume", weights: [0, 11], run: resumeAndFollow },
   { name: "finish", weights: [2, 1], run: byAuthor(finish) },

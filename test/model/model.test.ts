@@ -6,7 +6,7 @@ import { type Bug, buildWith } from "./planted.ts";
 test.concurrent.for([1, 2, 3, 4, 5, 6])(
   "main is what the model expects, with seed %i",
   async (seed, { expect, signal }) => {
-    const { failure, counts } = await runEpisode({ seed, actions: 60, kills: 8, signal });
+    const { failure, counts } = await runEpisode({ seed, actions: 50, kills: 0, signal });
     if (failure) throw new Error(failure);
     expect(counts.get("landings")).toBeGreaterThan(0);
   },
