@@ -26,13 +26,13 @@ async function catchBug(bug: Bug, first: number) {
 test("it catches a gate that lands a head which its author has rewritten, and the seed replays", async () => {
   const { plan, failure, journal } = await catchBug(
     { file: "src/gate/enqueue.ts", sound: "replaced.push(rival);", broken: ";" },
-    15,
+    1,
   );
   expect(failure).toMatch(/wrong tree: #\d+ \(\w+\) landed, though #\d+ \(\w+\) rewrote it/);
   expect(failure).toContain(`npm run soak:model -- --seed ${plan.seed} `);
-  // Commit ids hold the time.
-  const withoutIds = (lines: readonly string[]) => lines.map((line) => line.replace(/\b[0-9a-f]{10,40}\b/g, ""));
-  expect(withoutIds((await runEpisode(plan)).journal)).toEqual(withoutIds(journal));
+  // An answer may hold a commit's id, which holds the time.
+  const withoutAnswers = (lines: readonly string[]) => lines.map((line) => line.replace(/(slipway \w+).*/, "$1"));
+  expect(withoutAnswers((await runEpisode(plan)).journal)).toEqual(withoutAnswers(journal));
 });
 
 test("it catches a pass that is reused although a file behind a link has changed", async () => {
@@ -42,7 +42,7 @@ test("it catches a pass that is reused although a file behind a link has changed
       sound: "if (entry?.mode !== MODE.link) continue;",
       broken: "continue;",
     },
-    18,
+    20,
   );
   expect(failure).toMatch(/red tip: In a fresh clone of \w+, app fails/);
 });
