@@ -75,7 +75,12 @@ export async function audit(world: World, ended: readonly Submission[]): Promise
   const added = log.split("\n").filter(Boolean);
   const placeOf = ({ answer }: Submission): number => added.indexOf(answer.commit ?? "");
   const landed = ended.filter(({ answer }) => answer.state === "landed");
-  for (const submission of landed.toSorted((a, b) => placeOf(a) - placeOf(b)))
+  // One that changes nothing answers with the commit of another, which then comes first.
+  const format = "--format=%(trailers:key=Slipway-Submission,valueonly)";
+  const authored =
+    landed.length > 1 ? (await world.git(world.canonical, "log", format, `${world.tip}..main`)).split("\n") : [];
+  const rankOf = (one: Submission): number => placeOf(one) + (authored.includes(String(one.answer.id)) ? 0 : 0.5);
+  for (const submission of landed.toSorted((a, b) => rankOf(a) - rankOf(b)))
     await auditLanding(world, submission, added[placeOf(submission)] ?? world.tip);
   if (added.length === 0) return;
   if (world.tip !== added.at(-1)) throw new Violation("wrong tree", `No answer accounts for ${added.at(-1)} on main.`);

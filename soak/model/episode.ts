@@ -2,6 +2,7 @@
 import { createMachine } from "../machine.mjs";
 import { ACTIONS, resumeAndFollow } from "./actions.ts";
 import { audit } from "./audit.ts";
+import { Twins } from "./files.ts";
 import { createWorld, type World } from "./world.ts";
 
 export interface Plan {
@@ -51,9 +52,13 @@ export async function runEpisode({ seed, actions, kills, project, keep, signal }
     if (world.isPaused) await resumeAndFollow(world);
     await audit(world, []);
   } catch (error) {
+    if (error instanceof Twins) count("episodes cut short");
     const replay = `npm run soak:model -- --seed ${seed} --actions ${step} --length ${step} --kills ${kills}`;
     const home = keep ? [`Its home is kept: SLIPWAY_HOME=${machine.home}`] : [];
-    failure = [...journal, `Seed ${seed} FAILED at action ${step}. ${error}`, `Replay: ${replay}`, ...home].join("\n");
+    if (!(error instanceof Twins))
+      failure = [...journal, `Seed ${seed} FAILED at action ${step}. ${error}`, `Replay: ${replay}`, ...home].join(
+        "\n",
+      );
   }
   if (failure && keep) machine.killAll();
   else await machine.remove();

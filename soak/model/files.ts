@@ -40,6 +40,9 @@ export function overwrite(tree: Tree, changes: readonly Pick<Change, "name" | "t
   return next;
 }
 
+/** Two people brought a deleted file back under different paths. Git rightly keeps both, and the model cannot. */
+export class Twins extends Error {}
+
 const CONFLICT = null;
 
 function threeWay(base: string, ours: string, theirs: string): string | typeof CONFLICT {
@@ -49,6 +52,7 @@ function threeWay(base: string, ours: string, theirs: string): string | typeof C
 
 function mergeFile({ from, to }: Change, found: File | undefined): File | undefined | typeof CONFLICT {
   if (isSame(found, from) || isSame(found, to)) return to;
+  if (!from && to && found && to.path !== found.path) throw new Twins();
   if (!from || !to || !found) return CONFLICT;
   const [path, text] = [threeWay(from.path, found.path, to.path), threeWay(from.text, found.text, to.text)];
   return path === CONFLICT || text === CONFLICT ? CONFLICT : { ...to, path, text };

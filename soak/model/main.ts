@@ -20,15 +20,14 @@ const failed: number[] = [];
 const stop = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop.abort());
 
-const plans = Array.from({ length: Math.ceil(options.actions / options.length) }, (_, index) => ({
-  seed: options.seed + index,
-  actions: Math.min(options.length, options.actions - index * options.length),
-})).values();
+let [nextSeed, actionsLeft] = [options.seed, options.actions];
 
 async function shard(): Promise<void> {
-  for (const plan of plans) {
-    if (stop.signal.aborted) return;
+  while (actionsLeft > 0 && !stop.signal.aborted) {
+    const plan = { seed: nextSeed++, actions: Math.min(options.length, actionsLeft) };
+    actionsLeft -= plan.actions;
     const { counts, failure } = await runEpisode({ ...plan, kills: options.kills, keep: true, signal: stop.signal });
+    if (!failure) actionsLeft += plan.actions - (counts.get("actions") ?? 0);
     for (const [what, times] of counts) totals.set(what, (totals.get(what) ?? 0) + times);
     if (failure) console.log(failure);
     if (failure && failed.push(plan.seed) >= options.failures) stop.abort();

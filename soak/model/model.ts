@@ -48,17 +48,31 @@ const partsOf = (item: string, landings: readonly (Landing | undefined)[]): Part
 
 export const landedParts = ({ landings }: Model, item: string): Part[] => partsOf(item, landings);
 
+/** Itself, or as a later version. */
+const hasLanded = ({ landings }: Model, { item, number }: Version, without?: Landing): boolean =>
+  partsOf(
+    item,
+    landings.filter((landing) => landing !== without),
+  ).some(({ version }) => version.number >= number);
+
 /** What of a version's own work has not landed: the difference from what did. */
-export function ownWork({ landings }: Model, version: Version, without?: Landing): Change[] {
-  const counted = landings.map((landing) => (landing === without ? undefined : landing));
-  if (partsOf(version.item, counted).some((part) => part.version.number >= version.number)) return [];
+export function ownWork(model: Model, version: Version, without?: Landing): Change[] {
+  if (hasLanded(model, version, without)) return [];
+  const counted = model.landings.map((landing) => (landing === without ? undefined : landing));
   const landedSince = partsOf(version.item, counted.slice(version.landingsSeen)).flatMap(({ changes }) => changes);
   return changesBetween(overwrite(version.base, landedSince), version.tree);
 }
 
 /** The unlanded work of a version and of all under it, lowest first. */
 export function unlanded(model: Model, top: Version | undefined, without?: Landing): Part[] {
-  const stack = stackOf(top);
+  const whole = stackOf(top);
+  // What lay under a version that has landed went with it, or was left behind by a later one.
+  const stack = whole.slice(
+    Math.max(
+      0,
+      whole.findLastIndex((version) => hasLanded(model, version, without)),
+    ),
+  );
   return stack.map((version, index) => {
     const overruled = stack.slice(index + 1).flatMap(({ decided }) => decided);
     return { version, changes: ownWork(model, version, without), overruled };
