@@ -52,9 +52,10 @@ export async function finishWorkspace(
     const foreign = foreignCheckout(binding, workspace);
     if (foreign) throw foreign;
     // The dirty check takes longest, so all else runs beside it.
+    const checking = force ? undefined : dirt(binding, workspace);
     const reading = readHeads(binding, workspace);
     const [dirty, heads, unlanded, inUse] = await Promise.all([
-      force ? undefined : dirt(binding, workspace),
+      checking,
       reading,
       force ? undefined : reading.then((read) => notLanded(binding, workspace, read)),
       liveProcess(binding, workspace, "exempt"),

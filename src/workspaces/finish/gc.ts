@@ -1,5 +1,7 @@
+import { availableParallelism } from "node:os";
 import { readStatus } from "../../git/checkout/status.ts";
 import { gitIn } from "../../git/checkout/worktrees.ts";
+import { mapLimited } from "../../host/concurrency.ts";
 import { explain } from "../../host/errors.ts";
 import { formatDuration } from "../../host/values/duration.ts";
 import { inQuotes } from "../../host/values/text.ts";
@@ -13,7 +15,15 @@ import { type Heads, keep, readHeads } from "../kept/keep.ts";
 import { recoverWorkspace } from "../kept/recover.ts";
 import { withItemLock } from "../locks.ts";
 import { hasOwnCommit } from "../own-work/landed.ts";
-import { foreignCheckout, lastTip, liveProcess, openSubmission, uncommittedWork, unlandedWork } from "./obstacles.ts";
+import {
+  checkoutFolders,
+  foreignCheckout,
+  lastTip,
+  liveProcess,
+  openSubmission,
+  uncommittedWork,
+  unlandedWork,
+} from "./obstacles.ts";
 
 export interface Reaping {
   /** The items. */
@@ -23,6 +33,8 @@ export interface Reaping {
 
 interface Rules {
   readonly idleMs: number;
+  /** Read once for all workspaces, their own folders included, so a finding is confirmed before it counts. */
+  readonly checkouts: readonly string[];
   readonly tip: () => Promise<string | undefined>;
 }
 
@@ -32,9 +44,10 @@ async function reasonToKeep(
   heads: Heads,
   rules: Rules,
 ): Promise<string | undefined> {
+  const others = rules.checkouts.filter((folder) => folder !== workspace.path);
   const unfinished =
     problemWith(binding, workspace) ??
-    foreignCheckout(binding, workspace) ??
+    (foreignCheckout(binding, workspace, others) && foreignCheckout(binding, workspace)) ??
     uncommittedWork(binding, workspace, await readStatus(gitIn(binding.git, worktreeOf(binding, workspace)))) ??
     openSubmission(binding, workspace) ??
     (await unlandedWork(binding, workspace, [heads.head, heads.branchTip], [rules.tip]));
@@ -56,18 +69,30 @@ export async function reapWorkspaces(binding: Binding, { dryRun = false } = {}):
     tips.set(target, tip);
     return tip;
   };
+  const checkouts = checkoutFolders(binding);
   const reap = async (listed: Workspace): Promise<string | undefined> => {
     const workspace = dryRun ? listed : await recoverWorkspace(binding, listed.item);
     if (!workspace) return undefined;
     const heads = await readHeads(binding, workspace);
-    const reason = await reasonToKeep(binding, workspace, heads, { idleMs, tip: () => tipOf(workspace.target) });
-    if (!reason && !dryRun) await keep(binding, workspace, heads);
-    return reason;
+    const reason = await reasonToKeep(binding, workspace, heads, {
+      idleMs,
+      checkouts,
+      tip: () => tipOf(workspace.target),
+    });
+    if (reason || dryRun) return reason;
+    // A checkout may have been made inside it since they were read.
+    const foreign = foreignCheckout(binding, workspace);
+    if (!foreign) await keep(binding, workspace, heads);
+    return foreign?.message;
   };
+  const workspaces = workspacesOf(host, rig.id);
+  // Removals go one by one, since each changes what the next may be stacked on.
+  const reasons = await mapLimited(workspaces, dryRun ? 2 * availableParallelism() : 1, (workspace) =>
+    withItemLock(binding, workspace.item, () => reap(workspace)).catch((error) => explain(error).message),
+  );
   const reaping: Reaping = { removed: [], kept: [] };
-  for (const workspace of workspacesOf(host, rig.id)) {
-    const { item } = workspace;
-    const reason = await withItemLock(binding, item, () => reap(workspace)).catch((error) => explain(error).message);
+  for (const [index, { item }] of workspaces.entries()) {
+    const reason = reasons[index];
     if (reason) reaping.kept.push({ item, reason });
     else reaping.removed.push(item);
   }

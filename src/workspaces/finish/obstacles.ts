@@ -53,20 +53,28 @@ export async function liveProcess(
   }
 }
 
-export function foreignCheckout(binding: Binding, workspace: Workspace): Obstacle {
-  const { item, path, worktree: name } = workspace;
+/** The folders of the checkouts that the rigs and their clients know, but for the worktree of that name. */
+export const checkoutFolders = ({ host }: Binding, name = ""): string[] =>
+  allRigs(host)
+    .flatMap((rig) => (rig.client ? [rig.path, rig.client] : [rig.path]))
+    .flatMap((clone) => otherCheckouts({ commonDir: join(clone, ".git"), name }))
+    .map(({ path }) => path);
+
+export function foreignCheckout(
+  binding: Binding,
+  workspace: Workspace,
+  others = checkoutFolders(binding, workspace.worktree),
+): Obstacle {
+  const { item, path } = workspace;
   const isLink = unlessMissing(() => lstatSync(path))?.isSymbolicLink();
   if (isLink || isDisplaced(worktreeOf(binding, workspace))) {
     const what = isLink ? "a link" : "a checkout that Slipway did not make";
     const hint = `Move that away and try again. If you moved the workspace, then run ${commandFor("start", item, "--path", "NEW_FOLDER")}.`;
     return refusal("holds_checkout", `The folder of ${inQuotes(item)}, ${path}, has been replaced by ${what}.`, hint);
   }
-  const inner = allRigs(binding.host)
-    .flatMap((rig) => (rig.client ? [rig.path, rig.client] : [rig.path]))
-    .flatMap((clone) => otherCheckouts({ commonDir: join(clone, ".git"), name }))
-    .find((checkout) => isInside(checkout.path, path));
+  const inner = others.find((folder) => isInside(folder, path));
   if (!inner) return undefined;
-  const message = `${inQuotes(item)} holds another checkout, ${inner.path}.`;
+  const message = `${inQuotes(item)} holds another checkout, ${inner}.`;
   return refusal(
     "holds_checkout",
     message,
