@@ -15,19 +15,20 @@ interface Notice {
 
 const fileOf = (host: Host): string => join(host.paths.runner, "silences.json");
 
-/** Returns a function that the runner calls at each turn. It writes only what is new. */
-export function silencePublisher(host: Host, pid: number): () => void {
+/** Returns a function that the runner calls at each turn. It writes only what is new, and says whether it did. */
+export function silencePublisher(host: Host, pid: number): () => boolean {
   const textOf = (silences: readonly Silence[]): string => JSON.stringify({ pid, silences } satisfies Notice);
   let published = textOf([]);
   return () => {
     const text = textOf(silentTransfers());
-    if (text === published) return;
+    if (text === published) return false;
     published = text;
     try {
       writeAtomically(fileOf(host), text);
     } catch (error) {
       host.warn(`A silent transfer cannot be shown: ${explain(error).message}`);
     }
+    return true;
   };
 }
 

@@ -25,6 +25,7 @@ import { loseOpenTrials } from "../store/queue/trials.ts";
 import { openWarmUps } from "../store/queue/warm-ups.ts";
 import { type Chore, Chores } from "./chores.ts";
 import { type Succession, watchSuccession } from "./succession.ts";
+import { serveWaiters } from "./waiters.ts";
 
 const IDLE_MS = 30 * SECOND;
 /** The store is reread this often, in case a wake-up was missed. */
@@ -92,6 +93,7 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
     new Outbox(host),
     alarm(host),
   ];
+  const waiters = serveWaiters(host);
   const { jobs } = options;
   const ending = new AbortController();
   const isWorking = (): boolean => dispatcher.isBusy || jobs.some((job) => job.isBusy);
@@ -104,11 +106,13 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
       if (isRetiring() && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
       await sizeSlots(host, dispatcher.slots);
       dispatcher.refresh();
-      publishSilences();
+      waiters.tend(publishSilences());
       if (!isRetiring()) for (const job of jobs) job.tend(dispatcher.slots, ending.signal);
       if (!isRetiring()) chores.tend(dispatcher.slots.ended);
       if (!isRetiring() || dispatcher.isBusy) outbox.tend();
       if (isWorking() || chores.isBusy || outbox.isBusy || hasDueWork(host, options)) busyAt = performance.now();
+      // Behind a pause a waiter would only start the next runner.
+      if (waiters.isAnyone()) busyAt = performance.now();
       await wakeUps.next();
     }
   } finally {
@@ -121,7 +125,7 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
       ...jobs.map((job) => job.drained()),
     ]);
     // The next runner asks the canonical what became of a push that is cut off.
-    await cuttingOffTransfers(closed);
+    await cuttingOffTransfers(closed).finally(waiters.close);
   }
 }
 

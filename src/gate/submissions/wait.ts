@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { staysHere } from "../../checks/remote/placement.ts";
 import { type WorkerStatus, WorkerWatch } from "../../checks/remote/worker-status.ts";
 import { fault, refusal } from "../../host/errors.ts";
@@ -6,6 +5,7 @@ import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import { silenceIn } from "../../runner-client/silences.ts";
 import { runnerLog, runnerPid, summonRunner } from "../../runner-client/summon.ts";
+import { wakeUpsFor } from "../../runner-client/wake-ups.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
 import { countAhead, recheckHold, type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { type TrialRecord, trialById } from "../../store/queue/trials.ts";
@@ -25,6 +25,7 @@ export interface Progress {
 }
 
 export interface WaitOptions {
+  /** Called when the progress may have changed, at most four times a second. */
   readonly onProgress?: (progress: Progress) => void;
   /** Gives the submission as it is then. */
   readonly timeoutMs?: number;
@@ -35,6 +36,7 @@ export interface WaitOptions {
 const RESTARTS = 10;
 /** A shorter wait does not pay for asking Temporal why it lasts. */
 const ASK_AFTER_MS = 2 * SECOND;
+export const PROGRESS_MS = SECOND / 4;
 
 export function progressOf(host: Host, submission: Submission): Progress {
   const { kind, state, trialId, rigId } = submission;
@@ -67,8 +69,22 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
   const startedAt = performance.now();
   const workerWatch = new WorkerWatch(host);
   const keepRunner = runnerKeeper(host, `It is still queued: run \`slipway wait ${id}\`.`);
+  const wakeUps = wakeUpsFor(host, id, signal);
+
+  /** Returns in how many milliseconds to report again, even if the runner has no news: it knows nothing of workers. */
+  function report(submission: Submission, waited: number): number {
+    keepRunner();
+    if (!onProgress) return Number.POSITIVE_INFINITY;
+    const remote = workerWatch.latest;
+    onProgress({ ...progressOf(host, submission), remote });
+    if (waited < ASK_AFTER_MS) return ASK_AFTER_MS - waited;
+    if (!staysHere(host, submission.rigId))
+      void workerWatch.refresh().then(() => workerWatch.latest !== remote && wakeUps.wake());
+    return remote ? SECOND : Number.POSITIVE_INFINITY;
+  }
+
   try {
-    for (let lookedAt = startedAt; ; ) {
+    for (let reportedAt = 0; ; ) {
       const submission = submissionById(host, id);
       if (!submission) throw refusal("unknown_rig", "The submission's rig was removed.", "Register it again.");
       const waited = performance.now() - startedAt;
@@ -77,16 +93,12 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
         return submission;
       }
       if (waited >= timeoutMs || signal?.aborted) return submission;
-      if (performance.now() - lookedAt > SECOND / 4) {
-        lookedAt = performance.now();
-        keepRunner();
-        const mayAsk = onProgress && waited > ASK_AFTER_MS;
-        if (mayAsk && !staysHere(host, submission.rigId)) void workerWatch.refresh();
-        onProgress?.({ ...progressOf(host, submission), remote: workerWatch.latest });
-      }
-      await sleep(Math.min(3 + waited / 100, 200));
+      let dueInMs = reportedAt + PROGRESS_MS - waited;
+      if (dueInMs <= 0) [reportedAt, dueInMs] = [waited, report(submission, waited)];
+      await wakeUps.next(Math.min(dueInMs, timeoutMs - waited));
     }
   } finally {
+    wakeUps.close();
     workerWatch.close();
   }
 }

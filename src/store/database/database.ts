@@ -8,6 +8,14 @@ import { type Connection, connect, isBusy } from "./sqlite.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;
 
+const writeListeners = new Set<() => void>();
+
+/** Tells of each write by this process, just before it is made. Returns a function that ends that. */
+export function onWrite(listener: () => void): () => void {
+  writeListeners.add(listener);
+  return () => void writeListeners.delete(listener);
+}
+
 function examine(path: string, hasRigs: boolean): void {
   const reader = connect(path, BUSY_TIMEOUT_MS, true);
   try {
@@ -39,6 +47,7 @@ export class Database {
   }
 
   #use<T>(sql: string, action: (statement: ReturnType<Connection["prepare"]>) => T): T {
+    if (writeListeners.size > 0 && !/^\s*(SELECT|PRAGMA)/.test(sql)) for (const listener of writeListeners) listener();
     try {
       return action(this.#prepare(sql));
     } catch (error) {

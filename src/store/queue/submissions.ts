@@ -190,6 +190,15 @@ export const lastEnded = (host: Host, rigId: number, count: number): Submission[
     )
     .reverse();
 
+/** Those of them that have not ended and are not held. */
+export const stillInLine = (host: Host, ids: readonly number[]): number[] =>
+  database(host)
+    .all<{ id: number }>(
+      "SELECT id FROM submissions WHERE id IN (SELECT value FROM json_each(?)) AND endedAt IS NULL AND state != 'held'",
+      ids,
+    )
+    .map(({ id }) => id);
+
 export const countAhead = (host: Host, { id, rigId, target }: Submission): number =>
   database(host).get<{ count: number }>(
     `SELECT count(*) AS count FROM submissions INDEXED BY openSubmissions
