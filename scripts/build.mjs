@@ -8,7 +8,7 @@ import { build, transform } from "esbuild";
 import { buildWeb } from "./build-web.mjs";
 import { leanZod } from "./lean-zod.mjs";
 import { thirdPartyLicences } from "./licences.mjs";
-import { openPack, pack } from "./pack.mjs";
+import { openPack, pack, WRAPPER } from "./pack.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, "utf8"));
@@ -21,10 +21,11 @@ function replace(path, content, mode) {
 }
 
 const output = { platform: "node", target: "node20", minifyWhitespace: true, minifySyntax: true, logLevel: "warning" };
+const MAPS = { sourcemap: "external", sourcesContent: false };
 const { metafile, outputFiles } = await build({
   ...output,
   absWorkingDir: root,
-  entryPoints: { slipway: "src/cli/main.ts" },
+  entryPoints: { slipway: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   chunkNames: "[name]-[hash]",
@@ -35,37 +36,48 @@ const { metafile, outputFiles } = await build({
   // A chunk has no file. sandbox-runtime asks for its own as it loads, to find a program that only Windows needs.
   define: { "import.meta.url": '"file:///"' },
   plugins: [leanZod(root)],
+  ...MAPS,
   metafile: true,
   write: false,
 });
 
-/** Much of a small chunk is esbuild's glue, with long names. A library keeps its names, since it may read them. */
-const isOwnCode = (path) =>
-  Object.keys(metafile.outputs[`dist/${basename(path)}`].inputs).every((input) => !input.includes("node_modules/"));
+const inputsOf = (name) => Object.keys(metafile.outputs[`dist/${name}`].inputs);
+const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+const ENTRIES = ["slipway.cjs", "index.cjs"];
 
-async function asCommonJs({ path, text }) {
-  const minifyIdentifiers = isOwnCode(path);
-  const { code } = await transform(text, {
-    ...output,
-    minifyIdentifiers,
-    format: "cjs",
-    supported: { "dynamic-import": false },
-  });
-  return [`./${basename(path)}`, code];
+async function asCommonJs(name, options) {
+  // Much of a small chunk is esbuild's glue, with long names. A library keeps its names, since it may read them.
+  const minifyIdentifiers = inputsOf(name).every((input) => !input.includes("node_modules/"));
+  const supported = { "dynamic-import": false };
+  return transform(texts.get(name), { ...output, minifyIdentifiers, format: "cjs", supported, ...options });
 }
 
-const chunks = new Map(await Promise.all(outputFiles.map(asCommonJs)));
-const main = chunks.get("./slipway.cjs");
-chunks.delete("./slipway.cjs");
-// The entry names its pack by content, so the entry's own hash changes with any of the code.
+const [chunks, maps] = [new Map(), {}];
+const names = [...texts.keys()].filter((name) => name.endsWith(".cjs") && !ENTRIES.includes(name));
+const isOurs = (name) => inputsOf(name).some((input) => input.startsWith("src/"));
+const converted = await Promise.all(names.map((name) => asCommonJs(name, { ...WRAPPER, ...(isOurs(name) && MAPS) })));
+for (const [at, name] of names.entries()) {
+  const { code, map } = converted[at];
+  chunks.set(`./${name}`, code);
+  if (map) maps[name] = [map, texts.get(`${name}.map`)].map((text) => JSON.parse(text));
+}
+// An entry names its pack by content, so the entry's own hash changes with any of the code.
 const packName = `code-${createHash("sha256")
   .update([...chunks].join())
   .digest("hex")
   .slice(0, 16)}.pack`;
-const opening = `((require) => {${main}})((${openPack})(require, __dirname + "/${packName}"))`;
-const entry = (await transform(opening, { ...output, minify: true })).code;
+
+async function entry(name) {
+  const opening = `((require) => {${(await asCommonJs(name)).code}})((${openPack})(require, __dirname + "/${packName}"))`;
+  return `"use strict";\n${(await transform(opening, { ...output, minify: true })).code}`;
+}
+
 replace(join(root, "dist", packName), pack(chunks), 0o644);
-replace(join(root, "dist/slipway.cjs"), `#!/usr/bin/env node\n"use strict";\n${entry}`, 0o755);
+replace(join(root, "dist/source-maps.json"), JSON.stringify(maps), 0o644);
+replace(join(root, "dist/slipway.cjs"), `#!/usr/bin/env node\n${await entry("slipway.cjs")}`, 0o755);
+// The last line is how Node learns which names an `import` may ask for.
+const exported = `0 && (module.exports = { ${metafile.outputs["dist/index.cjs"].exports} });\n`;
+replace(join(root, "dist/index.cjs"), (await entry("index.cjs")) + exported, 0o644);
 for (const name of readdirSync(join(root, "dist")))
   if (name.endsWith(".pack") && name !== packName) rmSync(join(root, "dist", name), { force: true });
 // Temporal's SDK bundles the workflows with its own code when a worker starts.

@@ -3,12 +3,13 @@
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
-const wrap = (code) => `(function(module,require){"use strict";${code}\n})`;
+/** What makes a chunk a function. The build adds it, so that its source maps count it. */
+export const WRAPPER = { banner: '(function(module,require){"use strict";', footer: "})" };
 
 /** Another version of Node rejects the bytecode, and compiles the source instead. */
-function bytecode(source) {
+function bytecode(source, filename) {
   setFlagsFromString("--no-lazy");
-  const script = new Script(source);
+  const script = new Script(source, { filename });
   setFlagsFromString("--lazy");
   return script.createCachedData();
 }
@@ -18,7 +19,7 @@ export function pack(chunks) {
   const [index, parts] = [{}, []];
   let offset = 0;
   for (const [name, code] of chunks) {
-    const [source, compiled] = [Buffer.from(wrap(code)), bytecode(wrap(code))];
+    const [source, compiled] = [Buffer.from(code), bytecode(code, name)];
     index[name] = [offset, source.length, compiled.length];
     parts.push(source, compiled);
     offset += source.length + compiled.length;

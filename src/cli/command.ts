@@ -1,23 +1,12 @@
 import type { ExitCode } from "../host/errors.ts";
-import type { Host } from "../host/host.ts";
-import type { Binding } from "../rigs/binding.ts";
-import type { Location } from "../rigs/locate.ts";
-import type { Rig } from "../store/repositories/rigs.ts";
+import type { Context } from "../operations/context.ts";
 import type { Terminal } from "./terminal.ts";
 
-export interface Invocation<Options> {
-  readonly host: Host;
-  readonly cwd: string;
+export interface Invocation<Options> extends Context {
   readonly terminal: Terminal;
   /** Positional arguments, with a variadic one spread out. */
   readonly args: readonly string[];
   readonly options: Options & { rig?: string; json?: boolean };
-  /** The rig named by `--rig`, else that of the current directory. For commands that only use the store. */
-  rig(): Promise<Rig>;
-  /** Binds to that rig. */
-  bind(): Promise<Binding>;
-  /** The checkout that holds the current directory, if it belongs to the bound rig. */
-  here(): Promise<Location | undefined>;
 }
 
 export interface Answer {
@@ -30,7 +19,11 @@ export interface Answer {
   readonly exit?: ExitCode;
 }
 
-export interface Command<Options = object> {
+/** Gives no answer when it has printed its own, as a server does. */
+export type Run<Options = object> = (cli: Invocation<Options>) => Promise<Answer | undefined>;
+
+/** What `--help` and completion need. Every start loads all of these, and only the `run` that it calls. */
+export interface Command {
   /** One word, or a group and a word: "rig add". */
   readonly name: string;
   readonly summary: string;
@@ -41,6 +34,14 @@ export interface Command<Options = object> {
   readonly options?: Readonly<Record<string, string>>;
   readonly examples: readonly string[];
   readonly hidden?: boolean;
-  /** Gives no answer when it has printed its own, as a server does. */
-  run(invocation: Invocation<Options>): Promise<Answer | undefined>;
+  /** It always binds, so git may look for the rig while its code loads. */
+  readonly binds?: boolean;
+  /** Its stderr is a log, where a crash leaves its stack trace. */
+  readonly background?: boolean;
+  load(): Promise<{ run: Run<never> }>;
+}
+
+export interface CommandTree {
+  readonly sections: Readonly<Record<string, readonly Command[]>>;
+  readonly groups: Readonly<Record<string, string>>;
 }

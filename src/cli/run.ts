@@ -1,16 +1,13 @@
 import { CommanderError } from "commander";
 import { startDebugLog } from "../host/debug.ts";
-import { EXIT, type ExitCode, explain, refusal } from "../host/errors.ts";
+import { EXIT, type ExitCode, explain, refusal, SlipwayError } from "../host/errors.ts";
 import { unlessMissing } from "../host/files/files.ts";
 import { createHost, type Environment, type Host } from "../host/host.ts";
 import { oneLine } from "../host/values/text.ts";
-import { type Binding, bind } from "../rigs/binding.ts";
-import { type Location, locate, lostRigOf, rigAt, rigNamed } from "../rigs/locate.ts";
-import { keptHolding } from "../store/repositories/kept.ts";
-import { type Rig, rigById } from "../store/repositories/rigs.ts";
-import type { Answer, Invocation } from "./command.ts";
+import { contextAt } from "../operations/context.ts";
+import type { Answer, Command } from "./command.ts";
 import { buildProgram } from "./program.ts";
-import { createTerminal, type Streams, type Terminal } from "./terminal.ts";
+import { createTerminal, type Streams } from "./terminal.ts";
 
 export interface CliProcess {
   readonly argv: string[];
@@ -18,46 +15,6 @@ export interface CliProcess {
   readonly entry: string;
   readonly cwd: () => string;
   readonly streams: Streams;
-}
-
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () => (made ??= make());
-}
-
-/** A shell that ran `finish` inside its workspace has moved with the folder, which still belongs to that rig. */
-function rigOfKept(host: Host, cwd: string): Rig | undefined {
-  const rigId = keptHolding(host, cwd)?.rigId;
-  return rigId ? rigById(host, rigId) : undefined;
-}
-
-function invocation(
-  host: Host,
-  cwd: string,
-  terminal: Terminal,
-  args: string[],
-  options: { rig?: string },
-): Invocation<object> {
-  const location = once(() => locate(host, cwd));
-  const rig = once(async (): Promise<Rig> => {
-    if (options.rig !== undefined) return rigNamed(host, options.rig);
-    const found = await location();
-    return (found ? undefined : (rigOfKept(host, cwd) ?? lostRigOf(host, cwd))) ?? rigAt(cwd, found);
-  });
-  const here = async (): Promise<Location | undefined> => {
-    const [found, { id }] = [await location(), await rig()];
-    return found?.rigs.some((candidate) => candidate.id === id) ? found : undefined;
-  };
-  return {
-    host,
-    cwd,
-    terminal,
-    args,
-    options,
-    here,
-    rig,
-    bind: once(async (): Promise<Binding> => bind(host, await rig())),
-  };
 }
 
 function usageError(error: CommanderError, argv: string[]): Error {
@@ -76,7 +33,9 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
   // `JSON.stringify` leaves some control characters as they are. Spelled out, they parse to the same text.
   const printJson = (body: object): void => void streams.stdout().write(`${oneLine(JSON.stringify(body))}\n`);
   const warn = (message: string): void => terminal.note(`${terminal.paint("yellow", "warning:")} ${message}`);
+  const stackTracer = async () => (await import("./source-lines.ts")).sourceLines(entry);
   let exit: ExitCode = EXIT.done;
+  let isLogged = false;
 
   function present(answer: Answer | undefined): void {
     if (!answer) return;
@@ -86,13 +45,22 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
     if (answer.hint && !json) terminal.note(terminal.paint("dim", answer.hint));
   }
 
-  if (env.SLIPWAY_DEBUG) startDebugLog((line) => terminal.note(line));
+  async function dispatch(host: Host, command: Command, args: string[], options: { rig?: string }): Promise<void> {
+    isLogged = command.background === true;
+    // The current directory may have been deleted; commands that name their rig still work.
+    const context = contextAt(host, unlessMissing(cwd) ?? "/", options.rig);
+    // A failure reaches the command when it binds.
+    if (command.binds) context.bind().catch(() => {});
+    const { run } = await command.load();
+    present(await run({ ...context, terminal, args, options: options as never }));
+  }
+
+  const trace = env.SLIPWAY_DEBUG ? await stackTracer() : undefined;
+  if (trace) startDebugLog((line) => terminal.note(trace(line)));
   try {
     const host = createHost({ env, entry, warn });
-    // The current directory may have been deleted; commands that name their rig still work.
-    const folder = unlessMissing(cwd) ?? "/";
     await buildProgram(
-      async (command, args, options) => present(await command.run(invocation(host, folder, terminal, args, options))),
+      (command, args, options) => dispatch(host, command, args, options),
       (program) =>
         program.exitOverride().configureOutput({
           writeOut: (text) => streams.stdout().write(text),
@@ -102,7 +70,9 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
     return exit;
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return EXIT.done;
-    if (env.SLIPWAY_DEBUG && thrown instanceof Error) terminal.note(thrown.stack ?? "");
+    const isCrash = !(thrown instanceof SlipwayError);
+    if (thrown instanceof Error && (trace || (isLogged && isCrash)))
+      terminal.note((trace ?? (await stackTracer()))(thrown.stack ?? ""));
     const error = explain(thrown instanceof CommanderError ? usageError(thrown, argv) : thrown);
     if (json) printJson({ error });
     else

@@ -1,13 +1,14 @@
-import stringWidth from "string-width";
 import { oneLine } from "../host/values/text.ts";
 import { type Terminal, withoutStyles } from "./terminal.ts";
 
-/** Aligned columns under a heading. Import it lazily: measuring text is slow to load. */
-export function formatTable(
+/** Aligned columns under a heading. */
+export async function formatTable(
   terminal: Terminal,
   heading: readonly string[],
   rows: readonly (readonly string[])[],
-): string {
+): Promise<string> {
+  // Measuring text is slow to load, and --json needs none.
+  const { default: stringWidth } = await import("string-width");
   const lines = [heading.map((title) => terminal.paint("dim", title)), ...rows.map((row) => row.map(oneLine))];
   const width = (cell = ""): number => stringWidth(withoutStyles(cell));
   const widths = heading.map((_, column) => Math.max(...lines.map((line) => width(line[column]))));

@@ -1,9 +1,11 @@
 // The one way to make a tool. Its body gets a binding only from the guard.
+
 import type { Tool as Listing } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { Submitter } from "../gate/submissions/submitter.ts";
 import { refusal, type SlipwayError } from "../host/errors.ts";
 import { clip } from "../host/values/text.ts";
+import { boundContext, type Context } from "../operations/context.ts";
 import type { Binding } from "../rigs/binding.ts";
 import type { Guard } from "../rigs/guard/guard.ts";
 import { workspaceByItem } from "../store/repositories/workspaces.ts";
@@ -18,9 +20,8 @@ export interface Call {
   readonly deadline: number;
 }
 
-interface Context extends Call {
-  readonly binding: Binding;
-}
+/** It is also the context of the operations that the tool calls. */
+export interface ToolContext extends Call, Context {}
 
 type Arguments<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
@@ -33,17 +34,17 @@ type Definition<Shape extends z.ZodRawShape, Data> = {
   /** It reads what outsiders wrote, or writes where they read. */
   readonly usesForge?: true;
 } & (
-  | { read(args: Arguments<Shape>, context: Context): Promise<NoInfer<Data>> | NoInfer<Data> }
+  | { read(args: Arguments<Shape>, context: ToolContext): Promise<NoInfer<Data>> | NoInfer<Data> }
   | {
       readonly needs: "author" | "maintainer";
       readonly destructive: boolean;
       readonly idempotent: boolean;
       mutate(
         args: Arguments<Shape>,
-        context: Context & { submitter: Submitter },
+        context: ToolContext & { submitter: Submitter },
       ): Promise<NoInfer<Data>> | NoInfer<Data>;
       /** Waits for what the mutation began, after the guard has recorded it. */
-      follow?(data: NoInfer<Data>, args: Arguments<Shape>, context: Context): Promise<NoInfer<Data>>;
+      follow?(data: NoInfer<Data>, args: Arguments<Shape>, context: ToolContext): Promise<NoInfer<Data>>;
     }
 );
 
@@ -111,7 +112,9 @@ export function defineTool<Shape extends z.ZodRawShape, Data extends object>(
       }
       const [args, claim] = [z.object(input).parse(given), CLAIM.parse(given)];
       if ("read" in definition)
-        return guard.read({ tool, claim, agent }, async (binding) => definition.read(args, { ...call, binding }));
+        return guard.read({ tool, claim, agent }, async (binding) =>
+          definition.read(args, { ...call, ...boundContext(binding) }),
+        );
       let bound!: Binding;
       const data = await guard.mutate(
         { tool, claim, agent, needs: definition.needs, details: args },
@@ -127,10 +130,10 @@ export function defineTool<Shape extends z.ZodRawShape, Data extends object>(
             requireMaintainer,
           };
           if (!submitter.isMaintainer) checkItemIsOwn(binding, given.item, agent);
-          return definition.mutate(args, { ...call, binding, submitter });
+          return definition.mutate(args, { ...call, ...boundContext(binding), submitter });
         },
       );
-      return definition.follow ? definition.follow(data, args, { ...call, binding: bound }) : data;
+      return definition.follow ? definition.follow(data, args, { ...call, ...boundContext(bound) }) : data;
     },
   };
 }

@@ -60,7 +60,7 @@ async function listWorkers(host: Host, settings: TemporalSettings, signal: Abort
 export async function askForWorkers(
   host: Host,
   settings: TemporalSettings,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<WorkerStatus> {
   const { address, task_queue: taskQueue } = settings;
   try {

@@ -3,8 +3,7 @@ import { AGENT_HOST_COMMANDS } from "./agent-hosts/index.ts";
 import { CHANGE_COMMANDS } from "./changes/index.ts";
 import { FORGE_COMMANDS } from "./forges/index.ts";
 import { GATE_COMMANDS } from "./gate/index.ts";
-import { complete } from "./machine/complete.ts";
-import { MACHINE_COMMANDS } from "./machine/index.ts";
+import { machineCommands } from "./machine/index.ts";
 import { PROJECT_COMMANDS } from "./projects/index.ts";
 import { RIG_COMMANDS } from "./rigs/index.ts";
 import { WORKSPACE_COMMANDS } from "./workspaces/index.ts";
@@ -18,7 +17,7 @@ export const SECTIONS: Readonly<Record<string, readonly Command[]>> = {
   Projects: PROJECT_COMMANDS,
   Changes: CHANGE_COMMANDS,
   "Agent hosts": AGENT_HOST_COMMANDS,
-  "This machine": [...MACHINE_COMMANDS, complete(() => ({ sections: SECTIONS, groups: GROUPS }))],
+  "This machine": machineCommands(() => ({ sections: SECTIONS, groups: GROUPS })),
 };
 
 export const GROUPS: Readonly<Record<string, string>> = {

@@ -7,15 +7,10 @@ import { openSubmissions } from "../../store/queue/submissions.ts";
 import { restorable } from "../../store/repositories/kept.ts";
 import { allRigs, type Rig, rigByName } from "../../store/repositories/rigs.ts";
 import { workspacesOf } from "../../store/repositories/workspaces.ts";
-import type { Command } from "../command.ts";
+import type { CommandTree } from "../command.ts";
 import { SHELLS } from "./shells.ts";
 
 type Choice = readonly [value: string, description: string];
-
-export interface CommandTree {
-  readonly sections: Readonly<Record<string, readonly Command[]>>;
-  readonly groups: Readonly<Record<string, string>>;
-}
 
 async function rigOfLine(host: Host, cwd: string, words: readonly string[]): Promise<Rig | undefined> {
   const split = words.flatMap((word) => (word.startsWith("--rig=") ? ["--rig", word.slice("--rig=".length)] : word));

@@ -1,10 +1,8 @@
 import type { HttpBindings } from "@hono/node-server";
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
-import { appView } from "../../projects/app-view.ts";
-import { findProject } from "../../projects/find.ts";
-import { deployProject } from "../../projects/releases/releases.ts";
-import { rollBack } from "../../projects/rollback.ts";
+import { remoteContext } from "../../operations/context.ts";
+import { deployProject, readApp, rollBackProject } from "../../operations/projects/releases.ts";
 import { type Api, addRoute } from "../route.ts";
 import * as schemas from "../schemas.ts";
 import type { App } from "../shapes.ts";
@@ -14,9 +12,9 @@ export function appRoutes(api: Api, host: Host): void {
   const one = { params: projectParams, answer: schemas.app };
 
   /** The address has the port that the caller used, which through a tunnel is not the server's. */
-  function describe(id: string, { incoming }: HttpBindings): App {
+  async function describe(project: string, { incoming }: HttpBindings): Promise<App> {
     const port = Number(new URL(`http://${incoming.headers.host}`).port || 80);
-    const { url, releases, ...view } = appView(host, findProject(host, id), port);
+    const { url, releases, ...view } = await readApp(remoteContext(host), { project, port });
     const dated = releases.map((release) => ({ ...release, createdAt: new Date(release.createdAt).toISOString() }));
     return { url: url ?? "", ...view, releases: dated };
   }
@@ -38,7 +36,7 @@ export function appRoutes(api: Api, host: Host): void {
     summary: "Seed a project that has no source, and release its current generation",
     status: 202,
     async run({ params, context }) {
-      await deployProject(host, findProject(host, params.id));
+      await deployProject(remoteContext(host), { project: params.id, wait: false });
       return describe(params.id, context.env);
     },
   });
@@ -55,7 +53,8 @@ export function appRoutes(api: Api, host: Host): void {
     }),
     status: 202,
     async run({ params, body, context }) {
-      await rollBack(host, findProject(host, params.id), body);
+      const { targetGeneration: to, expectedGeneration: expect } = body;
+      await rollBackProject(remoteContext(host), { project: params.id, to, expect, wait: false });
       return describe(params.id, context.env);
     },
   });

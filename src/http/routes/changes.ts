@@ -1,18 +1,10 @@
 import * as z from "zod";
-import { agentLabel } from "../../changes/agents/agent.ts";
-import { cancelChange, retryChange } from "../../changes/control.ts";
-import { createChange, GOAL_LIMIT } from "../../changes/create.ts";
-import { changeDiff } from "../../changes/diff.ts";
-import { readOutput } from "../../changes/output.ts";
-import { changeView, findChange } from "../../changes/view.ts";
-import { ignore } from "../../host/debug.ts";
 import type { Host } from "../../host/host.ts";
-import { bindProject, findProject, rigOfProject } from "../../projects/find.ts";
-import { type Binding, bind } from "../../rigs/binding.ts";
-import { rigNamed } from "../../rigs/locate.ts";
-import { loadSettings } from "../../settings/settings.ts";
-import { changesOf } from "../../store/apps/changes.ts";
-import type { Rig } from "../../store/repositories/rigs.ts";
+import { agentInUse } from "../../operations/changes/advice.ts";
+import { cancelChange, GOAL_LIMIT, requestChange, retryChange } from "../../operations/changes/control.ts";
+import { changeDiff, listChanges, outputPart, showChange } from "../../operations/changes/read.ts";
+import { type Context, remoteContext } from "../../operations/context.ts";
+import { projectContext } from "../../operations/projects/chosen.ts";
 import { type Api, addRoute, wholeNumber } from "../route.ts";
 import * as schemas from "../schemas.ts";
 import { projectParams } from "./projects.ts";
@@ -22,9 +14,7 @@ interface Owner {
   readonly noun: "Project" | "Rig";
   readonly path: string;
   readonly params: z.ZodObject<Record<string, z.ZodString>>;
-  /** Starts no git, for the routes that are polled. */
-  rig(params: Record<string, string>): Promise<Rig>;
-  bind(params: Record<string, string>): Promise<Binding>;
+  context(params: Record<string, string>): Context;
 }
 
 const creation = z.object({
@@ -32,11 +22,10 @@ const creation = z.object({
   clientRequestId: z.string().nullish().describe("A request that repeats one gets the change that the first made"),
 });
 
-function routesOf(api: Api, host: Host, owner: Owner): void {
+function routesOf(api: Api, owner: Owner): void {
   const { noun } = owner;
   const all = `${owner.path}/changes`;
   const params = z.object({ ...owner.params.shape, change: z.string() });
-  const find = async (named: z.infer<typeof params>) => findChange(host, await owner.rig(named), named.change);
 
   addRoute(api, {
     method: "post",
@@ -49,12 +38,11 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     replay: "The change that an earlier request with this clientRequestId made",
     answer: schemas.change,
     async run({ params, body: { goal, clientRequestId }, context }) {
-      const made = await createChange(await owner.bind(params), {
+      const { change, replayed } = await requestChange(owner.context(params), {
         goal,
         clientRequestId: clientRequestId ?? undefined,
       });
-      const data = changeView(host, made.change);
-      return made.replayed ? context.json({ data }, 200) : data;
+      return replayed ? context.json({ data: change }, 200) : change;
     },
   });
 
@@ -67,11 +55,8 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     query: z.object({ limit: wholeNumber.min(1).max(200).default(20) }),
     answer: schemas.changeList,
     async run({ params, query }) {
-      const changes = changesOf(host, (await owner.rig(params)).id, query.limit);
-      // Settings that cannot be read hide no change. Creating one says what is wrong with them.
-      const settings = await loadSettings(host).catch(ignore("broken settings are reported elsewhere"));
-      const agent = settings?.agent ? agentLabel(settings.agent) : null;
-      return { changes: changes.map((change) => changeView(host, change)), agent };
+      const context = owner.context(params);
+      return { ...(await listChanges(context, query)), ...(await agentInUse(context)) };
     },
   });
 
@@ -82,7 +67,7 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     summary: "A change with its tasks and their verdicts",
     params,
     answer: schemas.change,
-    run: async ({ params }) => changeView(host, await find(params)),
+    run: ({ params }) => showChange(owner.context(params), { id: params.change }),
   });
 
   addRoute(api, {
@@ -92,7 +77,7 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     summary: "Go on with a change that failed or was cancelled",
     params,
     answer: schemas.change,
-    run: async ({ params }) => changeView(host, await retryChange(await owner.bind(params), await find(params))),
+    run: ({ params }) => retryChange(owner.context(params), { id: params.change, wait: false }),
   });
 
   addRoute(api, {
@@ -102,7 +87,7 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     summary: "End a change and its agents",
     params,
     answer: schemas.change,
-    run: async ({ params }) => changeView(host, await cancelChange(host, await find(params))),
+    run: ({ params }) => cancelChange(owner.context(params), { id: params.change }),
   });
 
   addRoute(api, {
@@ -113,7 +98,7 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     params,
     query: z.object({ task: z.string().optional().describe("A task's key") }),
     answer: schemas.changeDiff,
-    run: async ({ params, query }) => changeDiff(await owner.bind(params), await find(params), query.task || undefined),
+    run: ({ params, query }) => changeDiff(owner.context(params), { id: params.change, task: query.task || undefined }),
   });
 
   addRoute(api, {
@@ -124,27 +109,21 @@ function routesOf(api: Api, host: Host, owner: Owner): void {
     params: params.extend({ task: z.string() }),
     query: z.object({ offset: wholeNumber.default(0).describe("The `nextOffset` of the answer before") }),
     answer: schemas.taskOutput,
-    run: async ({ params, query }) => readOutput(host, await find(params), params.task, query.offset),
+    run: ({ params, query }) => outputPart(owner.context(params), { id: params.change, task: params.task, ...query }),
   });
 }
 
 export function changeRoutes(api: Api, host: Host): void {
-  routesOf(api, host, {
+  routesOf(api, {
     noun: "Project",
     path: "/v1/projects/{id}",
     params: projectParams,
-    async rig({ id = "" }) {
-      const project = findProject(host, id);
-      // For a project without a rig, binding says why it has none.
-      return rigOfProject(host, project) ?? (await bindProject(host, project)).rig;
-    },
-    bind: ({ id = "" }) => bindProject(host, findProject(host, id)),
+    context: ({ id = "" }) => projectContext(host, id),
   });
-  routesOf(api, host, {
+  routesOf(api, {
     noun: "Rig",
     path: "/v1/rigs/{rig}",
     params: z.object({ rig: z.string() }),
-    rig: async ({ rig = "" }) => rigNamed(host, rig),
-    bind: ({ rig = "" }) => bind(host, rigNamed(host, rig)),
+    context: ({ rig = "" }) => remoteContext(host, rig),
   });
 }

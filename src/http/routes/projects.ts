@@ -1,11 +1,8 @@
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
-import { archiveProject, restoreProject } from "../../projects/archive.ts";
-import { createProject } from "../../projects/create.ts";
-import { findProject } from "../../projects/find.ts";
-import { provisionProject } from "../../projects/provision.ts";
-import { projectView } from "../../projects/view.ts";
-import { listProjects } from "../../store/apps/projects.ts";
+import { remoteContext } from "../../operations/context.ts";
+import { archiveProject, createProject, provisionProject, restoreProject } from "../../operations/projects/life.ts";
+import { listProjects, readProject } from "../../operations/projects/read.ts";
 import { type Api, addRoute, wholeNumber } from "../route.ts";
 import * as schemas from "../schemas.ts";
 
@@ -25,7 +22,7 @@ export function projectRoutes(api: Api, host: Host): void {
     }),
     status: 201,
     answer: schemas.project,
-    run: async ({ body }) => projectView(host, await createProject(host, body)),
+    run: ({ body }) => createProject(remoteContext(host), body),
   });
 
   addRoute(api, {
@@ -38,9 +35,9 @@ export function projectRoutes(api: Api, host: Host): void {
       cursor: z.string().optional().describe("The `nextCursor` of the page before"),
     }),
     answer: schemas.projectList,
-    run({ query: { limit, cursor } }) {
-      const found = listProjects(host, { after: cursor, limit: limit + 1 });
-      const projects = found.slice(0, limit).map((project) => projectView(host, project));
+    async run({ query: { limit, cursor } }) {
+      const { projects: found } = await listProjects(remoteContext(host), { after: cursor, limit: limit + 1 });
+      const projects = found.slice(0, limit);
       return { projects, nextCursor: found.length > limit ? (projects.at(-1)?.id ?? null) : null };
     },
   });
@@ -51,7 +48,7 @@ export function projectRoutes(api: Api, host: Host): void {
     path: "/v1/projects/{id}",
     operationId: "readProject",
     summary: "One project",
-    run: ({ params }) => projectView(host, findProject(host, params.id)),
+    run: ({ params }) => readProject(remoteContext(host), { project: params.id }),
   });
 
   addRoute(api, {
@@ -64,7 +61,7 @@ export function projectRoutes(api: Api, host: Host): void {
     body: z.object({ force: z.boolean().optional() }),
     async run({ params, query, body }) {
       const force = body.force === true || ["true", "1", ""].includes(query.force ?? "false");
-      return projectView(host, await archiveProject(host, findProject(host, params.id), { force }));
+      return archiveProject(remoteContext(host), { project: params.id, force });
     },
   });
 
@@ -74,7 +71,7 @@ export function projectRoutes(api: Api, host: Host): void {
     path: "/v1/projects/{id}/restore",
     operationId: "restoreProject",
     summary: "Undo the archiving of a project, within 7 days",
-    run: async ({ params }) => projectView(host, await restoreProject(host, findProject(host, params.id))),
+    run: ({ params }) => restoreProject(remoteContext(host), { project: params.id }),
   });
 
   addRoute(api, {
@@ -84,6 +81,6 @@ export function projectRoutes(api: Api, host: Host): void {
     operationId: "provisionProject",
     summary: "Seed a project that has no source",
     status: 202,
-    run: async ({ params }) => projectView(host, await provisionProject(host, findProject(host, params.id))),
+    run: ({ params }) => provisionProject(remoteContext(host), { project: params.id }),
   });
 }

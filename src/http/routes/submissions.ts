@@ -1,17 +1,13 @@
 import * as z from "zod";
-import { followLog } from "../../gate/submissions/follow-log.ts";
-import { timelineOfSubmission } from "../../gate/submissions/timeline.ts";
-import { findSubmission, viewOf } from "../../gate/submissions/view.ts";
 import type { Host } from "../../host/host.ts";
-import { rigNamed } from "../../rigs/locate.ts";
+import { remoteContext } from "../../operations/context.ts";
+import { logPart, timeline } from "../../operations/gate/log.ts";
 import { type Api, addRoute, wholeNumber } from "../route.ts";
 import * as schemas from "../schemas.ts";
 
 const params = z.object({ rig: z.string(), id: z.string() });
 
 export function submissionRoutes(api: Api, host: Host): void {
-  const find = ({ rig, id }: z.infer<typeof params>) => findSubmission(host, rigNamed(host, rig), id);
-
   addRoute(api, {
     method: "get",
     path: "/v1/rigs/{rig}/submissions/{id}",
@@ -19,10 +15,7 @@ export function submissionRoutes(api: Api, host: Host): void {
     summary: "A submission with its failure card and its trials",
     params,
     answer: schemas.submissionDetail,
-    run({ params }) {
-      const submission = find(params);
-      return { submission: viewOf(host, submission), trials: timelineOfSubmission(host, submission) };
-    },
+    run: ({ params: { rig, id } }) => timeline(remoteContext(host, rig), { id }),
   });
 
   addRoute(api, {
@@ -33,6 +26,6 @@ export function submissionRoutes(api: Api, host: Host): void {
     params,
     query: z.object({ offset: wholeNumber.default(0).describe("The `nextOffset` of the answer before") }),
     answer: schemas.logPart,
-    run: ({ params, query }) => followLog(host, find(params), query.offset),
+    run: ({ params: { rig, id }, query }) => logPart(remoteContext(host, rig), { id, ...query }),
   });
 }

@@ -1,6 +1,6 @@
-import { suggestionsFor } from "../../changes/suggestions/suggestions.ts";
 import type { Host } from "../../host/host.ts";
-import { findProject } from "../../projects/find.ts";
+import { suggestGoals } from "../../operations/changes/advice.ts";
+import { remoteContext } from "../../operations/context.ts";
 import { type Api, addRoute } from "../route.ts";
 import * as schemas from "../schemas.ts";
 import { projectParams } from "./projects.ts";
@@ -13,6 +13,6 @@ export function suggestionRoutes(api: Api, host: Host): void {
     summary: "Goals that suit a project now; none when the model cannot be asked",
     params: projectParams,
     answer: schemas.suggestions,
-    run: ({ params }) => suggestionsFor(host, findProject(host, params.id)),
+    run: ({ params }) => suggestGoals(remoteContext(host), { project: params.id }),
   });
 }

@@ -20,5 +20,5 @@ export const assessParity = defineTool({
       stale: z.boolean(),
     }),
   }),
-  read: (_, { guard, binding }) => guard.parity(binding),
+  read: async (_, { guard, bind }) => guard.parity(await bind()),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { deleteBranch } from "../../gate/delete-branch.ts";
+import { deleteBranch } from "../../operations/gate/delete-branch.ts";
 import { defineTool } from "../tool.ts";
 
 export const branchDelete = defineTool({
@@ -12,5 +12,5 @@ export const branchDelete = defineTool({
   needs: "maintainer",
   destructive: true,
   idempotent: true,
-  mutate: ({ branch }, { binding }) => deleteBranch(binding, branch),
+  mutate: (input, context) => deleteBranch(context, input),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { commentOnIssue } from "../../workspaces/requests/comment.ts";
+import { commentOnIssue } from "../../operations/forges/threads.ts";
 import { NUMBER } from "../forge-text.ts";
 import { defineTool } from "../tool.ts";
 
@@ -14,5 +14,5 @@ export const issueComment = defineTool({
   needs: "author",
   destructive: false,
   idempotent: false,
-  mutate: ({ number, body }, { binding }) => commentOnIssue(binding, number, body),
+  mutate: (input, context) => commentOnIssue(context, input),
 });

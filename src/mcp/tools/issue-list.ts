@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { requireForge } from "../../forges/open.ts";
+import { listIssues } from "../../operations/forges/threads.ts";
 import { HEADING, headingOf, OFFSET, PAGE, pageOf, UNTRUSTED } from "../forge-text.ts";
 import { defineTool } from "../tool.ts";
 
@@ -16,8 +16,8 @@ export const issueList = defineTool({
   },
   output: z.object({ untrusted: z.string(), issues: z.array(HEADING), ...PAGE }),
   usesForge: true,
-  async read({ state = "open", label, offset = 0 }, { binding }) {
-    const issues = await (await requireForge(binding)).listIssues({ state, label: label || undefined });
+  async read({ offset = 0, ...filter }, context) {
+    const { issues } = await listIssues(context, filter);
     const { entries, ...page } = pageOf(issues, offset, ISSUES_IN_PAGE);
     return { untrusted: UNTRUSTED, issues: entries.map(headingOf), ...page };
   },

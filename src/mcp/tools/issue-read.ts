@@ -1,5 +1,4 @@
-import { requireForge } from "../../forges/open.ts";
-import { forgeNumber } from "../../workspaces/requests/issue.ts";
+import { readIssue } from "../../operations/forges/threads.ts";
 import { COMMENT_OFFSET, NUMBER, THREAD, threadOf } from "../forge-text.ts";
 import { defineTool } from "../tool.ts";
 
@@ -10,9 +9,8 @@ export const issueRead = defineTool({
   input: { number: NUMBER.describe("The issue's number."), offset: COMMENT_OFFSET },
   output: THREAD,
   usesForge: true,
-  async read(args, { binding }) {
-    const number = forgeNumber(args.number);
-    const forge = await requireForge(binding);
-    return threadOf(await forge.readIssue(number), await forge.listComments({ kind: "issue", number }), args.offset);
+  async read({ number, offset }, context) {
+    const { issue, comments } = await readIssue(context, { number });
+    return threadOf(issue, comments, offset);
   },
 });

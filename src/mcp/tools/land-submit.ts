@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { submit } from "../../gate/submissions/submit.ts";
-import { viewOf } from "../../gate/submissions/view.ts";
+import { submit } from "../../operations/gate/land.ts";
 import { ITEM, SUBMISSION, WAIT_SECONDS } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 import { awaitVerdict } from "../verdict.ts";
@@ -19,7 +18,6 @@ export const landSubmit = defineTool({
   needs: "author",
   destructive: false,
   idempotent: true,
-  mutate: async ({ item, again }, { binding, submitter }) =>
-    viewOf(binding.host, await submit(binding, { kind: "land", item, again, submitter })),
+  mutate: ({ item, again }, context) => submit(context, { item, again }),
   follow: ({ id }, { wait_seconds }, context) => awaitVerdict(context, id, wait_seconds),
 });

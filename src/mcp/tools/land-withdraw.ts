@@ -1,6 +1,4 @@
-import { withdraw } from "../../gate/control.ts";
-import { checkMayWithdraw } from "../../gate/submissions/submitter.ts";
-import { findSubmission, viewOf } from "../../gate/submissions/view.ts";
+import { withdraw } from "../../operations/gate/control.ts";
 import { ID, SUBMISSION } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -13,9 +11,5 @@ export const landWithdraw = defineTool({
   needs: "author",
   destructive: true,
   idempotent: true,
-  mutate({ id }, { binding: { host, rig }, submitter }) {
-    const submission = findSubmission(host, rig, id);
-    checkMayWithdraw(submitter, submission);
-    return viewOf(host, withdraw(host, submission));
-  },
+  mutate: (input, context) => withdraw(context, input),
 });

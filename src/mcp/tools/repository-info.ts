@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { rigData } from "../../rigs/view.ts";
-import { rigById } from "../../store/repositories/rigs.ts";
+import { info } from "../../operations/rigs/list.ts";
 import { defineTool } from "../tool.ts";
 
 export const repositoryInfo = defineTool({
@@ -25,11 +24,15 @@ export const repositoryInfo = defineTool({
     source: z.string(),
     agent: z.string(),
   }),
-  read(_, { binding: { host, rig }, guard: { slug, role, profile, source }, agent }) {
+  async read(_, context) {
+    const {
+      guard: { slug, role, profile, source },
+      agent,
+    } = context;
     const groups = slug.split("/");
     const repo = groups.pop() ?? slug;
     return {
-      ...rigData(rigById(host, rig.id) ?? rig),
+      ...(await info(context)),
       slug,
       org: groups.join("/"),
       repo,

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { findWorkspace } from "../../workspaces/find.ts";
-import { propose } from "../../workspaces/requests/propose.ts";
+import { propose } from "../../operations/forges/offer.ts";
 import { ITEM } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -28,5 +27,5 @@ export const requestOpen = defineTool({
   needs: "author",
   destructive: false,
   idempotent: true,
-  mutate: ({ item, ...wording }, { binding }) => propose(binding, findWorkspace(binding, item, undefined), wording),
+  mutate: (input, context) => propose(context, input),
 });

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { requireForge } from "../../forges/open.ts";
-import { forgeNumber } from "../../workspaces/requests/issue.ts";
+import { readRequest } from "../../operations/forges/threads.ts";
 import { boundedLine, COMMENT_OFFSET, NUMBER, THREAD, threadOf } from "../forge-text.ts";
 import { defineTool } from "../tool.ts";
 
@@ -17,12 +16,10 @@ export const requestRead = defineTool({
     fromFork: z.boolean(),
   }),
   usesForge: true,
-  async read(args, { binding }) {
-    const number = forgeNumber(args.number);
-    const forge = await requireForge(binding);
-    const request = await forge.readRequest(number);
+  async read({ number, offset }, context) {
+    const { request, comments } = await readRequest(context, { number });
     const { draft, head, branch, target, fromFork } = request;
-    const thread = threadOf(request, await forge.listComments({ kind: "request", number }), args.offset);
+    const thread = threadOf(request, comments, offset);
     return { ...thread, draft, head, branch: boundedLine(branch), target: boundedLine(target), fromFork };
   },
 });

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { submissionLog } from "../../gate/submissions/log.ts";
-import { findSubmission } from "../../gate/submissions/view.ts";
+import { log as readLog } from "../../operations/gate/log.ts";
 import { ID, SUBMISSION } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -25,8 +24,8 @@ export const runLog = defineTool({
     nextOffset: z.number().nullable(),
     length: z.number(),
   }),
-  read({ id, offset: asked = 0 }, { binding: { host, rig } }) {
-    const { submission, trials, log } = submissionLog(host, findSubmission(host, rig, id));
+  async read({ id, offset: asked = 0 }, context) {
+    const { submission, trials, log } = await readLog(context, { id });
     // An edge moves back rather than cut a surrogate pair in two.
     const edge = (at: number): number => Math.min(at, log.length) - Number((log.codePointAt(at - 1) ?? 0) > 0xffff);
     const offset = edge(asked < 0 ? Math.max(0, log.length + asked) : asked);

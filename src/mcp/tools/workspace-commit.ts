@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { commitWorkspace } from "../../workspaces/edit/commit.ts";
+import { commit } from "../../operations/workspaces/commit.ts";
 import { ITEM, NAMES } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -13,5 +13,5 @@ export const workspaceCommit = defineTool({
   needs: "author",
   destructive: false,
   idempotent: false,
-  mutate: ({ item, message }, { binding }) => commitWorkspace(binding, item, message),
+  mutate: (input, context) => commit(context, input),
 });

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { namedWorkspace } from "../../workspaces/find.ts";
-import { finishWorkspace } from "../../workspaces/finish/finish.ts";
-import { finishData } from "../../workspaces/view.ts";
+import { finish } from "../../operations/workspaces/finish.ts";
 import { ITEM } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -14,8 +12,5 @@ export const workspaceFinish = defineTool({
   needs: "author",
   destructive: true,
   idempotent: true,
-  async mutate({ item }, { binding }) {
-    const workspace = namedWorkspace(binding, item, undefined);
-    return finishData(workspace, await finishWorkspace(binding, workspace));
-  },
+  mutate: (input, context) => finish(context, input),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { listWorkspaces } from "../../workspaces/list.ts";
+import { list } from "../../operations/workspaces/list.ts";
 import { NAMES } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -27,5 +27,5 @@ export const workspaceList = defineTool({
       }),
     ),
   }),
-  read: async (_, { binding }) => ({ workspaces: await listWorkspaces(binding) }),
+  read: (_, context) => list(context, {}),
 });

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { warnOfMissingHooks } from "../../workspaces/start/populate.ts";
-import { startItemOrIssue } from "../../workspaces/start/start.ts";
-import { startData } from "../../workspaces/view.ts";
+import { start } from "../../operations/workspaces/start.ts";
 import { NUMBER } from "../forge-text.ts";
 import { ITEM } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
@@ -29,14 +27,6 @@ export const workspaceStart = defineTool({
   needs: "author",
   destructive: false,
   idempotent: true,
-  async mutate({ item, issue }, { binding, agent, submitter }) {
-    const { workspace, created } = await startItemOrIssue(binding, {
-      item,
-      issue,
-      agent,
-      ownOnly: !submitter.isMaintainer,
-    });
-    warnOfMissingHooks(binding, workspace);
-    return startData(workspace, created);
-  },
+  mutate: (input, context) =>
+    start(context, { ...input, agent: context.agent, ownOnly: !context.submitter.isMaintainer }),
 });

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { updateFromTarget } from "../../workspaces/edit/update.ts";
-import { findWorkspace } from "../../workspaces/find.ts";
-import { updateData } from "../../workspaces/view.ts";
+import { update } from "../../operations/workspaces/update.ts";
 import { ITEM, NAMES } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -25,8 +23,5 @@ export const workspaceUpdate = defineTool({
   needs: "author",
   destructive: false,
   idempotent: true,
-  async mutate({ item, unstack }, { binding }) {
-    const workspace = findWorkspace(binding, item, undefined);
-    return updateData(workspace, await updateFromTarget(binding, workspace, { unstack }));
-  },
+  mutate: (input, context) => update(context, input),
 });

@@ -12,11 +12,13 @@ export async function waitForRelease(
   host: Host,
   { id, slug }: Project,
   generation: number,
+  signal?: AbortSignal,
 ): Promise<Release | undefined> {
   const keepRunner = runnerKeeper(host, `The release is still queued: run \`slipway project deploy ${slug}\`.`);
   for (let lookedAt = performance.now(); ; await sleep(20)) {
     const release = lastReleaseOf(host, id, generation);
     if (release?.endedAt !== null) return release;
+    signal?.throwIfAborted();
     if (performance.now() - lookedAt < SECOND / 4) continue;
     lookedAt = performance.now();
     const project = findProject(host, id);

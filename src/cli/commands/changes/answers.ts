@@ -1,17 +1,14 @@
-import { changeDiff } from "../../../changes/diff.ts";
-import { readOutput } from "../../../changes/output.ts";
-import { type ChangeView, changeView } from "../../../changes/view.ts";
+import type { ChangeView } from "../../../changes/view.ts";
 import { EXIT } from "../../../host/errors.ts";
-import type { Host } from "../../../host/host.ts";
 import { oneLine, plainOutput, shellWord } from "../../../host/values/text.ts";
-import type { Binding } from "../../../rigs/binding.ts";
-import { type Change, changesOf, tasksOf } from "../../../store/apps/changes.ts";
-import type { Rig } from "../../../store/repositories/rigs.ts";
+import type { changeDiff, changeOutput, listChanges } from "../../../operations/changes/read.ts";
+import type { Change } from "../../../store/apps/changes.ts";
 import type { Answer } from "../../command.ts";
+import { formatTable } from "../../table.ts";
 import type { Terminal } from "../../terminal.ts";
 import { brief, changeCommand, paintState, summary } from "./summary.ts";
 
-const LISTED = 50;
+type Data<Operation extends (...args: never) => unknown> = Awaited<ReturnType<Operation>>;
 
 function nextSteps({ id, state, endedAt, tasks }: ChangeView, rig: string | undefined): string {
   const command = changeCommand(rig);
@@ -58,22 +55,19 @@ export const cleanedAnswer = (change: ChangeView, rig: string | undefined): Answ
       : `Its commits stay in the rig, for \`${changeCommand(rig)} --diff ${change.id}\` and \`--retry ${change.id}\`.`,
 });
 
-export async function listAnswer(host: Host, terminal: Terminal, rig: Rig): Promise<Answer> {
-  const changes = changesOf(host, rig.id, LISTED).map((change) => changeView(host, change));
+export async function listAnswer(terminal: Terminal, { changes }: Data<typeof listChanges>): Promise<Answer> {
   if (changes.length === 0)
     return { data: { changes }, hint: 'No change yet. Start one with `slipway change "<goal>"`.' };
-  const { formatTable } = await import("../../table.ts");
   const rows = changes.map(({ id, state, tasks, title, goal }) => [
     String(id),
     paintState(terminal, state),
     tasks.length > 0 ? `${tasks.filter((task) => task.state === "landed").length}/${tasks.length}` : "",
     brief(title ?? goal),
   ]);
-  return { data: { changes }, text: formatTable(terminal, ["CHANGE", "STATE", "TASKS", "TITLE"], rows) };
+  return { data: { changes }, text: await formatTable(terminal, ["CHANGE", "STATE", "TASKS", "TITLE"], rows) };
 }
 
-export async function diffAnswer(binding: Binding, change: Change, task: string | undefined): Promise<Answer> {
-  const data = await changeDiff(binding, change, task);
+export function diffAnswer(data: Data<typeof changeDiff>, task: string | undefined): Answer {
   const empty = task === undefined ? "No task has landed. `--task <key>` shows a task's own work." : "It has no work.";
   const cut = "The patch is too long, and was cut short. `--json` names every path.";
   return {
@@ -83,25 +77,12 @@ export async function diffAnswer(binding: Binding, change: Change, task: string 
   };
 }
 
-function wholeOutput(host: Host, change: Change, key: string): string {
-  let output = "";
-  for (
-    let part = readOutput(host, change, key, 0);
-    part.text !== "";
-    part = readOutput(host, change, key, part.nextOffset)
-  )
-    output += part.text;
-  return output;
-}
-
-export function outputAnswer(host: Host, terminal: Terminal, change: Change, task: string | undefined): Answer {
-  const keys = task === undefined ? tasksOf(host, change.id).map(({ key }) => key) : [task];
-  const tasks = keys.map((key) => ({ key, output: wholeOutput(host, change, key) }));
-  const printed = tasks.filter(({ output }) => output !== "");
+export function outputAnswer(terminal: Terminal, data: Data<typeof changeOutput>, task: string | undefined): Answer {
+  const printed = data.tasks.filter(({ output }) => output !== "");
   const heading = (key: string): string =>
     task === undefined ? `${terminal.paint("bold", `── ${oneLine(key)}`)}\n` : "";
   return {
-    data: { id: change.id, tasks },
+    data,
     text: printed.map(({ key, output }) => heading(key) + plainOutput(output)).join("\n\n"),
     hint: printed.length > 0 ? undefined : "No agent has printed anything.",
   };

@@ -1,5 +1,9 @@
 import { refusal } from "../../../host/errors.ts";
-import type { Command } from "../../command.ts";
+import { cancelChange, change, cleanChange, retryChange, waitForChange } from "../../../operations/changes/control.ts";
+import { changeDiff, changeOutput, listChanges, showChange } from "../../../operations/changes/read.ts";
+import type { Run } from "../../command.ts";
+import { changeAnswer, cleanedAnswer, diffAnswer, endedAnswer, listAnswer, outputAnswer } from "./answers.ts";
+import { follow } from "./follow.ts";
 
 const ON_ONE = ["show", "wait", "diff", "output", "retry", "cancel", "clean"] as const;
 
@@ -24,50 +28,25 @@ function chosenAction(goal: string | undefined, options: Options): "create" | "l
   return action;
 }
 
-export const change: Command<Options> = {
-  name: "change",
-  summary: "Turn a goal into a plan, have agents do its tasks, and land the result as one",
-  description:
-    "It shows the tasks as they go, and exits 0 when the change has landed, 1 when it failed or was cancelled, or 4 when the host or the canonical failed or the target is red. Ending this command does not cancel the change.",
-  arguments: { "[goal]": "what you want, in plain words and in quotes" },
-  options: {
-    "--list": "list the latest changes",
-    "--show <id>": "show a change's plan and verdicts",
-    "--wait <id>": "follow a change until it ends",
-    "--diff <id>": "show a change's work",
-    "--output <id>": "show what its agents printed",
-    "--task <key>": "with --diff or --output: this task's only",
-    "--retry <id>": "go on with a change that failed or was cancelled",
-    "--cancel <id>": "end a change and its agents",
-    "--clean <id>": "remove an ended change's workspaces and branch; its commits stay in the rig",
-    "--no-wait": "return once the change is started or retried",
-  },
-  examples: [
-    'slipway change "Let visitors search the notes"',
-    "slipway change --output 3 --task t2",
-    "slipway change --retry 3 --no-wait",
-  ],
-  async run({ host, terminal, rig, bind, args: [goal], options }) {
-    const action = chosenAction(goal, options);
-    const answers = await import("./answers.ts");
-    const { changeView, findChange } = await import("../../../changes/view.ts");
-    if (action === "list") return answers.listAnswer(host, terminal, await rig());
-    let change =
-      action === "create"
-        ? (await (await import("../../../changes/create.ts")).createChange(await bind(), { goal: goal ?? "" })).change
-        : findChange(host, await rig(), String(options[action]));
-    if (action === "diff") return answers.diffAnswer(await bind(), change, options.task);
-    if (action === "output") return answers.outputAnswer(host, terminal, change, options.task);
-    if (action === "clean") {
-      await (await import("../../../changes/clean.ts")).cleanChange(await bind(), change);
-      return answers.cleanedAnswer(changeView(host, change), options.rig);
-    }
-    const { cancelChange, retryChange } = await import("../../../changes/control.ts");
-    if (action === "retry") change = await retryChange(await bind(), change);
-    if (action === "cancel") change = await cancelChange(host, change);
-    if (action === "show" || action === "cancel" || options.wait === false)
-      return answers.changeAnswer(terminal, changeView(host, change), options.rig);
-    const { follow } = await import("./follow.ts");
-    return answers.endedAnswer(terminal, await follow(host, terminal, change, options.rig), options.rig);
-  },
+export const run: Run<Options> = async (cli) => {
+  const {
+    terminal,
+    args: [goal = ""],
+    options,
+  } = cli;
+  const { rig, task } = options;
+  const action = chosenAction(cli.args[0], options);
+  if (action === "list") return listAnswer(terminal, await listChanges(cli, {}));
+  const id = action === "create" ? "" : String(options[action]);
+  if (action === "diff") return diffAnswer(await changeDiff(cli, { id, task }), task);
+  if (action === "output") return outputAnswer(terminal, await changeOutput(cli, { id, task }), task);
+  if (action === "clean") return cleanedAnswer(await cleanChange(cli, { id }), rig);
+  if (action === "cancel") return changeAnswer(terminal, await cancelChange(cli, { id }), rig);
+  if (action === "show") return changeAnswer(terminal, await showChange(cli, { id }), rig);
+  const wait = options.wait !== false;
+  const operation = { create: change, retry: retryChange, wait: waitForChange }[action];
+  const view = await follow(terminal, (show) =>
+    operation(cli, { goal, id, wait }, { onProgress: (now) => show(now, rig) }),
+  );
+  return (wait ? endedAnswer : changeAnswer)(terminal, view, rig);
 };

@@ -1,84 +1,70 @@
 // Shows a change on stderr while it runs: a graph that redraws in a terminal, and a line for each step elsewhere.
 
-import { readOutput } from "../../../changes/output.ts";
-import type { ChangeView, TaskView } from "../../../changes/view.ts";
-import { waitForChange } from "../../../changes/wait.ts";
+import type { TaskView } from "../../../changes/view.ts";
 import type { SubmissionView } from "../../../gate/submissions/view.ts";
-import { progressOf } from "../../../gate/submissions/wait.ts";
-import type { Host } from "../../../host/host.ts";
 import { formatDuration, SECOND } from "../../../host/values/duration.ts";
-import { plainOutput } from "../../../host/values/text.ts";
-import type { Change } from "../../../store/apps/changes.ts";
-import { submissionById } from "../../../store/queue/submissions.ts";
+import type { ChangeProgress } from "../../../operations/changes/progress.ts";
+import { redrawer } from "../../redraw.ts";
 import type { Terminal } from "../../terminal.ts";
-import { describeProgress, SPINNER } from "../gate/progress.ts";
+import { SPINNER } from "../gate/progress.ts";
 import { brief, changeCommand, changeLine, graphLines, taskLine, verdictsOf } from "./summary.ts";
 
 const FRAME_MS = SECOND / 10;
 
+type Show = (progress: ChangeProgress, rig: string | undefined) => void;
+
 /** What the gate is doing with it, or why it is not. */
-function atTheGate(host: Host, view: SubmissionView | null | undefined): string[] {
-  const submission = view?.endedAt === null ? submissionById(host, view.id) : undefined;
-  if (!submission) return [];
+function atTheGate({ atGate }: ChangeProgress, view: SubmissionView | null | undefined): string[] {
+  if (view?.endedAt !== null) return [];
   const hold =
-    view?.state === "held" && view.failure ? `${brief(view.failure.summary)} ${view.failure.hint}` : undefined;
-  return [`#${submission.id} ${hold ?? describeProgress(progressOf(host, submission))}`];
+    view.state === "held" && view.failure ? `${brief(view.failure.summary)} ${view.failure.hint}` : undefined;
+  const doing = hold ?? atGate(view.id);
+  return doing === undefined ? [] : [`#${view.id} ${doing}`];
 }
 
-/** Returns a function that gives the last line that a task's agent has printed. */
-function lastLines(host: Host, change: Change): (task: TaskView) => string[] {
-  const read = new Map<string, { offset: number; tail: string }>();
-  return ({ key, state }) => {
-    if (state !== "working" && state !== "repairing") return [];
-    const before = read.get(key) ?? { offset: 0, tail: "" };
-    const { text, nextOffset } = readOutput(host, change, key, before.offset);
-    const tail = (before.tail + text).slice(-4096);
-    read.set(key, { offset: nextOffset, tail });
-    const line = plainOutput(tail).split("\n").at(-1);
-    return line ? [`> ${brief(line)}`] : [];
-  };
+function notesOn(progress: ChangeProgress, task: TaskView): string[] {
+  const line = task.state === "working" || task.state === "repairing" ? progress.lastLine(task.key) : undefined;
+  return [...verdictsOf(task), ...atTheGate(progress, task.submissions.at(-1)), ...(line ? [`> ${brief(line)}`] : [])];
 }
 
-async function followLive(host: Host, terminal: Terminal, change: Change, rig?: string): Promise<ChangeView> {
-  const redraw = (await import("log-update")).createLogUpdate(terminal.streams.stderr(), { showCursor: true });
-  const [lastLine, startedAt] = [lastLines(host, change), performance.now()];
-  const notes = (task: TaskView) => [
-    ...verdictsOf(task),
-    ...atTheGate(host, task.submissions.at(-1)),
-    ...lastLine(task),
-  ];
-  function onProgress(view: ChangeView): void {
+function showLive(terminal: Terminal, redraw: ReturnType<typeof redrawer>): Show {
+  let startedAt: number | undefined;
+  return (progress, rig) => {
+    const view = progress.change;
+    if (view.endedAt !== null) return redraw.clear();
+    startedAt ??= performance.now();
     const waited = performance.now() - startedAt;
     const spinner = SPINNER.charAt(Math.floor(waited / FRAME_MS) % SPINNER.length);
     const lines = [
       `${changeLine(terminal, view)} ${terminal.paint("dim", formatDuration(Math.ceil(waited / SECOND) * SECOND))}`,
-      ...graphLines(terminal, view.tasks, notes, spinner),
-      ...atTheGate(host, view.submission).map((line) => `As a whole: ${line}`),
-      terminal.paint("dim", `Ctrl-C leaves it running. \`${changeCommand(rig)} --cancel ${change.id}\` ends it.`),
+      ...graphLines(terminal, view.tasks, (task) => notesOn(progress, task), spinner),
+      ...atTheGate(progress, view.submission).map((line) => `As a whole: ${line}`),
+      terminal.paint("dim", `Ctrl-C leaves it running. \`${changeCommand(rig)} --cancel ${view.id}\` ends it.`),
     ];
-    redraw(terminal.render(lines.join("\n")));
-  }
-  return waitForChange(host, change.id, { onProgress }).finally(() => redraw.clear());
+    redraw.draw(lines.join("\n"));
+  };
 }
 
-function followPlainly(host: Host, terminal: Terminal, change: Change): Promise<ChangeView> {
+function showPlainly(terminal: Terminal): Show {
   const said = new Map<string, string>();
   function say(subject: string, line: string): void {
     if (said.get(subject) !== line) terminal.note(line);
     said.set(subject, line);
   }
-  function onProgress(view: ChangeView): void {
+  return (progress) => {
+    const view = progress.change;
     if (view.endedAt === null) say("change", changeLine(terminal, view));
     for (const task of view.tasks) {
       for (const verdict of verdictsOf(task)) say(verdict, `${task.key}: ${verdict}`);
       say(`task ${task.key}`, taskLine(task));
-      for (const line of atTheGate(host, task.submissions.at(-1))) say(`gate ${task.key}`, `${task.key}: ${line}`);
+      for (const line of atTheGate(progress, task.submissions.at(-1))) say(`gate ${task.key}`, `${task.key}: ${line}`);
     }
-    for (const line of atTheGate(host, view.submission)) say("gate", `As a whole: ${line}`);
-  }
-  return waitForChange(host, change.id, { onProgress });
+    for (const line of atTheGate(progress, view.submission)) say("gate", `As a whole: ${line}`);
+  };
 }
 
-export function follow(host: Host, terminal: Terminal, change: Change, rig?: string): Promise<ChangeView> {
-  return terminal.isLive() ? followLive(host, terminal, change, rig) : followPlainly(host, terminal, change);
+export function follow<T>(terminal: Terminal, wait: (show: Show) => Promise<T>): Promise<T> {
+  if (!terminal.isLive()) return wait(showPlainly(terminal));
+  const redraw = redrawer(terminal);
+  return wait(showLive(terminal, redraw)).finally(redraw.clear);
 }

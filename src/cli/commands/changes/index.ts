@@ -1,5 +1,42 @@
+import { DEFAULT_PORT } from "../../../operations/machine/port.ts";
 import type { Command } from "../../command.ts";
-import { change } from "./change.ts";
-import { newApp } from "./new.ts";
 
-export const CHANGE_COMMANDS: readonly Command[] = [newApp, change];
+export const CHANGE_COMMANDS: readonly Command[] = [
+  {
+    name: "new",
+    summary: "Make an app from a sentence, and print its URL",
+    description:
+      "It checks the agent, the model, the sandbox and Chromium first; in a terminal with no agent set, it offers the presets. Then it creates a project that is named after the sentence, runs the change and waits for the release. It uses this home's server, or starts one in the background, which `slipway stop` ends. Exits as `change` does, or 1 when the release fails.",
+    arguments: { "<sentence>": "what the app is for, in quotes" },
+    options: {
+      "--port <number>": `for the server that it starts (default: ${DEFAULT_PORT}, or a free one if that is taken)`,
+    },
+    examples: ['slipway new "A guest book where visitors leave notes"'],
+    load: () => import("./new.ts"),
+  },
+  {
+    name: "change",
+    summary: "Turn a goal into a plan, have agents do its tasks, and land the result as one",
+    description:
+      "It shows the tasks as they go, and exits 0 when the change has landed, 1 when it failed or was cancelled, or 4 when the host or the canonical failed or the target is red. Ending this command does not cancel the change.",
+    arguments: { "[goal]": "what you want, in plain words and in quotes" },
+    options: {
+      "--list": "list the latest changes",
+      "--show <id>": "show a change's plan and verdicts",
+      "--wait <id>": "follow a change until it ends",
+      "--diff <id>": "show a change's work",
+      "--output <id>": "show what its agents printed",
+      "--task <key>": "with --diff or --output: this task's only",
+      "--retry <id>": "go on with a change that failed or was cancelled",
+      "--cancel <id>": "end a change and its agents",
+      "--clean <id>": "remove an ended change's workspaces and branch; its commits stay in the rig",
+      "--no-wait": "return once the change is started or retried",
+    },
+    examples: [
+      'slipway change "Let visitors search the notes"',
+      "slipway change --output 3 --task t2",
+      "slipway change --retry 3 --no-wait",
+    ],
+    load: () => import("./change.ts"),
+  },
+];

@@ -1,13 +1,12 @@
-import { EXIT_OF, headline, type SubmissionView, viewOf } from "../../../gate/submissions/view.ts";
-import type { Host } from "../../../host/host.ts";
+import { EXIT_OF, headline, type SubmissionView } from "../../../gate/submissions/view.ts";
 import { isInside } from "../../../host/paths.ts";
 import { oneLine, shellWord } from "../../../host/values/text.ts";
-import type { Failure, Submission } from "../../../store/queue/submissions.ts";
-import { workspaceByItem } from "../../../store/repositories/workspaces.ts";
+import type { Context } from "../../../operations/context.ts";
+import { workspaceOf } from "../../../operations/gate/progress.ts";
 import type { Answer } from "../../command.ts";
 import type { Style, Terminal } from "../../terminal.ts";
 
-export const STYLE_OF: Readonly<Record<Submission["state"], Style>> = {
+export const STYLE_OF: Readonly<Record<SubmissionView["state"], Style>> = {
   queued: "dim",
   testing: "cyan",
   held: "yellow",
@@ -19,7 +18,10 @@ export const STYLE_OF: Readonly<Record<Submission["state"], Style>> = {
   error: "yellow",
 };
 
-export const cardBody = (terminal: Terminal, { summary, paths, hint }: Failure): string[] => [
+export const cardBody = (
+  terminal: Terminal,
+  { summary, paths, hint }: NonNullable<SubmissionView["failure"]>,
+): string[] => [
   ...summary.split("\n").map((line) => `  ${line}`.trimEnd()),
   ...paths.map((path) => `    ${oneLine(path)}`),
   `${terminal.paint("cyan", "next:")} ${hint}`,
@@ -38,27 +40,16 @@ export function card(terminal: Terminal, view: SubmissionView): string {
 }
 
 /** A card says "fix it", which from another folder, as after `init`, leaves open where. */
-export function whereToFix(
-  host: Host,
-  cwd: string,
-  { state, rigId, item, workspaceId }: Submission,
-): string | undefined {
-  const workspace = state === "failed" || state === "conflict" ? workspaceByItem(host, rigId, item) : undefined;
-  if (workspace?.id !== workspaceId || isInside(cwd, workspace.path)) return undefined;
-  return `The work is in its workspace: \`cd ${shellWord(workspace.path)}\`.`;
+export function whereToFix({ host, cwd }: Context, { id, state }: SubmissionView): string | undefined {
+  const path = state === "failed" || state === "conflict" ? workspaceOf(host, id)?.path : undefined;
+  return path === undefined || isInside(cwd, path)
+    ? undefined
+    : `The work is in its workspace: \`cd ${shellWord(path)}\`.`;
 }
 
 /** The answer of a command that waited for a submission. */
-export function verdictAnswer(host: Host, terminal: Terminal, submission: Submission): Answer {
-  const data = viewOf(host, submission);
-  return { data, text: card(terminal, data), exit: EXIT_OF[submission.state] };
-}
-
-/** What `check --apply` did to the files. */
-export function appliedLines(applied: readonly string[], left: readonly string[]): string[] {
-  if (applied.length + left.length === 0) return ["There was nothing to apply."];
-  return [
-    ...applied.map((path) => `applied: ${oneLine(path)}`),
-    ...left.map((path) => `not applied: ${oneLine(path)}`),
-  ];
-}
+export const verdictAnswer = (terminal: Terminal, data: SubmissionView): Answer => ({
+  data,
+  text: card(terminal, data),
+  exit: EXIT_OF[data.state],
+});

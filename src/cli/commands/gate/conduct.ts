@@ -1,15 +1,7 @@
-import type { Command } from "../../command.ts";
+import { conductChange } from "../../../changes/conductor.ts";
+import type { Run } from "../../command.ts";
 
-export const conduct: Command = {
-  name: "conduct",
-  summary: "Drive one change until it ends",
-  description: "The runner starts it for each open change.",
-  arguments: { "<id>": "The change" },
-  examples: ["slipway conduct 1"],
-  hidden: true,
-  async run({ host, args: [id] }) {
-    const { conductChange } = await import("../../../changes/conductor.ts");
-    await conductChange(host, Number(id));
-    return undefined;
-  },
+export const run: Run = async ({ host, args: [id] }) => {
+  await conductChange(host, Number(id));
+  return undefined;
 };

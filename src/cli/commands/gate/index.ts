@@ -1,30 +1,131 @@
 import type { Command } from "../../command.ts";
-import { check } from "./check.ts";
-import { conduct } from "./conduct.ts";
-import { land } from "./land.ts";
-import { log } from "./log.ts";
-import { pause } from "./pause.ts";
-import { resume } from "./resume.ts";
-import { runner } from "./runner.ts";
-import { status } from "./status.ts";
-import { stop } from "./stop.ts";
-import { wait } from "./wait.ts";
-import { warm } from "./warm.ts";
-import { watch } from "./watch.ts";
-import { withdraw } from "./withdraw.ts";
 
 export const GATE_COMMANDS: readonly Command[] = [
-  land,
-  check,
-  wait,
-  status,
-  log,
-  withdraw,
-  pause,
-  resume,
-  watch,
-  warm,
-  stop,
-  runner,
-  conduct,
+  {
+    name: "land",
+    summary: "Submit committed work to the gate, and wait for the verdict",
+    description:
+      "The gate merges the commit with the target's tip, checks that tree, and pushes it if it passes. In a client, with no item, this submits HEAD. Ending this command does not withdraw the submission.",
+    arguments: { "[item]": "the workspace; by default, the one that holds the current directory" },
+    options: {
+      "--branch <name>": "submit this branch of the rig, which needs no workspace",
+      "--into <target>": "land on this branch, under its policy",
+      "--request <number>": "submit the head of this merge or pull request, to the request's own target",
+      "--adopt-policy": "judge a policy change by the new policy alone, and record that",
+      "--again": "land the item as it is now, though an earlier landing of it was reverted or differs",
+      "--no-wait": "return once it is queued",
+    },
+    examples: [
+      "slipway land",
+      "slipway land fix-login --no-wait",
+      "slipway land --branch hotfix --into release-2",
+      "slipway land --request 12",
+    ],
+    binds: true,
+    load: () => import("./land.ts"),
+  },
+  {
+    name: "check",
+    summary: "Run the gate's checks on the would-be candidate, and land nothing",
+    description: "Uncommitted edits and new files count. Ignored files do not.",
+    arguments: { "[item]": "the workspace; by default, the one that holds the current directory" },
+    options: {
+      "--branch <name>": "check this branch of the rig",
+      "--into <target>": "merge with this branch, under its policy",
+      "--adopt-policy": "judge a policy change by the new policy alone",
+      "--fresh": "use no cache and no earlier pass",
+      "--apply": "put what the steps rewrote into the workspace, uncommitted, and check again",
+    },
+    examples: ["slipway check", "slipway check policy", "slipway check --apply"],
+    load: () => import("./check.ts"),
+  },
+  {
+    name: "wait",
+    summary: "Wait for a submission's verdict",
+    description: "Exits as `land` does.",
+    arguments: { "<id>": "the submission's number" },
+    examples: ["slipway wait 12"],
+    load: () => import("./wait.ts"),
+  },
+  {
+    name: "status",
+    summary: "Show the queue, the last verdicts and the runner",
+    description:
+      "It lists every open submission, and the last 10 that ended (100 with --json). When checks run remotely, it names the workers, or says that there is no server or no worker.",
+    options: { "--all": "list every submission that has ended" },
+    examples: ["slipway status", "slipway status --json"],
+    load: () => import("./status.ts"),
+  },
+  {
+    name: "log",
+    summary: "Show a submission's output, and where its time went",
+    arguments: { "<id>": "the number of a submission or a check" },
+    examples: ["slipway log 12", "slipway log 12 | less"],
+    load: () => import("./log.ts"),
+  },
+  {
+    name: "withdraw",
+    summary: "Take a submission out of the queue",
+    description: "Its runs are cancelled. Its commits stay where they are.",
+    arguments: { "<id>": "the submission's number" },
+    options: { "--force": "even when the canonical has not said whether its push arrived" },
+    examples: ["slipway withdraw 12"],
+    load: () => import("./withdraw.ts"),
+  },
+  {
+    name: "pause",
+    summary: "Stop starting and landing this rig's submissions",
+    description: "Work can still be submitted and checked. Runs that are under way go on.",
+    examples: ["slipway pause"],
+    load: () => import("./pause.ts"),
+  },
+  {
+    name: "resume",
+    summary: "End a pause, and clear every hold",
+    description: "Held submissions are tried again. A rewound target is accepted as it is now.",
+    examples: ["slipway resume"],
+    load: () => import("./resume.ts"),
+  },
+  {
+    name: "watch",
+    summary: "Queue the requests that get the forge's label, until it is ended",
+    description:
+      "It polls every rig whose [[forge]] has a `label`, or only the one named by --rig. A label authorises only the head that it was put on. Ending this command withdraws nothing.",
+    examples: ["slipway watch", "slipway watch --rig shop"],
+    load: () => import("./watch.ts"),
+  },
+  {
+    name: "warm",
+    summary: "Ready spare workspaces, places and caches now",
+    description: "A cache that is missing is built by checking the target's tip. Exits 4 if the tip does not pass.",
+    examples: ["slipway warm"],
+    load: () => import("./warm.ts"),
+  },
+  {
+    name: "stop",
+    summary: "End this home's runner, and a server that `new` started",
+    description:
+      "Runs and agents are ended; submissions stay queued, and changes open. The next `land`, `check`, `wait` or `resume` starts it again.",
+    examples: ["slipway stop"],
+    load: () => import("./stop.ts"),
+  },
+  {
+    name: "runner",
+    summary: "Drive every queue of this home until it is idle",
+    description: "Other commands start it when they need it.",
+    examples: ["slipway runner"],
+    hidden: true,
+    background: true,
+    load: () => import("./runner.ts"),
+  },
+  {
+    name: "conduct",
+    summary: "Drive one change until it ends",
+    description: "The runner starts it for each open change.",
+    arguments: { "<id>": "The change" },
+    examples: ["slipway conduct 1"],
+    hidden: true,
+    background: true,
+    load: () => import("./conduct.ts"),
+  },
 ];

@@ -1,7 +1,10 @@
-import type { TrialView } from "../../../gate/submissions/log.ts";
 import { formatDuration } from "../../../host/values/duration.ts";
 import { plainOutput, plural, shortSha } from "../../../host/values/text.ts";
-import type { Command } from "../../command.ts";
+import { log } from "../../../operations/gate/log.ts";
+import type { Run } from "../../command.ts";
+import { card } from "./card.ts";
+
+type TrialView = Awaited<ReturnType<typeof log>>["trials"][number];
 
 const PURPOSES = { target: "the target alone", clash: "without later landings", warm: "the target, for its caches" };
 
@@ -24,17 +27,12 @@ function describe(trial: TrialView): string {
   ].join("\n");
 }
 
-export const log: Command = {
-  name: "log",
-  summary: "Show a submission's output, and where its time went",
-  arguments: { "<id>": "the number of a submission or a check" },
-  examples: ["slipway log 12", "slipway log 12 | less"],
-  async run({ host, rig, terminal, args: [id = ""] }) {
-    const { submissionLog } = await import("../../../gate/submissions/log.ts");
-    const { findSubmission } = await import("../../../gate/submissions/view.ts");
-    const { card } = await import("./card.ts");
-    const data = submissionLog(host, findSubmission(host, await rig(), id));
-    const parts = [plainOutput(data.log), data.trials.map(describe).join("\n"), card(terminal, data.submission)];
-    return { data, text: parts.filter(Boolean).join("\n\n") };
-  },
+export const run: Run = async (cli) => {
+  const {
+    terminal,
+    args: [id = ""],
+  } = cli;
+  const data = await log(cli, { id });
+  const parts = [plainOutput(data.log), data.trials.map(describe).join("\n"), card(terminal, data.submission)];
+  return { data, text: parts.filter(Boolean).join("\n\n") };
 };

@@ -1,20 +1,8 @@
-import { EXIT } from "../../../host/errors.ts";
-import type { Command } from "../../command.ts";
+import { withdraw } from "../../../operations/gate/control.ts";
+import type { Run } from "../../command.ts";
+import { card } from "./card.ts";
 
-export const withdraw: Command<{ force?: boolean }> = {
-  name: "withdraw",
-  summary: "Take a submission out of the queue",
-  description: "Its runs are cancelled. Its commits stay where they are.",
-  arguments: { "<id>": "the submission's number" },
-  options: { "--force": "even when the canonical has not said whether its push arrived" },
-  examples: ["slipway withdraw 12"],
-  async run({ host, rig, terminal, args: [id = ""], options: { force } }) {
-    const control = await import("../../../gate/control.ts");
-    const { findSubmission } = await import("../../../gate/submissions/view.ts");
-    const { verdictAnswer } = await import("./card.ts");
-    return {
-      ...verdictAnswer(host, terminal, control.withdraw(host, findSubmission(host, await rig(), id), force)),
-      exit: EXIT.done,
-    };
-  },
+export const run: Run<{ force?: boolean }> = async (cli) => {
+  const data = await withdraw(cli, { id: cli.args[0] ?? "", force: cli.options.force });
+  return { data, text: card(cli.terminal, data) };
 };

@@ -1,14 +1,8 @@
 import { existsSync } from "node:fs";
-import type { Command } from "../../command.ts";
+import type { Run } from "../../command.ts";
 
-export const wayBack: Command = {
-  name: "way-back",
-  summary: "Print the folder that the shell function goes to when its workspace is finished",
-  examples: ["slipway way-back"],
-  hidden: true,
-  async run({ bind }) {
-    const { rig } = await bind();
-    const path = rig.client && existsSync(rig.client) ? rig.client : rig.path;
-    return { data: { path }, text: path };
-  },
+export const run: Run = async ({ bind }) => {
+  const { rig } = await bind();
+  const path = rig.client && existsSync(rig.client) ? rig.client : rig.path;
+  return { data: { path }, text: path };
 };

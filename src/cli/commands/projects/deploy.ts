@@ -1,20 +1,13 @@
-import type { Command } from "../../command.ts";
-import { chosenProject, PROJECT_ARGUMENT } from "./chosen.ts";
-import { NO_WAIT, releaseAnswer } from "./release-answer.ts";
+import { type DeployInput, deployProject } from "../../../operations/projects/releases.ts";
+import type { Run } from "../../command.ts";
+import { releaseAnswer } from "./release-answer.ts";
 
-export const projectDeploy: Command<{ wait: boolean }> = {
-  name: "project deploy",
-  summary: "Release a project's current generation, and wait for it",
-  description:
-    "Every landing is released by itself. This provisions first, and releases again if the last try failed or its bundle is gone. Exits 1 when the release fails.",
-  arguments: PROJECT_ARGUMENT,
-  options: NO_WAIT,
-  examples: ["slipway project deploy guest-book"],
-  async run(invocation) {
-    const { host, options } = invocation;
-    const { deployProject } = await import("../../../projects/releases/releases.ts");
-    const project = await chosenProject(invocation);
-    const release = await deployProject(host, project);
-    return releaseAnswer(host, project, release?.generation ?? 0, options.wait);
-  },
+export const run: Run<DeployInput> = async (cli) => {
+  let asked = 0;
+  const data = await deployProject(
+    cli,
+    { ...cli.options, project: cli.args[0] },
+    { onProgress: ({ generation }) => (asked = generation) },
+  );
+  return releaseAnswer(data, asked);
 };

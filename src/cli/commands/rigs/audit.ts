@@ -1,8 +1,9 @@
-import { resolve } from "node:path";
 import { EXIT } from "../../../host/errors.ts";
 import { oneLine } from "../../../host/values/text.ts";
-import type { Copy } from "../../../rigs/audit/audit.ts";
-import type { Command } from "../../command.ts";
+import { auditRigs } from "../../../operations/rigs/audit.ts";
+import type { Run } from "../../command.ts";
+
+type Copy = Extract<Awaited<ReturnType<typeof auditRigs>>, { established: true }>["copies"][number];
 
 const block = (fields: Record<string, string | boolean | null | undefined>): string =>
   Object.entries(fields)
@@ -26,33 +27,19 @@ const describe = (copy: Copy): string =>
     REASON: copy.reason,
   });
 
-export const rigAudit: Command<{ intent?: string; city?: string }> = {
-  name: "rig audit",
-  summary: "Find every repository under some folders, and tell the rigs from their copies",
-  description: "Changes nothing. Exits 1 if the rigs differ from the intent, and 2 on a host that is not its venue.",
-  arguments: { "<folder...>": "where to search" },
-  options: {
-    "--intent <file>": "compare with the rigs that this file says should be here",
-    "--city <dir>": "also say which repositories this Gas City has registered",
-  },
-  examples: ["slipway rig audit ~/code /srv", "slipway rig audit /srv --intent rigs.toml"],
-  async run({ host, cwd, args, options }) {
-    const { audit } = await import("../../../rigs/audit/audit.ts");
-    const [intent, city] = [options.intent, options.city].map((path) => path && resolve(cwd, path));
-    const folders = args.map((folder) => resolve(cwd, folder));
-    const data = await audit(host, folders, { intent, city });
-    if (!data.established) {
-      const text = oneLine(`NOT_ESTABLISHED: this host is ${data.host}, and the intent's venue is ${data.venue}.`);
-      return { data, text, hint: "An audit here proves nothing. Run it on the venue.", exit: EXIT.refused };
-    }
-    const problems = data.problems.map(({ rig, code, message, repair }) =>
-      block({ PROBLEM: `${code}: ${rig}: ${message}`, REPAIR: repair }),
-    );
-    return {
-      data,
-      text: [...data.copies.map(describe), ...problems].join("\n\n"),
-      hint: data.copies.length === 0 ? "No repository was found there." : undefined,
-      exit: problems.length > 0 ? EXIT.no : EXIT.done,
-    };
-  },
+export const run: Run<{ intent?: string; city?: string }> = async (cli) => {
+  const data = await auditRigs(cli, { ...cli.options, folders: cli.args });
+  if (!data.established) {
+    const text = oneLine(`NOT_ESTABLISHED: this host is ${data.host}, and the intent's venue is ${data.venue}.`);
+    return { data, text, hint: "An audit here proves nothing. Run it on the venue.", exit: EXIT.refused };
+  }
+  const problems = data.problems.map(({ rig, code, message, repair }) =>
+    block({ PROBLEM: `${code}: ${rig}: ${message}`, REPAIR: repair }),
+  );
+  return {
+    data,
+    text: [...data.copies.map(describe), ...problems].join("\n\n"),
+    hint: data.copies.length === 0 ? "No repository was found there." : undefined,
+    exit: problems.length > 0 ? EXIT.no : EXIT.done,
+  };
 };

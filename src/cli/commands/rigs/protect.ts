@@ -1,22 +1,13 @@
-import { EXIT, refusal } from "../../../host/errors.ts";
-import type { Command } from "../../command.ts";
+import { EXIT } from "../../../host/errors.ts";
+import { protect } from "../../../operations/rigs/protect.ts";
+import type { Run } from "../../command.ts";
 
-export const protect: Command<{ undo?: boolean; status?: boolean }> = {
-  name: "protect",
-  summary: "Stop local commits and moves of the rig's branch",
-  description: "The branch can still move to the canonical's tip, and your own git hooks still run.",
-  options: { "--undo": "take the protection off", "--status": "change nothing, and exit 1 unless it is protected" },
-  examples: ["slipway protect", "slipway protect --undo"],
-  async run({ host, rig: findRig, bind, options: { undo, status } }) {
-    if (undo && status) throw refusal("usage", "--undo and --status do not go together.", "Give one of them.");
-    const { protectRig, protectionOf, unprotectRig } = await import("../../../rigs/protect.ts");
-    const rig = await findRig();
-    const state = undo ? await unprotectRig(host, rig) : await (status ? protectionOf : protectRig)(await bind());
-    const verdict = state.protected ? "protected" : `${state.changed ? "no longer" : "not"} protected`;
-    return {
-      data: { rig: rig.name, branch: rig.branch, ...state, reason: state.reason ?? null },
-      text: `${rig.name}: ${rig.branch} is ${verdict}${state.reason ? `: ${state.reason}` : "."}`,
-      exit: status && !state.protected ? EXIT.no : EXIT.done,
-    };
-  },
+export const run: Run<{ undo?: boolean; status?: boolean }> = async (cli) => {
+  const data = await protect(cli, cli.options);
+  const verdict = data.protected ? "protected" : `${data.changed ? "no longer" : "not"} protected`;
+  return {
+    data,
+    text: `${data.rig}: ${data.branch} is ${verdict}${data.reason ? `: ${data.reason}` : "."}`,
+    exit: cli.options.status && !data.protected ? EXIT.no : EXIT.done,
+  };
 };

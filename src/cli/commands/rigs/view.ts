@@ -1,8 +1,10 @@
-import type { Rig } from "../../../store/repositories/rigs.ts";
+import type { addRig } from "../../../operations/rigs/register.ts";
 
-export const describeRig = (rig: Rig, created: boolean): string =>
+export type Registered = Awaited<ReturnType<typeof addRig>>;
+
+export const describeRig = (rig: Registered): string =>
   [
-    created ? `Registered the rig ${rig.name}.` : `The rig ${rig.name} is already registered.`,
+    rig.created ? `Registered the rig ${rig.name}.` : `The rig ${rig.name} is already registered.`,
     `  rig        ${rig.path}`,
     `  canonical  ${rig.url}${rig.hosted ? " (hosted by Slipway)" : ""}`,
     `  branch     ${rig.branch}`,

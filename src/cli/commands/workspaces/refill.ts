@@ -1,14 +1,7 @@
-import type { Command } from "../../command.ts";
+import { fillSpares } from "../../../workspaces/spares/spares.ts";
+import type { Run } from "../../command.ts";
 
-export const refill: Command = {
-  name: "refill",
-  summary: "Bring the rig's spare worktrees up to date",
-  description: "The runner starts it, at low priority.",
-  examples: ["slipway refill"],
-  hidden: true,
-  async run({ bind }) {
-    const { fillSpares } = await import("../../../workspaces/spares/spares.ts");
-    const spares = await fillSpares(await bind());
-    return { data: { spares }, text: String(spares) };
-  },
+export const run: Run = async ({ bind }) => {
+  const spares = await fillSpares(await bind());
+  return { data: { spares }, text: String(spares) };
 };

@@ -3,33 +3,33 @@
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ErrorCode } from "../host/error-codes.ts";
-import { EXIT, errorCode, fault, SlipwayError } from "../host/errors.ts";
-import type { Host } from "../host/host.ts";
-import { startDetached } from "../host/processes/own-processes.ts";
-import { SECOND } from "../host/values/duration.ts";
-import { database } from "../store/database/database.ts";
-import { withLock } from "../store/processes/locks.ts";
-import { askServerToStop, runningServer, type Server } from "../store/processes/server.ts";
+import { EXIT, errorCode, fault, SlipwayError } from "../../host/errors.ts";
+import type { Host } from "../../host/host.ts";
+import { startDetached } from "../../host/processes/own-processes.ts";
+import { SECOND } from "../../host/values/duration.ts";
+import { database } from "../../store/database/database.ts";
+import { withLock } from "../../store/processes/locks.ts";
+import { askServerToStop, runningServer, type Server } from "../../store/processes/server.ts";
 import { DEFAULT_PORT } from "./port.ts";
-import type { Envelope } from "./shapes.ts";
 
 const serverLog = (host: Host): string => join(host.paths.logs, "server.log");
 
 async function startServer(host: Host, port: number): Promise<Server> {
   const args = [host.installation.entry, "serve", "--json", "--until-stop", "--port", String(port)];
   const child = startDetached(host, args, serverLog(host), "pipe");
-  const answer = await new Promise<Envelope<unknown> | undefined>((resolve, reject) => {
-    child.once("error", reject).once("close", () => resolve(undefined));
-    if (child.stdout) createInterface({ input: child.stdout }).once("line", (line) => resolve(JSON.parse(line)));
-  });
+  const answer = await new Promise<{ error?: Pick<SlipwayError, "code" | "message" | "hint"> } | undefined>(
+    (resolve, reject) => {
+      child.once("error", reject).once("close", () => resolve(undefined));
+      if (child.stdout) createInterface({ input: child.stdout }).once("line", (line) => resolve(JSON.parse(line)));
+    },
+  );
   child.stdout?.destroy();
   child.unref();
   const server = runningServer(host);
   if (server) return server;
-  if (answer && "error" in answer) {
+  if (answer?.error) {
     const { code, message, hint } = answer.error;
-    throw new SlipwayError(EXIT.refused, code as ErrorCode, message, hint);
+    throw new SlipwayError(EXIT.refused, code, message, hint);
   }
   throw fault("server_failed", `The server did not start; see ${serverLog(host)}.`, "Try `slipway serve`.");
 }

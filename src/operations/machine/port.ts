@@ -1,5 +1,5 @@
-import { refusal } from "../host/errors.ts";
-import { clip, oneLine } from "../host/values/text.ts";
+import { refusal } from "../../host/errors.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
 
 export const DEFAULT_PORT = 7447;
 
