@@ -32,8 +32,10 @@ export function clientSdk(host: Host): typeof Client {
   return createRequire(host.installation.entry)(locate(host, "@temporalio/client"));
 }
 
+type WorkerSdk = typeof Worker & { Context: typeof Activity.Context; packageFolders: string[] };
+
 /** The other packages are the worker package's own copies, so that their versions agree. */
-export function workerSdk(host: Host) {
+export function workerSdk(host: Host): WorkerSdk {
   const path = locate(host, "@temporalio/worker");
   const load = createRequire(path);
   return {

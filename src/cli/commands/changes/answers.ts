@@ -2,7 +2,6 @@ import type { ChangeView } from "../../../changes/view.ts";
 import { EXIT } from "../../../host/errors.ts";
 import { oneLine, plainOutput, shellWord } from "../../../host/values/text.ts";
 import type { changeDiff, changeOutput, listChanges } from "../../../operations/changes/read.ts";
-import type { Change } from "../../../store/apps/changes.ts";
 import type { Answer } from "../../command.ts";
 import { formatTable } from "../../table.ts";
 import type { Terminal } from "../../terminal.ts";

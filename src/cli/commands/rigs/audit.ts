@@ -3,7 +3,7 @@ import { oneLine } from "../../../host/values/text.ts";
 import { auditRigs } from "../../../operations/rigs/audit.ts";
 import type { Run } from "../../command.ts";
 
-type Copy = Extract<Awaited<ReturnType<typeof auditRigs>>, { established: true }>["copies"][number];
+type Copy = Awaited<ReturnType<typeof auditRigs>>["copies"][number];
 
 const block = (fields: Record<string, string | boolean | null | undefined>): string =>
   Object.entries(fields)
