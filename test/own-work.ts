@@ -36,6 +36,14 @@ export async function styledRig(style, files = {}, check = "test ! -e bad") {
     world.git(clone, "push", "-q", "--force", "origin", "HEAD:main");
   }
 
+  /** A clone that is no rig, on a new branch. */
+  function client(branch) {
+    const path = `${world.root}/client`;
+    world.git(world.root, "clone", "-q", shop.canonical, path);
+    world.git(path, "checkout", "-qb", branch);
+    return { path, land: (...flags) => world.json(path, "land", ...flags) };
+  }
+
   /** Runs the first command of a hint that matches. */
   function follow({ hint }, pattern = /./) {
     const command = [...hint.matchAll(/`slipway ([^`]+)`/g)].map(([, words]) => words).find((one) => pattern.test(one));
@@ -44,11 +52,13 @@ export async function styledRig(style, files = {}, check = "test ! -e bad") {
   }
 
   return {
-    ...{ world, shop, ok, json, onMain, amend, outside, follow, work: shop.work },
+    ...{ world, shop, ok, json, onMain, amend, outside, client, follow, work: shop.work },
+    git: ({ path }, ...args) => world.git(path, ...args),
+    commit: ({ path }, changes) => world.commit(path, changes),
     main: () => filesOf(shop.canonical, "main"),
     filesIn: ({ path }) => filesOf(path, "HEAD"),
     everHad: (file) => onMain("log", "--format=%h", "--full-history", "main", "--", file) !== "",
-    revert: (commit) => outside((git) => git("revert", "--no-edit", "-m", "1", commit)),
+    revert: (commit = shop.tip()) => outside((git) => git("revert", "--no-edit", "-m", "1", commit)),
     queue: async (item) => (await ok("land", item, "--no-wait")).id,
   };
 }

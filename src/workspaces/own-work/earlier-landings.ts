@@ -34,9 +34,13 @@ const NONE: Earlier = { forgotten: [], repeated: [] };
 export const before = ({ landedOn, commit }: Landed): string => landedOn ?? `${commit}^`;
 
 /** An item that landed inside another's submission has only a part of that commit. */
-async function changeOf({ git }: Binding, landing: Landed): Promise<{ from: string; to: string }> {
-  const fork = landing.lineage.includedIn && (await mergeBase(git, landing.head, before(landing)));
-  return fork ? { from: fork, to: landing.head } : { from: before(landing), to: landing.commit };
+async function changeOf({ git, host }: Binding, landing: Landed): Promise<{ from: string; to: string }> {
+  const { head, commit, lineage } = landing;
+  if (!lineage.includedIn) return { from: before(landing), to: commit };
+  // When it landed again, the target's history had its commits already.
+  const first = landingsOf(host, landing).findLast((each): each is Landed => each.head === head && !!each.commit);
+  const fork = await mergeBase(git, head, before(first ?? landing));
+  return fork ? { from: fork, to: head } : { from: before(landing), to: commit };
 }
 
 /** Makes a landing's change once more, on a commit or a tree. */
