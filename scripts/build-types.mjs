@@ -1,6 +1,6 @@
 // Writes dist/index.d.ts. It takes seconds and no command needs it, so only `prepare` runs it.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -10,7 +10,11 @@ const folder = mkdtempSync(join(tmpdir(), "slipway-types-"));
 try {
   const args = ["node_modules/typescript/bin/tsc", "-p", "scripts/tsconfig.types.json", "--outDir", folder];
   execFileSync(process.execPath, args, { cwd: root, stdio: "inherit" });
-  copyFileSync(join(folder, "scripts/public-types.d.ts"), join(root, "dist/index.d.ts"));
+  const types = readFileSync(join(folder, "scripts/public-types.d.ts"), "utf8");
+  const gap = /^.*(\bimport[ (]|\bany\b).*$/m.exec(types);
+  if (gap) throw new Error(`scripts/public-types.ts does not spell out this type: ${gap[0].trim()}`);
+  // The same types, for a caller who imports and for one who requires.
+  for (const name of ["index.d.ts", "index.d.cts"]) writeFileSync(join(root, "dist", name), types);
 } finally {
   rmSync(folder, { recursive: true });
 }

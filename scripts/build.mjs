@@ -42,7 +42,10 @@ const { metafile, outputFiles } = await build({
 });
 
 const inputsOf = (name) => Object.keys(metafile.outputs[`dist/${name}`].inputs);
-const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+// zod keeps its settings in globals, which the library must not share with its caller's zod. The new name is as long as
+// the old one, so the source maps still hold.
+const withOwnZod = (text) => text.replaceAll("__zod_global", "__slipwayZod");
+const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), withOwnZod(text)]));
 const ENTRIES = ["slipway.cjs", "index.cjs"];
 
 async function asCommonJs(name, options) {

@@ -52,14 +52,39 @@ test("an import that points up the table is an error, and no other is", () => {
   expect(offenders("noRestrictedImports", files)).toEqual(upward.sort());
 });
 
+test("a command, tool or route reaches the core only through an operation", () => {
+  const doors = { "src/cli/commands/gate": "../../..", "src/mcp/tools": "../..", "src/http/routes": "../.." };
+  const allowed = ["operations", "settings", "host"];
+  const files = {};
+  const banned = [];
+  for (const [door, src] of Object.entries(doors)) {
+    for (const to of ROWS.slice(1).flat()) {
+      files[`${door}/${to}.ts`] = `import { a } from "${src}/${to}/deep/a.ts";\nexport const b = a;\n`;
+      if (!allowed.includes(to)) banned.push(`${door}/${to}.ts`);
+    }
+  }
+  expect(offenders("noRestrictedImports", files)).toEqual(banned.sort());
+});
+
+test("no command has an inline import", () => {
+  const folder = join(PROJECT, "src/cli/commands");
+  // An index loads the command that is asked for, and the runner a project's checks when it first meets one.
+  const loaders = /(^|\/)index\.ts$|^gate\/runner\.ts$|\.test\.ts$/;
+  const commands = readdirSync(folder, { recursive: true }).filter(
+    (name) => name.endsWith(".ts") && !loaders.test(name),
+  );
+  expect(commands).toContain("gate/land.ts");
+  expect(commands.filter((name) => readFileSync(join(folder, name), "utf8").includes("import("))).toEqual([]);
+});
+
 test("a cycle along a row is an error", () => {
   const files = { "src/git/a.ts": 'import "../store/b.ts";\n', "src/store/b.ts": 'import "../git/a.ts";\n' };
   expect(offenders("noImportCycles", files)).toEqual(Object.keys(files));
 });
 
-test("only the entry point and tests may read process.env", () => {
+test("only the entry points and tests may read process.env", () => {
   const banned = FOLDERS.map((folder) => `src/${folder}/a.ts`);
-  const paths = [...banned, "src/cli/main.ts", "src/gate/a.test.ts"];
+  const paths = [...banned, "src/cli/main.ts", "src/index.ts", "src/gate/a.test.ts"];
   const files = Object.fromEntries(paths.map((path) => [path, "export const home = process.env.HOME;\n"]));
   expect(offenders("noProcessEnv", files)).toEqual(banned.sort());
 });

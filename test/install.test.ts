@@ -48,7 +48,59 @@ async function expectMainJob(world, slipway) {
   expect(await slipway(shop.path, "finish", "sound")).toMatchObject({ exit: 0 });
 }
 
-test("a global install of the packed tarball does the main job", async () => {
+/** The script of the library's page, which lands a change in the rig "shop". */
+const EXAMPLE = /```js\n(.*?)```/s.exec(readFileSync(join(PROJECT, "docs/library.md"), "utf8"))[1];
+
+/** A project's built-in checks and its release run on the packages that were installed with Slipway. */
+const PROJECT_SCRIPT = `const { writeFileSync } = require("node:fs");
+require("slipway").openSlipway().then(async (slipway) => {
+  await slipway.createProject({ name: "Guests", slug: "guests" });
+  const rig = await slipway.rig("guests");
+  const { item, path } = await rig.start({ item: "first" });
+  writeFileSync(path + "/server.js", 'export default { fetch: () => new Response("hello") };');
+  await rig.commit({ item, message: "Say hello" });
+  const submission = await rig.land({ item });
+  console.log(JSON.stringify({ submission, project: await slipway.deployProject({ project: "guests" }) }));
+});`;
+
+const TYPED_SCRIPT = `import { openSlipway, type Rig, type SlipwayError, type Submission } from "slipway";
+export async function land(item: string): Promise<string | undefined> {
+  const rig: Rig = await (await openSlipway({ home: "home", env: { PATH: "/bin" } })).rig("shop");
+  const { path } = await rig.start({ item });
+  const submission: Submission = await rig.land({ item }, { onProgress: ({ message }) => message.trim() });
+  // @ts-expect-error
+  await rig.land({ itme: item });
+  // @ts-expect-error
+  await rig.wait();
+  // @ts-expect-error
+  if (submission.state === "merged") return;
+  return submission.failure?.hint ?? path.trim();
+}
+export const isUsage = ({ code }: SlipwayError) => code === "usage";
+`;
+
+/** `folder` finds the package in a node_modules, and the rig "shop" is registered. */
+async function expectLibrary(world, folder) {
+  const compilerOptions = { strict: true, module: "node16", types: [], noEmit: true };
+  world.write(folder, {
+    "land.mjs": EXAMPLE,
+    "project.cjs": PROJECT_SCRIPT,
+    "imports.mts": TYPED_SCRIPT,
+    "requires.cts": TYPED_SCRIPT,
+    "tsconfig.json": JSON.stringify({ compilerOptions }),
+  });
+  const node = (...args) => run(process.execPath, args, { cwd: folder, env: world.env });
+  expect(await node("land.mjs")).toEqual({ stdout: "landed\n", stderr: "" });
+  expect(world.git(join(world.root, "acme/shop.git"), "show", "main:login.txt")).toBe("fixed");
+  expect(JSON.parse((await node("project.cjs")).stdout)).toMatchObject({
+    submission: { state: "landed", generation: 1 },
+    project: { app: { state: "live", generation: 1 } },
+  });
+  const typeCheck = await node(join(PROJECT, "node_modules/typescript/bin/tsc")).catch((error) => error);
+  expect(typeCheck).toEqual({ stdout: "", stderr: "" });
+}
+
+test("a global install of the packed tarball does the main job, as a command and as a library", async () => {
   const world = createWorld();
   const source = copyOfSource(world);
   symlinkSync(join(PROJECT, "node_modules"), join(source, "node_modules"));
@@ -61,11 +113,12 @@ test("a global install of the packed tarball does the main job", async () => {
   const licences = readFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), "utf8");
   expect(licences).toMatch(/^commander \S+ \(MIT\)\n\n.*MIT License/m);
   await expectMainJob(world, commandAt(world, join(prefix, "bin/slipway")));
+  await expectLibrary(world, join(prefix, "lib/script"));
 });
 
 test("an install from a git URL does the main job, and never acts on the project that holds it", async () => {
   const world = createWorld();
-  const holder = await world.rig("holder", { "package.json": "{}", ".gitignore": "node_modules\n" });
+  const holder = await world.rig("holder", { "package.json": "{}", ".gitignore": "node_modules\nscript\n" });
   await npm(holder.path, "install", "--no-save", ...QUICK, `git+file://${copyOfSource(world)}`);
   const slipway = commandAt(world, join(holder.path, "node_modules/.bin/slipway"));
   const state = () => [holder.tip(), world.git(holder.path, "for-each-ref"), world.git(holder.path, "status", "-s")];
@@ -76,5 +129,6 @@ test("an install from a git URL does the main job, and never acts on the project
   expect(await slipway(elsewhere, "start", "stray")).toMatchObject({ exit: 2, error: { code: "no_rig" } });
   expect(await slipway(elsewhere, "init")).toMatchObject({ exit: 2 });
   await expectMainJob(world, slipway);
+  await expectLibrary(world, join(holder.path, "script"));
   expect(state()).toEqual(before);
 }, 300_000);

@@ -38,7 +38,7 @@ async function main(argv: string[]): Promise<void> {
 
 // As Node would report it, but with source files in place of chunks.
 process.once("uncaughtException", (error) => {
-  void import("./source-lines.ts")
+  void import("../host/source-lines.ts")
     .then(({ sourceLines }) => writeSync(2, `${sourceLines(__filename)(error?.stack ?? String(error))}\n`))
     .finally(() => process.exit(1));
 });

@@ -33,7 +33,7 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
   // `JSON.stringify` leaves some control characters as they are. Spelled out, they parse to the same text.
   const printJson = (body: object): void => void streams.stdout().write(`${oneLine(JSON.stringify(body))}\n`);
   const warn = (message: string): void => terminal.note(`${terminal.paint("yellow", "warning:")} ${message}`);
-  const stackTracer = async () => (await import("./source-lines.ts")).sourceLines(entry);
+  const stackTracer = async () => (await import("../host/source-lines.ts")).sourceLines(entry);
   let exit: ExitCode = EXIT.done;
   let isLogged = false;
 

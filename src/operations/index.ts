@@ -1,73 +1,136 @@
-// Every operation by its name in the library. Each is loaded when it is first called.
+// Every operation by its name in the library, with its options. Each is loaded when it is first called.
 import type { Context } from "./context.ts";
+import { count, type Fields, flag, id, maybe, maybeText, oneOf, port, text, texts } from "./options.ts";
 
-type Operation = (context: Context, input: never, watch: never) => Promise<object>;
-export type Operations = Readonly<Record<string, () => Promise<Operation>>>;
+type AnyRun = (context: Context, input: never, watch: never) => Promise<object>;
+
+export interface Operation<Run extends AnyRun> {
+  readonly load: () => Promise<Run>;
+  readonly fields: Fields<Run extends (context: Context, input: infer Input) => unknown ? Input : never>;
+}
+
+const operation = <Run extends AnyRun>(load: () => Promise<Run>, fields: NoInfer<Operation<Run>["fields"]>) => ({
+  load,
+  fields,
+});
+
+const [item, project] = [maybeText, maybeText];
+const WORK = { item, branch: maybeText, into: maybeText, adoptPolicy: flag };
+const WORDING = { title: maybeText, body: maybeText, draft: flag, ready: flag };
+const RIG = { name: maybeText, remote: maybeText, branch: maybeText };
 
 export const RIG_OPERATIONS = {
-  info: async () => (await import("./rigs/list.ts")).info,
-  protect: async () => (await import("./rigs/protect.ts")).protect,
-  connect: async () => (await import("./rigs/connect.ts")).connect,
-  start: async () => (await import("./workspaces/start.ts")).start,
-  list: async () => (await import("./workspaces/list.ts")).list,
-  kept: async () => (await import("./workspaces/list.ts")).kept,
-  diff: async () => (await import("./workspaces/diff.ts")).diff,
-  commit: async () => (await import("./workspaces/commit.ts")).commit,
-  update: async () => (await import("./workspaces/update.ts")).update,
-  finish: async () => (await import("./workspaces/finish.ts")).finish,
-  restore: async () => (await import("./workspaces/restore.ts")).restore,
-  gc: async () => (await import("./workspaces/gc.ts")).gc,
-  land: async () => (await import("./gate/land.ts")).land,
-  check: async () => (await import("./gate/check.ts")).check,
-  wait: async () => (await import("./gate/wait.ts")).wait,
-  submission: async () => (await import("./gate/wait.ts")).submission,
-  status: async () => (await import("./gate/status.ts")).status,
-  log: async () => (await import("./gate/log.ts")).log,
-  withdraw: async () => (await import("./gate/control.ts")).withdraw,
-  pause: async () => (await import("./gate/control.ts")).pause,
-  resume: async () => (await import("./gate/control.ts")).resume,
-  warm: async () => (await import("./gate/warm.ts")).warm,
-  deleteBranch: async () => (await import("./gate/delete-branch.ts")).deleteBranch,
-  propose: async () => (await import("./forges/offer.ts")).propose,
-  publish: async () => (await import("./forges/offer.ts")).publish,
-  listIssues: async () => (await import("./forges/threads.ts")).listIssues,
-  readIssue: async () => (await import("./forges/threads.ts")).readIssue,
-  readRequest: async () => (await import("./forges/threads.ts")).readRequest,
-  commentOnIssue: async () => (await import("./forges/threads.ts")).commentOnIssue,
-  change: async () => (await import("./changes/control.ts")).change,
-  waitForChange: async () => (await import("./changes/control.ts")).waitForChange,
-  retryChange: async () => (await import("./changes/control.ts")).retryChange,
-  cancelChange: async () => (await import("./changes/control.ts")).cancelChange,
-  cleanChange: async () => (await import("./changes/control.ts")).cleanChange,
-  listChanges: async () => (await import("./changes/read.ts")).listChanges,
-  showChange: async () => (await import("./changes/read.ts")).showChange,
-  changeDiff: async () => (await import("./changes/read.ts")).changeDiff,
-  changeOutput: async () => (await import("./changes/read.ts")).changeOutput,
-} satisfies Operations;
+  info: operation(async () => (await import("./rigs/list.ts")).info, {}),
+  protect: operation(async () => (await import("./rigs/protect.ts")).protect, { undo: flag, status: flag }),
+  connect: operation(async () => (await import("./rigs/connect.ts")).connect, {
+    host: text,
+    user: flag,
+    print: flag,
+    profile: maybeText,
+    config: maybeText,
+  }),
+  start: operation(async () => (await import("./workspaces/start.ts")).start, {
+    item,
+    issue: maybe(id),
+    agent: maybeText,
+    path: maybeText,
+    from: maybeText,
+    into: maybeText,
+    setup: flag,
+    ownOnly: flag,
+  }),
+  list: operation(async () => (await import("./workspaces/list.ts")).list, { fetch: flag, requests: flag }),
+  kept: operation(async () => (await import("./workspaces/list.ts")).kept, {}),
+  diff: operation(async () => (await import("./workspaces/diff.ts")).diff, { item, stat: flag }),
+  commit: operation(async () => (await import("./workspaces/commit.ts")).commit, { item: text, message: text }),
+  update: operation(async () => (await import("./workspaces/update.ts")).update, { item, unstack: flag }),
+  finish: operation(async () => (await import("./workspaces/finish.ts")).finish, { item, force: flag }),
+  restore: operation(async () => (await import("./workspaces/restore.ts")).restore, {
+    item: text,
+    id: maybe(id),
+    path: maybeText,
+  }),
+  gc: operation(async () => (await import("./workspaces/gc.ts")).gc, { dryRun: flag }),
+  land: operation(async () => (await import("./gate/land.ts")).land, {
+    ...WORK,
+    request: maybe(id),
+    again: flag,
+    wait: flag,
+  }),
+  check: operation(async () => (await import("./gate/check.ts")).check, { ...WORK, fresh: flag, apply: flag }),
+  wait: operation(async () => (await import("./gate/wait.ts")).wait, { id }),
+  submission: operation(async () => (await import("./gate/wait.ts")).submission, { id }),
+  status: operation(async () => (await import("./gate/status.ts")).status, { all: flag, ended: maybe(count) }),
+  log: operation(async () => (await import("./gate/log.ts")).log, { id }),
+  withdraw: operation(async () => (await import("./gate/control.ts")).withdraw, { id, force: flag }),
+  pause: operation(async () => (await import("./gate/control.ts")).pause, {}),
+  resume: operation(async () => (await import("./gate/control.ts")).resume, {}),
+  warm: operation(async () => (await import("./gate/warm.ts")).warm, {}),
+  deleteBranch: operation(async () => (await import("./gate/delete-branch.ts")).deleteBranch, { branch: text }),
+  propose: operation(async () => (await import("./forges/offer.ts")).propose, { ...WORDING, item }),
+  publish: operation(async () => (await import("./forges/offer.ts")).publish, { ...WORDING, remote: maybeText }),
+  listIssues: operation(async () => (await import("./forges/threads.ts")).listIssues, {
+    state: maybe(oneOf("open", "closed", "all")),
+    label: maybeText,
+  }),
+  readIssue: operation(async () => (await import("./forges/threads.ts")).readIssue, { number: id }),
+  readRequest: operation(async () => (await import("./forges/threads.ts")).readRequest, { number: id }),
+  commentOnIssue: operation(async () => (await import("./forges/threads.ts")).commentOnIssue, {
+    number: id,
+    body: text,
+  }),
+  change: operation(async () => (await import("./changes/control.ts")).change, { goal: text, wait: flag }),
+  waitForChange: operation(async () => (await import("./changes/control.ts")).waitForChange, { id }),
+  retryChange: operation(async () => (await import("./changes/control.ts")).retryChange, { id, wait: flag }),
+  cancelChange: operation(async () => (await import("./changes/control.ts")).cancelChange, { id }),
+  cleanChange: operation(async () => (await import("./changes/control.ts")).cleanChange, { id }),
+  listChanges: operation(async () => (await import("./changes/read.ts")).listChanges, { limit: maybe(count) }),
+  showChange: operation(async () => (await import("./changes/read.ts")).showChange, { id }),
+  changeDiff: operation(async () => (await import("./changes/read.ts")).changeDiff, { id, task: maybeText }),
+  changeOutput: operation(async () => (await import("./changes/read.ts")).changeOutput, { id, task: maybeText }),
+};
 
 export const MACHINE_OPERATIONS = {
-  init: async () => (await import("./rigs/init.ts")).init,
-  addRig: async () => (await import("./rigs/register.ts")).addRig,
-  importRigs: async () => (await import("./rigs/register.ts")).importRigs,
-  listRigs: async () => (await import("./rigs/list.ts")).listRigs,
-  verifyRigs: async () => (await import("./rigs/upkeep.ts")).verifyRigs,
-  syncRigs: async () => (await import("./rigs/upkeep.ts")).syncRigs,
-  removeRig: async () => (await import("./rigs/remove.ts")).removeRig,
-  auditRigs: async () => (await import("./rigs/audit.ts")).auditRigs,
-  auditLog: async () => (await import("./rigs/audit-log.ts")).auditLog,
-  createProject: async () => (await import("./projects/life.ts")).createProject,
-  provisionProject: async () => (await import("./projects/life.ts")).provisionProject,
-  archiveProject: async () => (await import("./projects/life.ts")).archiveProject,
-  restoreProject: async () => (await import("./projects/life.ts")).restoreProject,
-  listProjects: async () => (await import("./projects/read.ts")).listProjects,
-  readProject: async () => (await import("./projects/read.ts")).readProject,
-  projectConventions: async () => (await import("./projects/read.ts")).projectConventions,
-  deployProject: async () => (await import("./projects/releases.ts")).deployProject,
-  rollBackProject: async () => (await import("./projects/releases.ts")).rollBackProject,
-  readApp: async () => (await import("./projects/releases.ts")).readApp,
-  listGenerations: async () => (await import("./projects/generations.ts")).listGenerations,
-  newApp: async () => (await import("./changes/new.ts")).newApp,
-  watch: async () => (await import("./gate/watch.ts")).watch,
-  doctor: async () => (await import("./machine/doctor.ts")).doctor,
-  stop: async () => (await import("./machine/stop.ts")).stop,
-} satisfies Operations;
+  init: operation(async () => (await import("./rigs/init.ts")).init, { ...RIG }),
+  addRig: operation(async () => (await import("./rigs/register.ts")).addRig, { ...RIG, source: text, host: flag }),
+  importRigs: operation(async () => (await import("./rigs/register.ts")).importRigs, { city: text }),
+  listRigs: operation(async () => (await import("./rigs/list.ts")).listRigs, {}),
+  verifyRigs: operation(async () => (await import("./rigs/upkeep.ts")).verifyRigs, { name: maybeText }),
+  syncRigs: operation(async () => (await import("./rigs/upkeep.ts")).syncRigs, { name: maybeText }),
+  removeRig: operation(async () => (await import("./rigs/remove.ts")).removeRig, { name: text, force: flag }),
+  auditRigs: operation(async () => (await import("./rigs/audit.ts")).auditRigs, {
+    folders: texts,
+    intent: maybeText,
+    city: maybeText,
+  }),
+  auditLog: operation(async () => (await import("./rigs/audit-log.ts")).auditLog, {
+    rig: maybeText,
+    profile: maybeText,
+    agent: maybeText,
+    outcome: maybeText,
+    limit: maybe(id),
+  }),
+  createProject: operation(async () => (await import("./projects/life.ts")).createProject, { name: text, slug: text }),
+  provisionProject: operation(async () => (await import("./projects/life.ts")).provisionProject, { project }),
+  archiveProject: operation(async () => (await import("./projects/life.ts")).archiveProject, { project, force: flag }),
+  restoreProject: operation(async () => (await import("./projects/life.ts")).restoreProject, { project }),
+  listProjects: operation(async () => (await import("./projects/read.ts")).listProjects, {
+    after: maybeText,
+    limit: maybe(count),
+  }),
+  readProject: operation(async () => (await import("./projects/read.ts")).readProject, { project }),
+  projectConventions: operation(async () => (await import("./projects/read.ts")).projectConventions, {}),
+  deployProject: operation(async () => (await import("./projects/releases.ts")).deployProject, { project, wait: flag }),
+  rollBackProject: operation(async () => (await import("./projects/releases.ts")).rollBackProject, {
+    project,
+    to: id,
+    expect: maybe(id),
+    wait: flag,
+  }),
+  readApp: operation(async () => (await import("./projects/releases.ts")).readApp, { project, port }),
+  listGenerations: operation(async () => (await import("./projects/generations.ts")).listGenerations, { project }),
+  newApp: operation(async () => (await import("./changes/new.ts")).newApp, { goal: text, port }),
+  watch: operation(async () => (await import("./gate/watch.ts")).watch, {}),
+  doctor: operation(async () => (await import("./machine/doctor.ts")).doctor, {}),
+  stop: operation(async () => (await import("./machine/stop.ts")).stop, {}),
+};

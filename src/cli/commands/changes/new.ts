@@ -30,7 +30,7 @@ export const run: Run<{ port?: string }> = async (cli) => {
   const port = options.port === undefined ? undefined : parsePort(options.port);
   // A bad goal is refused before the user is asked anything.
   checkGoal(goal);
-  await offerPresets(host, terminal);
+  await offerPresets(cli);
   let slug: string | undefined;
   const data = await follow(terminal, (show) =>
     newApp(

@@ -1,18 +1,19 @@
 // What only git can say of a rig: asked on demand, a few rigs at a time, and remembered briefly.
 import { setTimeout as sleep } from "node:timers/promises";
-import { explain } from "../host/errors.ts";
-import type { Host } from "../host/host.ts";
-import { isRecent, SECOND } from "../host/values/duration.ts";
-import { bind } from "../rigs/binding.ts";
-import { verifyRig } from "../rigs/verify.ts";
-import { type Rig, rigById } from "../store/repositories/rigs.ts";
-import { workspacesOf } from "../store/repositories/workspaces.ts";
-import { listWorkspaces } from "../workspaces/list.ts";
-import type { Problem, Workspace } from "./shapes.ts";
+import { explain } from "../../host/errors.ts";
+import type { Host } from "../../host/host.ts";
+import { isRecent, SECOND } from "../../host/values/duration.ts";
+import { bind } from "../../rigs/binding.ts";
+import { type Problem as RigProblem, verifyRig } from "../../rigs/verify.ts";
+import { type Rig, rigById } from "../../store/repositories/rigs.ts";
+import { workspacesOf } from "../../store/repositories/workspaces.ts";
+import { type ListedWorkspace, listWorkspaces } from "../../workspaces/list.ts";
+
+type Problem = Omit<RigProblem, "rig">;
 
 interface Findings {
   readonly problems: readonly Problem[];
-  readonly workspaces: readonly Workspace[];
+  readonly workspaces: readonly ListedWorkspace[];
 }
 
 interface Inspection extends Findings {

@@ -1,6 +1,6 @@
 import { SourceMap, type SourceMapPayload } from "node:module";
 import { dirname, join } from "node:path";
-import { readText } from "../host/files/files.ts";
+import { readText } from "./files/files.ts";
 
 /**
  * Gives a function that rewrites the places in a stack trace from chunks to source files. The build leaves two maps
