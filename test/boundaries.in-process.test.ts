@@ -59,8 +59,8 @@ test("a command, tool or route reaches the core only through an operation", () =
   const banned = [];
   for (const [door, src] of Object.entries(doors)) {
     for (const to of ROWS.slice(1).flat()) {
-      files[`${door}/${to}.ts`] = `import { a } from "${src}/${to}/deep/a.ts";\nexport const b = a;\n`;
-      if (!allowed.includes(to)) banned.push(`${door}/${to}.ts`);
+      files[`${door}/uses-${to}.ts`] = `import { a } from "${src}/${to}/deep/a.ts";\nexport const b = a;\n`;
+      if (!allowed.includes(to)) banned.push(`${door}/uses-${to}.ts`);
     }
   }
   expect(offenders("noRestrictedImports", files)).toEqual(banned.sort());
