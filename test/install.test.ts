@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync }
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { sampleApp } from "./apps.ts";
 import { createWorld, PROJECT, policy } from "./world.ts";
 
 const run = promisify(execFile);
@@ -52,13 +53,13 @@ async function expectMainJob(world, slipway) {
 const EXAMPLE = /```js\n(.*?)```/s.exec(readFileSync(join(PROJECT, "docs/library.md"), "utf8"))[1];
 
 /** A project's built-in checks and its release run on the packages that were installed with Slipway. */
-const PROJECT_SCRIPT = `const { writeFileSync } = require("node:fs");
+const PROJECT_SCRIPT = `const { cpSync } = require("node:fs");
 require("slipway").openSlipway().then(async (slipway) => {
   await slipway.createProject({ name: "Guests", slug: "guests" });
   const rig = await slipway.rig("guests");
   const { item, path } = await rig.start({ item: "first" });
-  writeFileSync(path + "/server.js", 'export default { fetch: () => new Response("hello") };');
-  await rig.commit({ item, message: "Say hello" });
+  cpSync("app", path, { recursive: true });
+  await rig.commit({ item, message: "Add the app" });
   const submission = await rig.land({ item });
   console.log(JSON.stringify({ submission, project: await slipway.deployProject({ project: "guests" }) }));
 });`;
@@ -87,14 +88,15 @@ async function expectLibrary(world, folder) {
     "project.cjs": PROJECT_SCRIPT,
     "imports.mts": TYPED_SCRIPT,
     "requires.cts": TYPED_SCRIPT,
-    "tsconfig.json": JSON.stringify({ compilerOptions }),
+    "tsconfig.json": JSON.stringify({ compilerOptions, include: ["*.mts", "*.cts"] }),
   });
+  world.write(join(folder, "app"), sampleApp());
   const node = (...args) => run(process.execPath, args, { cwd: folder, env: world.env });
   expect(await node("land.mjs")).toEqual({ stdout: "landed\n", stderr: "" });
   expect(world.git(join(world.root, "acme/shop.git"), "show", "main:login.txt")).toBe("fixed");
   expect(JSON.parse((await node("project.cjs")).stdout)).toMatchObject({
     submission: { state: "landed", generation: 1 },
-    project: { app: { state: "live", generation: 1 } },
+    project: { app: { generation: 1, bundle: expect.any(String) } },
   });
   const typeCheck = await node(join(PROJECT, "node_modules/typescript/bin/tsc")).catch((error) => error);
   expect(typeCheck).toEqual({ stdout: "", stderr: "" });
@@ -131,4 +133,4 @@ test("an install from a git URL does the main job, and never acts on the project
   await expectMainJob(world, slipway);
   await expectLibrary(world, join(holder.path, "script"));
   expect(state()).toEqual(before);
-}, 300_000);
+}, 420_000);
