@@ -9,6 +9,7 @@ npm ci
 npm run build"""
 network = true
 skip_on_cache_hit = true
+writes = "package-lock.json"
 
 [[check]]
 name = "test"
@@ -17,6 +18,8 @@ timeout = "1m 30s"
 network = ["Example.test", "*.example.test:8443"]
 inputs = ["./src/**", "package*.json"]
 retries = 2
+writes = ["./gen/**"]
+reads_base = true
 
 [[check]]
 name = "lint"
@@ -29,6 +32,11 @@ method = "git-worktree"
 key = "package-lock.json"
 paths = ["node_modules/", "packages/*/node_modules"]
 workspaces = true
+partial = false
+
+[[checkout.cache]]
+key = "Cargo.lock"
+paths = "target"
 
 [landing]
 style = "Squash"
@@ -39,7 +47,13 @@ const named = (name) => `[[check]]\nname = ${JSON.stringify(name)}\nrun = "true"
 
 test("every key is read, and the rest have defaults", async () => {
   expect(await parsePolicy(FULL)).toEqual({
-    toolchain: { run: "npm ci\nnpm run build", timeoutMs: 1_800_000, network: true, skipOnCacheHit: true },
+    toolchain: {
+      run: "npm ci\nnpm run build",
+      timeoutMs: 1_800_000,
+      network: true,
+      skipOnCacheHit: true,
+      writes: ["package-lock.json"],
+    },
     checks: [
       {
         name: "test",
@@ -48,10 +62,20 @@ test("every key is read, and the rest have defaults", async () => {
         network: ["example.test", "*.example.test:8443"],
         inputs: ["src/**", "package*.json"],
         retries: 2,
+        writes: ["gen/**"],
+        readsBase: true,
       },
       { name: "lint", run: "npm run lint", timeoutMs: 600_000, network: false, retries: 0 },
     ],
-    caches: [{ key: ["package-lock.json"], paths: ["node_modules", "packages/*/node_modules"], workspaces: true }],
+    caches: [
+      {
+        key: ["package-lock.json"],
+        paths: ["node_modules", "packages/*/node_modules"],
+        workspaces: true,
+        partial: false,
+      },
+      { key: ["Cargo.lock"], paths: ["target"], workspaces: false, partial: true },
+    ],
     style: "squash",
   });
   expect(await parsePolicy(policy("true", "network = []"))).toMatchObject({
@@ -59,6 +83,7 @@ test("every key is read, and the rest have defaults", async () => {
     caches: [],
     style: "merge",
   });
+  expect(await parsePolicy(`${policy()}[landing]\nstyle = "rebase"`)).toMatchObject({ style: "rebase" });
 });
 
 test.each([
@@ -77,7 +102,7 @@ test.each([
   [policy("true", 'network = ["https://example.test/"]'), "without a scheme"],
   [policy("true", "inputs = []"), "inputs is empty"],
   [`${policy()}[checkout]\nmethod = "clone"`, "no method to choose"],
-  [`${policy()}[landing]\nstyle = "rebase"`, '"merge" or "squash"'],
+  [`${policy()}[landing]\nstyle = "octopus"`, '"merge" or "squash" or "rebase"'],
   [named("a") + named("A"), 'two checks named "A"'],
   [named("Toolchain"), "is reserved"],
   [named("policy"), "is reserved"],

@@ -66,6 +66,7 @@ test("warm builds a missing cache from the tip, once, and says when the tip is r
     "slipway.toml": toolchain + policy("[ -e deps/lib ] && [ ! -e red ]", cache),
     ".gitignore": "deps\n",
   };
+  world.settings("[workspaces]\n"); // With the usual spares.
   const shop = await world.rig("shop", { ...files, lock: "1" });
   expect(await world.ok(shop.path, "warm")).toMatchObject({ ready: true, built: true, spares: 2 });
   expect(await world.ok(shop.path, "warm")).toMatchObject({ ready: true, built: false });
