@@ -46,8 +46,8 @@ export async function hasLanded(binding: Binding, sample: Sample, tip: string): 
     : own.purged.length > 0;
   if (mayBeLost) return hasSameChanges(binding, head, tip);
   if (isEmpty(own)) return true;
-  if (objection === "landed_differently") return false;
   if (await isInLandedRequest(binding, target, head, tip)) return true;
+  if (objection === "landed_differently") return false;
   const [merge, tree] = await Promise.all([
     mergeOwnWork(binding, own, tip).catch((error: unknown) => {
       if (errorCode(error) !== "unrelated_history") throw error;
