@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { expectSoundQueues } from "../../../test/queue-scenarios.ts";
 import { POLICIES, simulateLoad } from "../../../test/simulated-load.ts";
 import { simulate } from "../../../test/simulated-queue.ts";
 import { shareSlots } from "./fair-share.ts";
@@ -56,37 +57,8 @@ test.each([
   expect(ours).toBeLessThan(rate(POLICIES.oracle));
 });
 
-const member = fc.integer({ min: 1, max: 24 });
-const scenario = fc.record({
-  queue: fc.uniqueArray(member, { minLength: 1, size: "medium" }),
-  slots: fc.integer({ min: 1, max: 6 }),
-  // 100 is a commit that an outsider may push.
-  bad: fc.array(fc.uniqueArray(fc.oneof(member, member, fc.constant(100)), { minLength: 1, maxLength: 2 }), {
-    maxLength: 5,
-  }),
-  conflicts: fc.array(fc.uniqueArray(member, { minLength: 2, maxLength: 2 }), { maxLength: 3 }),
-  events: fc.array(
-    fc.oneof(
-      fc.record({ kind: fc.constant("finish"), pick: fc.nat() }),
-      fc.record({
-        kind: fc.constantFrom("finish", "withdraw", "arrive", "push", "pause", "resume", "ring"),
-        pick: fc.nat(),
-        // The next event comes while a look, a merge or a push is under way.
-        hurry: fc.option(fc.nat(4), { nil: undefined }),
-      }),
-    ),
-    { maxLength: 60, size: "max" },
-  ),
-});
-
 test("only passed trees land, no innocent submission is blamed, and every queue drains", () => {
-  const property = fc.property(scenario, (input) => {
-    const { violations, open, isRed, ended } = simulate(input);
-    expect(violations).toEqual([]);
-    expect(new Set(ended).size).toBe(ended.length);
-    expect(open.filter(({ state }) => !isRed || state !== "held")).toEqual([]);
-  });
-  fc.assert(property, { seed: 3, numRuns: 3000 });
+  expectSoundQueues(200);
 });
 
 test("slots go to the rig with the fewest, and never past what is wanted or free", () => {
