@@ -2,9 +2,11 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fastForward, followSubmodules, stageTree } from "../git/checkout/fast-forward.ts";
+import { fastForwardPaths, fewChanges } from "../git/checkout/fast-forward-paths.ts";
 import { readStatus, type Status, snapshotTree } from "../git/checkout/status.ts";
 import { hasSubmodules } from "../git/checkout/submodules.ts";
 import { checkOut } from "../git/checkout/worktrees.ts";
+import { configFlag } from "../git/config.ts";
 import { gitWords } from "../git/git.ts";
 import { changedPaths, isAncestor, updateRefs } from "../git/history/history.ts";
 import { readBlob, treeEntries } from "../git/objects/trees.ts";
@@ -83,9 +85,10 @@ const FRESH_MS = 250;
 async function move(binding: Binding, tip: string, hasLanded: Promise<boolean>): Promise<FastForward> {
   const { git, host } = binding;
   const guessed = rigById(host, binding.rig.id)?.head ?? tip;
-  const [early, isBehind] = await Promise.all([
+  const [early, isBehind, changes] = await Promise.all([
     settledRig(binding),
     isAncestor(git, guessed, tip).catch(ignore("the guessed head is not known", false)),
+    guessed === tip ? undefined : fewChanges(git, guessed, tip).catch(ignore("the guessed head is not known")),
   ]);
   const lookedAt = performance.now();
   if (!(await hasLanded)) return stay("the canonical does not have that commit");
@@ -99,8 +102,14 @@ async function move(binding: Binding, tip: string, hasLanded: Promise<boolean>):
   // Checked first, so that a lock found during recovery can only be this move's own.
   if (existsSync(join(binding.gitDir, "index.lock"))) return stay("another git command holds its .git/index.lock");
   updateRig(host, rig.id, { nextHead: tip });
-  const result = await fastForward(git, rig.branch, tip);
-  if (result.status === 0) {
+  const isNarrow = changes && rig.head === guessed && !configFlag(binding.config, "core.sparsecheckout");
+  const hasMoved =
+    isNarrow &&
+    (await fastForwardPaths(git, rig.path, { branch: rig.branch, from: guessed, to: tip, changes }).catch(
+      ignore("git's own merge finishes the move, or says why not", false),
+    ));
+  const result = hasMoved ? undefined : await fastForward(git, rig.branch, tip);
+  if (!result || result.status === 0) {
     await arrive(binding, tip);
     return { moved: true };
   }

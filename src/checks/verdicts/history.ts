@@ -6,14 +6,16 @@ import type { Keyed } from "./key.ts";
 import { readsBase, readsCommits } from "./reads-base.ts";
 
 export interface Occasion extends TrialRequest {
-  /** The submitted commits. */
-  readonly heads: string;
+  /** The submitted commits. A tree without a history needs them only after its run. */
+  readonly heads: Promise<string>;
 }
 
 /** The earlier verdicts that speak of this very run, oldest first. */
 export async function historyOf(occasion: Occasion, { check, key }: Keyed): Promise<VerdictRecord[]> {
-  const { binding, policy, tree, base, heads } = occasion;
+  const { binding, policy, tree, base } = occasion;
   let records = verdictsFor(binding.host, key);
+  if (records.length === 0) return records;
+  const heads = await occasion.heads;
   if (records.some((each) => each.base !== base) && (await readsBase(binding.git, policy, check, tree))) {
     records = records.filter((each) => each.base === base);
   }
@@ -45,8 +47,14 @@ export async function flakyAmong(occasion: Occasion, checks: readonly Keyed[]): 
   return flaky;
 }
 
-export function recordTrial(occasion: Occasion, checks: readonly Keyed[], result: TrialResult, fresh: boolean): void {
-  const { binding, base, heads } = occasion;
+export async function recordTrial(
+  occasion: Occasion,
+  checks: readonly Keyed[],
+  result: TrialResult,
+  fresh: boolean,
+): Promise<void> {
+  const { binding, base } = occasion;
+  const heads = await occasion.heads;
   const { outcome, runs, warnings = [] } = result;
   // A cache path can be refused after the checks have passed. Reusing those passes would skip the refusal.
   if (outcome.kind === "refused") return;

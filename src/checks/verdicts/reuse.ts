@@ -1,4 +1,5 @@
 import { submittedHeads } from "../../git/history/work.ts";
+import { ignore } from "../../host/debug.ts";
 import { DAY } from "../../host/values/duration.ts";
 import type { Run } from "../../store/queue/trials.ts";
 import { builtInPlan } from "../built-ins.ts";
@@ -33,7 +34,9 @@ async function runDue(request: TrialRequest, reuse: Reuse): Promise<Trial> {
   const { binding, executor, policy, target, commit, base, tree, until } = request;
   if (until === TOOLCHAIN) return { ...(await runTrial(request)), flaky: [] };
   const began = performance.now();
-  const [heads, keyed] = await Promise.all([submittedHeads(binding.git, commit, base), verdictKeys(request)]);
+  const heads = submittedHeads(binding.git, commit, base);
+  heads.catch(ignore("awaited later"));
+  const keyed = await verdictKeys(request);
   const occasion = { ...request, heads };
   const checks = keyed.slice(0, policy.checks.findIndex(({ name }) => name === until) + 1 || policy.checks.length);
   const histories = await Promise.all(checks.map((each) => historyOf(occasion, each)));
@@ -60,7 +63,7 @@ async function runDue(request: TrialRequest, reuse: Reuse): Promise<Trial> {
     // The failure may only be the want of what a reused check would have left behind.
     return runDue(request, { ...reuse, maxAgeMs: 0 });
   }
-  if (result) recordTrial(occasion, checks, result, fresh);
+  if (result) await recordTrial(occasion, checks, result, fresh);
   const reused = checks.flatMap((keyed, index): ReusedRun[] =>
     needed.includes(keyed)
       ? []

@@ -1,8 +1,9 @@
 import { policyOf } from "../../checks/policy/policy-of.ts";
 import type { Policy, PolicyState } from "../../checks/policy/types.ts";
-import { firstParentsChanging } from "../../git/history/graph.ts";
+import { firstParentsChanging, type Graph, reachable, readGraph } from "../../git/history/graph.ts";
 import { resolveCommit } from "../../git/history/history.ts";
-import { writeCommit } from "../../git/objects/commits.ts";
+import { writeCommit, writeNextCommit } from "../../git/objects/commits.ts";
+import { ignore } from "../../host/debug.ts";
 import { errorCode, fault } from "../../host/errors.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import type { Failure, Move, Submission, Waiting } from "../../store/queue/submissions.ts";
@@ -105,16 +106,39 @@ async function changersOf(
   );
 }
 
+/** The commits that the tip lacks, of several submissions at once. Without a head that is gone, git reads none. */
+export const readHistories = (
+  { binding, tip }: Target,
+  submissions: readonly Submission[],
+): Promise<Graph | undefined> =>
+  readGraph(
+    binding.git,
+    submissions.map(({ head }) => head),
+    tip,
+  ).catch(ignore("each is then read on its own"));
+
+/** A head's part of `histories`, when that is one line of commits, and none of them can be in the candidate ahead. */
+function lineIn(histories: Graph, head: string, parent: Candidate | undefined): Graph | undefined {
+  const line = [...reachable(histories, [head])].flatMap((id) => histories.get(id) ?? []);
+  const graph = new Map(line.map((commit) => [commit.id, commit]));
+  if (line.length === 0 || line.some(({ parents }) => parents.length !== 1)) return undefined;
+  for (let ahead = parent; ahead; ahead = ahead.parent)
+    if (ahead.picks || !ahead.own.isPlain || ahead.own.commits.some(({ id }) => graph.has(id))) return undefined;
+  return graph;
+}
+
 async function merge(
   target: Target,
   parent: Candidate | undefined,
   submission: Submission,
+  histories: Graph | undefined,
 ): Promise<{ kind: "merged"; own: OwnWork; tree: string } | Obstacle> {
   const { binding } = target;
   const [work, ground] = [workOf(submission), groundOf(target, parent)];
   const lands = submission.kind === "land";
   try {
-    const own = await ownWork(binding, work, ground, lands ? {} : { parents: "included" });
+    const graph = histories && lineIn(histories, submission.head, parent);
+    const own = await ownWork(binding, work, ground, lands ? { graph } : { graph, parents: "included" });
     const hindered = lands && hindrance(target, work, own);
     if (hindered) return hindered;
     const merged = await mergeOwnWork(binding, own, ground.commit);
@@ -133,10 +157,11 @@ export async function formCandidate(
   target: Target,
   parent: Candidate | undefined,
   submission: Submission,
+  histories?: Graph,
 ): Promise<Candidate | Obstacle> {
   const { binding } = target;
   const onto = parent?.commit ?? target.tip;
-  const merged = await merge(target, parent, submission);
+  const merged = await merge(target, parent, submission, histories);
   if (merged.kind === "obstacle") return merged;
   const { own, tree } = merged;
   // A check may read the commits, so it sees those that would land, under a merge that linters of messages pass over.
@@ -148,9 +173,10 @@ export async function formCandidate(
     : undefined;
   const heads = picks ? [await writePicks(binding.git, picks, onto)] : (snapshot?.parents ?? [own.head]);
   const message = `Merge branch '${clip(oneLine(submission.item), 120)}' into ${oneLine(target.branch)}`;
+  const fields = { tree, parents: [onto, ...heads], message };
   const [policy, commit] = await Promise.all([
     policyOf(binding, tree),
-    writeCommit(binding.git, { tree, parents: [onto, ...heads], message }),
+    parent ? writeNextCommit(binding.git, fields, binding.host.paths.scratch) : writeCommit(binding.git, fields),
   ]);
   const policies = judges(target, submission, policy, parent);
   if ("kind" in policies) return policies;

@@ -1,4 +1,4 @@
-import { committerOf, writeCommit } from "../../git/objects/commits.ts";
+import { committerOf, writeCommit, writeNextCommit } from "../../git/objects/commits.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import type { Member } from "../../store/queue/landings.ts";
 import type { TrialRecord } from "../../store/queue/trials.ts";
@@ -78,7 +78,7 @@ async function lineOf(
 
 /** Writes each submission's commits on the target's tip. The last has the tested tree. */
 export async function writeLandingCommits(target: Target, tested: Candidate, trial: TrialRecord): Promise<Member[]> {
-  const { git, config } = target.binding;
+  const { git, config, host } = target.binding;
   const style = policiesOf(tested)[0]?.style ?? "merge";
   const committer = committerOf(config);
   const written: Member[] = [];
@@ -91,7 +91,8 @@ export async function writeLandingCommits(target: Target, tested: Candidate, tri
     if (style === "merge") {
       const parents = [onto, picks ? await writePicks(git, picks, onto, committer) : submission.head];
       const message = messageText({ text: title, trailers: record });
-      commit = await writeCommit(git, { tree, parents, message, author: committer });
+      const merge = { tree, parents, message, author: committer };
+      commit = await (written.length > 0 ? writeNextCommit(git, merge, host.paths.scratch) : writeCommit(git, merge));
     } else {
       const line = await lineOf(target, member, style, onto, title);
       const { message, ...last } = line.pop() as Replayed;

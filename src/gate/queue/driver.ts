@@ -15,7 +15,7 @@ import { moveSubmission, queuedFor, submissionById } from "../../store/queue/sub
 import { updateTrial } from "../../store/queue/trials.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { parentsNow } from "../../workspaces/own-work/stack.ts";
-import { formCandidate, membersOfCandidate } from "../candidates/candidate.ts";
+import { formCandidate, membersOfCandidate, readHistories } from "../candidates/candidate.ts";
 import { judge, policiesOf } from "../candidates/judge.ts";
 import { noteLanding, targetAt } from "../candidates/target.ts";
 import { isPass, land } from "../landing/landing.ts";
@@ -146,8 +146,10 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
   async function form({ target, onto, members }: Of<"form">): Promise<Event> {
     const results: Extract<Event, { kind: "formed" }>["results"][number][] = [];
     let last = onto;
+    const submissions = members.map(({ submission }) => submission);
+    const histories = members.length > 1 ? await readHistories(target, submissions) : undefined;
     for (const { submission, parents } of members) {
-      const result = await formCandidate(target, last, submission);
+      const result = await formCandidate(target, last, submission, histories);
       results.push({ id: submission.id, parents, result });
       if (result.kind === "obstacle" || isClosed) break;
       last = result;

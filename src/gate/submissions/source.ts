@@ -10,6 +10,7 @@ import { writeCommit } from "../../git/objects/commits.ts";
 import { fetchCommit } from "../../git/remote/fetch.ts";
 import { copyLfsObjects } from "../../git/remote/lfs.ts";
 import { openRepository } from "../../git/repository.ts";
+import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import { inQuotes, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -30,6 +31,8 @@ export interface Source {
   readonly origin?: Origin;
   /** The request that has this head, once it has met the forge's rules. */
   readonly admission?: Admission;
+  /** The scan of the workspace's files, still under way. It refuses uncommitted work, and has the last word on the head. */
+  readonly scan?: Promise<string>;
 }
 
 export interface SourceRequest {
@@ -58,7 +61,10 @@ async function fromWorkspace(binding: Binding, { kind, item, here }: SourceReque
   const workspace = findWorkspace(binding, item, here);
   if (kind === "land") {
     const hint = `Only commits land. Commit in ${workspace.path}, or try the work as it is with \`slipway check\`.`;
-    return { item: workspace.item, workspace, head: await committedHead(binding, workspace, hint) };
+    const scan = committedHead(binding, workspace, hint);
+    scan.catch(ignore("awaited before anything is queued"));
+    const head = (await resolveCommit(binding.git, `refs/heads/${workspace.branch}`)) ?? (await scan);
+    return { item: workspace.item, workspace, head, scan };
   }
   const worktree = worktreeOf(binding, workspace);
   const git = gitIn(binding.git, worktree);

@@ -1,6 +1,7 @@
 import { policyIdOf } from "../../checks/policy/policy-of.ts";
 import { siteOf } from "../../forges/site.ts";
 import { contains, updateRefs } from "../../git/history/history.ts";
+import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import { inQuotes, shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -59,13 +60,20 @@ async function assess(binding: Binding, fields: store.NewSubmission, sample: Sam
   return { ...examined, answer: refusal(code, summary, hint) };
 }
 
-/** The last known tip is enough to say yes. Only the canonical can say no. */
-async function assessOnTarget(binding: Binding, fields: store.NewSubmission, sample: Sample): Promise<Assessment> {
-  const { target } = fields;
-  const known = target === binding.rig.branch ? await knownTip(binding, target) : undefined;
-  const first = known ? await assess(binding, fields, sample, known) : undefined;
-  return first && !first.answer ? first : assess(binding, fields, sample, await latestTip(binding, target));
+async function assessOnKnownTip(
+  binding: Binding,
+  fields: store.NewSubmission,
+  sample: Sample,
+): Promise<Assessment | undefined> {
+  const known = fields.target === binding.rig.branch ? await knownTip(binding, fields.target) : undefined;
+  return known ? assess(binding, fields, sample, known) : undefined;
 }
+
+/** The source as its scan found it. */
+const scanned = async ({ scan, ...source }: Source): Promise<Source> => ({
+  ...source,
+  head: (await scan) ?? source.head,
+});
 
 const targetOf = ({ rig }: Binding, { workspace }: Source, { into }: SubmitRequest): string =>
   into ?? workspace?.target ?? rig.branch;
@@ -97,7 +105,15 @@ export async function submitSource(
   const landedBefore = landedAs(binding, given);
   // An open submission may be on the target already, between its push and the record of it.
   const wasOpen = openAs(binding, given) !== undefined;
-  const { work, own, answer } = await assessOnTarget(binding, given, { item, target, head, workspace, origin, again });
+  const sample = { item, target, head, workspace, origin, again };
+  const assessing = assessOnKnownTip(binding, given, sample);
+  assessing.catch(ignore("the scan's refusal comes first"));
+  const found = await scanned(source);
+  if (found.head !== head) return submitSource(binding, found, request);
+  // The last known tip is enough to say yes. Only the canonical can say no.
+  const first = await assessing;
+  const { work, own, answer } =
+    first && !first.answer ? first : await assess(binding, given, sample, await latestTip(binding, target));
   if (answer instanceof Error && !wasOpen) throw answer;
   const includes = own.includes.map((parent) => parent.item);
   const fields = { ...given, lineage: work.lineage, includes };
@@ -126,9 +142,10 @@ export async function submitSource(
 }
 
 export async function submit(binding: Binding, request: SubmitRequest): Promise<store.Submission> {
-  const source = await findSource(binding, request);
+  const early = await findSource(binding, request);
   const site = request.kind === "land" ? await siteOf(binding) : undefined;
-  if (!site) return submitSource(binding, source, request);
+  if (!site) return submitSource(binding, early, request);
+  const source = await scanned(early);
   const { admitOwnRequest } = await import("../requests/admit.ts");
   const admission = await admitOwnRequest(binding, site, source, targetOf(binding, source, request));
   return submitSource(binding, { ...source, admission }, request);

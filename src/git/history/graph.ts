@@ -9,10 +9,18 @@ export interface GraphCommit {
 /** Some commits by id, children before their parents. */
 export type Graph = ReadonlyMap<string, GraphCommit>;
 
-/** The commits of `head` that `not` lacks. */
-export async function readGraph(git: Git, head: string, not: string): Promise<Graph> {
+/** The commits of a head, or of several, that `not` lacks. */
+export async function readGraph(git: Git, head: string | readonly string[], not: string): Promise<Graph> {
   if (head === not) return new Map();
-  const records = await git.records(["log", "-z", "--topo-order", "--format=%H %P%n%s", head, `^${not}`, "--"]);
+  const records = await git.records([
+    "log",
+    "-z",
+    "--topo-order",
+    "--format=%H %P%n%s",
+    ...[head].flat(),
+    `^${not}`,
+    "--",
+  ]);
   return new Map(
     records.map((record) => {
       const [ids = "", subject = ""] = record.split("\n");

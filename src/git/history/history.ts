@@ -1,4 +1,6 @@
 import type { Git } from "../git.ts";
+import { changesBetween } from "../objects/changes.ts";
+import { presentObject, readObject } from "../objects/read.ts";
 
 const LONGEST_BRANCH = 1000;
 
@@ -7,14 +9,41 @@ export const PATIENT = { "core.packedRefsTimeout": "10000", "core.filesRefLockTi
 
 /** The commit that a revision names. The revision may be a user's text. */
 export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
+  const object = await readObject(git, `${revision}^{commit}`, "info");
+  if (object) return object === "missing" ? undefined : object.id;
   const result = await git.attempt(["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`]);
   return result.status === 0 && /^[0-9a-f]+\n$/.test(result.stdout) ? result.stdout.trim() : undefined;
 }
 
-export const treeOf = (git: Git, commit: string): Promise<string> => git.run(["rev-parse", `${commit}^{tree}`]);
+export const treeOf = async (git: Git, commit: string): Promise<string> =>
+  (await presentObject(git, `${commit}^{tree}`, "info"))?.id ?? git.run(["rev-parse", `${commit}^{tree}`]);
+
+/** How many commits are read before a walk is left to a git of its own. */
+const NEAR = 8;
+
+async function parentsOf(git: Git, id: string): Promise<string[] | undefined> {
+  const commit = await presentObject(git, `${id}^{commit}`, "contents");
+  if (commit?.id !== id) return undefined;
+  return /^tree \w+\n((?:parent \w+\n)*)/.exec(commit.bytes.toString("latin1"))?.[1]?.match(/\w{40,}/g) ?? [];
+}
+
+/** The answer where a few commits give it. The walk ends at the ancestor's own parents, which cannot descend from it. */
+async function isNearAncestor(git: Git, ancestor: string, descendant: string): Promise<boolean | undefined> {
+  const [older, met] = [await parentsOf(git, ancestor), new Set([descendant])];
+  if (!older) return undefined;
+  for (const id of met) {
+    const parents = older.includes(id) ? [] : await parentsOf(git, id);
+    if (parents?.includes(ancestor)) return true;
+    if (!parents || met.size > NEAR) return undefined;
+    for (const parent of parents) met.add(parent);
+  }
+  return false;
+}
 
 export async function isAncestor(git: Git, ancestor: string, descendant: string): Promise<boolean> {
   if (ancestor === descendant) return true;
+  const near = await isNearAncestor(git, ancestor, descendant);
+  if (near !== undefined) return near;
   return (await git.expect(["merge-base", "--is-ancestor", ancestor, descendant], [0, 1])).status === 0;
 }
 
@@ -27,8 +56,8 @@ export async function mergeBase(git: Git, one: string, other: string): Promise<s
   return (await git.expect(["merge-base", one, other], [0, 1])).stdout.trim() || undefined;
 }
 
-export const changedPaths = (git: Git, from: string, to: string): Promise<string[]> =>
-  git.records(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", from, to]);
+export const changedPaths = async (git: Git, from: string, to: string): Promise<string[]> =>
+  (await changesBetween(git, from, to)).map(({ path }) => path);
 
 export async function isBranchName(git: Git, name: string): Promise<boolean> {
   if (name.length > LONGEST_BRANCH) return false;

@@ -1,6 +1,10 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { scratchPath } from "../../host/files/scratch.ts";
 import type { Environment } from "../../host/host.ts";
 import { configValue, type GitConfig } from "../config.ts";
 import type { Git } from "../git.ts";
+import { conversation } from "./conversation.ts";
+import { presentObject } from "./read.ts";
 
 export interface Person {
   readonly name: string;
@@ -41,6 +45,32 @@ export function writeCommit(git: Git, commit: NewCommit): Promise<string> {
     config: { "i18n.commitEncoding": "UTF-8" },
     env: { ...identityVariables(author, committer), GIT_AUTHOR_DATE: authorDate, GIT_COMMITTER_DATE: date },
   });
+}
+
+const hashCommit = conversation(["hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths"]);
+
+/**
+ * As `writeCommit`, with no process of its own, when the same person wrote the first parent. The names are copied from
+ * there, as git spelled them. The tree and the parents are full ids.
+ */
+export async function writeNextCommit(
+  git: Git,
+  commit: Pick<NewCommit, "tree" | "parents" | "message" | "author">,
+  scratch: string,
+): Promise<string> {
+  const { tree, parents, message } = commit;
+  const previous = await presentObject(git, parents[0] ?? "", "contents");
+  const [, person, zone] = /^committer (.*>) \d+ (\S+)$/m.exec(previous?.bytes.toString() ?? "") ?? [];
+  if (!person) return writeCommit(git, commit);
+  const stamp = `${person} ${Math.floor(Date.now() / 1000)} ${zone}`;
+  const links = [`tree ${tree}`, ...[...new Set(parents)].map((parent) => `parent ${parent}`)];
+  const file = scratchPath(scratch, "commit");
+  try {
+    writeFileSync(file, [...links, `author ${stamp}`, `committer ${stamp}`, "", message.trimEnd(), ""].join("\n"));
+    return (await hashCommit(git)(JSON.stringify(file)))?.line ?? (await writeCommit(git, commit));
+  } finally {
+    rmSync(file, { force: true });
+  }
 }
 
 /** Commits every change of a checkout that git does not ignore, and so concludes a merge. Returns the commit. */

@@ -1,4 +1,5 @@
 import { type Git, LITERAL_PATHS } from "../git.ts";
+import { type GitObject, presentObject } from "./read.ts";
 
 export interface TreeEntry {
   readonly mode: string;
@@ -43,8 +44,26 @@ export interface SizedEntry extends TreeEntry {
   readonly size: number;
 }
 
+/** The entries of a tree object that have a name, in any letter case. Each is `<mode> <name>\0<id>`. */
+function entriesNamed({ id, bytes }: GitObject, name: string): TreeEntry[] {
+  const entries: TreeEntry[] = [];
+  for (let start = 0, end = bytes.indexOf(0); end > 0; end = bytes.indexOf(0, start)) {
+    const space = bytes.indexOf(" ", start);
+    const [path, next] = [bytes.toString("utf8", space + 1, end), end + 1 + id.length / 2];
+    if (path.toLowerCase() === name)
+      entries.push({ mode: bytes.toString("utf8", start, space), id: bytes.toString("hex", end + 1, next), path });
+    start = next;
+  }
+  return entries;
+}
+
 /** The entries of a tree's root that have a name, in any letter case. */
 export async function rootEntriesNamed(git: Git, treeish: string, name: string): Promise<SizedEntry[]> {
+  const root = await presentObject(git, `${treeish}^{tree}`, "contents");
+  const [entry, ...others] = root ? entriesNamed(root, name) : [];
+  const blob = entry?.mode === "100644" && others.length === 0 && (await presentObject(git, entry.id, "info"));
+  if (blob) return [{ ...entry, size: blob.size }];
+  // Anything but one plain file is rare, and git knows best how to read its mode.
   const records = await git.records(["ls-tree", "-l", "-z", "--full-tree", "--end-of-options", treeish]);
   return records
     .filter((record) => record.slice(record.indexOf("\t") + 1).toLowerCase() === name)
