@@ -1,6 +1,7 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { delimiter, isAbsolute } from "node:path";
 import type { Readable, Writable } from "node:stream";
+import { ignore } from "../host/debug.ts";
 import { diskFull, fault, type SlipwayError } from "../host/errors.ts";
 import { isDiskFull } from "../host/files/files.ts";
 import type { Environment } from "../host/host.ts";
@@ -83,9 +84,17 @@ function gitFailure(args: readonly string[], result: ProgramResult, folder: stri
   return fault("git_failed", message, "Run `slipway rig verify` and `slipway doctor`, then try again.");
 }
 
+const standingKey = (args: readonly string[], { env, config }: GitOptions): string =>
+  JSON.stringify([args, env, config]);
+
+/** Ends a git that stands by, if nothing has used it. */
+export type Dismiss = () => void;
+
 /** The one way to run git. */
 export class Git {
   readonly #env: Environment;
+  /** By their arguments and settings: the commands that have started, and wait for their input. */
+  readonly #standing = new Map<string, (input: string | Buffer) => Promise<ProgramResult>>();
 
   constructor(
     env: Environment,
@@ -112,8 +121,30 @@ export class Git {
 
   /** For commands whose exit status is an answer. */
   attempt(args: readonly string[], options: GitOptions = {}): Promise<ProgramResult> {
+    const standing = this.#standing.get(standingKey(args, options));
+    if (standing && options.input !== undefined) return standing(options.input);
     const how = { ...this.#setting(options), input: options.input, timeoutMs: options.timeoutMs };
     return isTransfer(args) ? runTransfer(args, how, options.patienceMs) : runProgram("git", args, how);
+  }
+
+  /**
+   * Starts a command that does nothing until it has input. The next run with these arguments and options feeds it,
+   * and so need not wait for git to start.
+   */
+  standBy(args: readonly string[], options: Omit<GitOptions, "input"> = {}): Dismiss {
+    const key = standingKey(args, options);
+    if (this.#standing.has(key)) return () => {};
+    let give = (_: string | Buffer): void => {};
+    const input = new Promise<string | Buffer>((resolve) => (give = resolve));
+    const result = runProgram("git", args, { ...this.#setting(options), input });
+    result.catch(ignore("whoever feeds it meets the error"));
+    const feed = (text: string | Buffer): Promise<ProgramResult> => {
+      if (this.#standing.get(key) === feed) this.#standing.delete(key);
+      give(text);
+      return result;
+    };
+    this.#standing.set(key, feed);
+    return () => void feed("");
   }
 
   /** For input and output that are too large to hold. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fastForward, followSubmodules, stageTree } from "../git/checkout/fast-forward.ts";
 import { fastForwardPaths, fewChanges } from "../git/checkout/fast-forward-paths.ts";
-import { readStatus, type Status, snapshotTree } from "../git/checkout/status.ts";
+import { checkoutMark, readStatus, type Status, snapshotTree } from "../git/checkout/status.ts";
 import { hasSubmodules } from "../git/checkout/submodules.ts";
 import { checkOut } from "../git/checkout/worktrees.ts";
 import { configFlag } from "../git/config.ts";
@@ -82,17 +82,52 @@ export async function settledRig(binding: Binding): Promise<{ rig: Rig; status: 
 /** A look at the rig that is older than this is taken again. */
 const FRESH_MS = 250;
 
+interface Look {
+  readonly status: Status;
+  /** The rig's `checkoutMark` from before the look. */
+  readonly mark: string;
+  readonly endedAt: number;
+}
+
+async function lookAt({ git, gitDir }: Binding): Promise<Look> {
+  const mark = checkoutMark(gitDir);
+  return { mark, status: await readStatus(git), endedAt: performance.now() };
+}
+
+const isCurrent = ({ gitDir }: Binding, { mark, endedAt }: Look): boolean =>
+  performance.now() - endedAt < FRESH_MS && mark === checkoutMark(gitDir);
+
+/** By git dir. Each stays until the next move, so a slow check wastes one look for a landing, and no more. */
+const looksAhead = new Map<string, Promise<Look | undefined>>();
+
+/** Scans the rig's files beside a check, for the move that will follow if that passes soon. */
+export function lookAhead(binding: Binding): void {
+  if (!looksAhead.has(binding.gitDir))
+    looksAhead.set(binding.gitDir, lookAt(binding).catch(ignore("the move looks for itself")));
+}
+
+/** Only a look that found nothing in the way is used again. Hold `headLock`. */
+async function settledLook(binding: Binding, earlier: Look | undefined): Promise<Look> {
+  const rig = rigById(binding.host, binding.rig.id) ?? binding.rig;
+  if (rig.nextHead) await recover(binding, rig, rig.nextHead);
+  else if (earlier?.status.head === rig.head && earlier.status.changed.length === 0 && isCurrent(binding, earlier))
+    return earlier;
+  return lookAt(binding);
+}
+
 async function move(binding: Binding, tip: string, hasLanded: Promise<boolean>): Promise<FastForward> {
-  const { git, host } = binding;
+  const { git, gitDir, host } = binding;
   const guessed = rigById(host, binding.rig.id)?.head ?? tip;
+  const ahead = looksAhead.get(gitDir);
+  looksAhead.delete(gitDir);
   const [early, isBehind, changes] = await Promise.all([
-    settledRig(binding),
+    Promise.resolve(ahead).then((earlier) => settledLook(binding, earlier)),
     isAncestor(git, guessed, tip).catch(ignore("the guessed head is not known", false)),
     guessed === tip ? undefined : fewChanges(git, guessed, tip).catch(ignore("the guessed head is not known")),
   ]);
-  const lookedAt = performance.now();
   if (!(await hasLanded)) return stay("the canonical does not have that commit");
-  const { rig, status } = performance.now() - lookedAt < FRESH_MS ? early : await settledRig(binding);
+  const { status } = isCurrent(binding, early) ? early : await lookAt(binding);
+  const rig = rigById(host, binding.rig.id) ?? binding.rig;
   if (status.branch !== rig.branch) return stay(`it is not on its branch ${rig.branch}`);
   if (status.head !== rig.head) return stay("its HEAD is not the one that Slipway recorded");
   if (rig.head === tip) return { moved: false };
@@ -100,7 +135,7 @@ async function move(binding: Binding, tip: string, hasLanded: Promise<boolean>):
   if (!(rig.head === guessed ? isBehind : await isAncestor(git, rig.head, tip)))
     return stay(`it has commits that the tip of ${rig.branch} lacks`);
   // Checked first, so that a lock found during recovery can only be this move's own.
-  if (existsSync(join(binding.gitDir, "index.lock"))) return stay("another git command holds its .git/index.lock");
+  if (existsSync(join(gitDir, "index.lock"))) return stay("another git command holds its .git/index.lock");
   updateRig(host, rig.id, { nextHead: tip });
   const isNarrow = changes && rig.head === guessed && !configFlag(binding.config, "core.sparsecheckout");
   const hasMoved =

@@ -8,11 +8,15 @@ import { choresAskedFor, dropChoreRequests } from "../store/queue/messages.ts";
 /** Slow work that no command should wait for. It must be safe to repeat, and to cut off at any point. */
 export type Chore = (host: Host, signal: AbortSignal) => Promise<void>;
 
+/** A landing follows its run at once, and should not share the machine with chores. */
+const AFTER_RUN_MS = 250;
+
 /** Does the chores one at a time: at the runner's start, when a command asks, and after runs. */
 export class Chores {
   readonly #abort = new AbortController();
   #doing: Promise<void> | undefined;
-  #runsSeen = -1;
+  #runsSeen = 0;
+  #dueAt: number | undefined = 0;
 
   constructor(
     readonly host: Host,
@@ -25,8 +29,10 @@ export class Chores {
 
   tend(runsEnded: number): void {
     const request = choresAskedFor(this.host);
-    if (this.#doing || (request === undefined && runsEnded === this.#runsSeen)) return;
+    if (runsEnded !== this.#runsSeen) this.#dueAt ??= performance.now() + AFTER_RUN_MS;
     this.#runsSeen = runsEnded;
+    if (this.#doing || (request === undefined && performance.now() < (this.#dueAt ?? Infinity))) return;
+    this.#dueAt = undefined;
     this.#doing = this.#doAll(request).finally(() => (this.#doing = undefined));
   }
 

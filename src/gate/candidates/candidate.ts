@@ -8,7 +8,7 @@ import { errorCode, fault } from "../../host/errors.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import type { Failure, Move, Submission, Waiting } from "../../store/queue/submissions.ts";
 import { parentHeld, takenOffTarget } from "../../workspaces/own-work/objections.ts";
-import { isEmpty, mergeOwnWork, type OwnWork, ownWork } from "../../workspaces/own-work/own-work.ts";
+import { isEmpty, mergeOwnWork, type OwnWork, ownWork, survey } from "../../workspaces/own-work/own-work.ts";
 import { type Replayed, replay, writePicks } from "../../workspaces/own-work/replay.ts";
 import { type Ground, type Work, workOf } from "../../workspaces/own-work/work.ts";
 import * as cards from "../submissions/failure.ts";
@@ -138,7 +138,8 @@ async function merge(
   const lands = submission.kind === "land";
   try {
     const graph = histories && lineIn(histories, submission.head, parent);
-    const own = await ownWork(binding, work, ground, lands ? { graph } : { graph, parents: "included" });
+    const surveyed = await survey(binding, work, ground, graph);
+    const own = await ownWork(binding, work, ground, lands ? { surveyed } : { surveyed, parents: "included" });
     const hindered = lands && hindrance(target, work, own);
     if (hindered) return hindered;
     const merged = await mergeOwnWork(binding, own, ground.commit);

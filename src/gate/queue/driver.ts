@@ -9,6 +9,7 @@ import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import { lookAhead } from "../../rigs/fast-forward.ts";
 import { database } from "../../store/database/database.ts";
 import { takeQueueMessages } from "../../store/queue/messages.ts";
 import { moveSubmission, queuedFor, submissionById } from "../../store/queue/submissions.ts";
@@ -166,6 +167,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       send({ kind: "recorded", id, run, trialId });
     };
     const what = { target, commit, tree, policies: policiesOf(candidate), size: members.length, planBuiltIns };
+    if (branch === target.binding.rig.branch) lookAhead(target.binding);
     const judgement = await judge({ ...what, submissionId: id, purpose: "candidate", signal, onTrial });
     return { kind: "judged", id, run, judgement };
   }

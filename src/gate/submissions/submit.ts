@@ -1,6 +1,6 @@
 import { policyIdOf } from "../../checks/policy/policy-of.ts";
 import { siteOf } from "../../forges/site.ts";
-import { contains, updateRefs } from "../../git/history/history.ts";
+import { contains, prepareRefUpdate, updateRefs } from "../../git/history/history.ts";
 import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import { inQuotes, shortSha } from "../../host/values/text.ts";
@@ -144,7 +144,10 @@ export async function submitSource(
 export async function submit(binding: Binding, request: SubmitRequest): Promise<store.Submission> {
   const early = await findSource(binding, request);
   const site = request.kind === "land" ? await siteOf(binding) : undefined;
-  if (!site) return submitSource(binding, early, request);
+  if (!site) {
+    const dismiss = early.scan && prepareRefUpdate(binding.git);
+    return submitSource(binding, early, request).finally(dismiss);
+  }
   const source = await scanned(early);
   const { admitOwnRequest } = await import("../requests/admit.ts");
   const admission = await admitOwnRequest(binding, site, source, targetOf(binding, source, request));

@@ -48,9 +48,14 @@ export async function fastForwardPaths(
   const gitDir = join(root, ".git");
   const isUnfinished = ["MERGE_HEAD", "CHERRY_PICK_HEAD"].some((name) => existsSync(join(gitDir, name)));
   if (isUnfinished || branchAt(gitDir) !== branch) return false;
-  await switchPaths(git, to, paths);
-  await git.run(["update-ref", "-m", `merge ${to}: Fast-forward`, `refs/heads/${branch}`, to, from], {
-    config: PATIENT,
-  });
+  const moveBranch = ["update-ref", "-m", `merge ${to}: Fast-forward`, "--stdin"];
+  const switching = switchPaths(git, to, paths);
+  const dismiss = git.standBy(moveBranch, { config: PATIENT });
+  try {
+    await switching;
+    await git.run(moveBranch, { input: `update refs/heads/${branch} ${to} ${from}\n`, config: PATIENT });
+  } finally {
+    dismiss();
+  }
   return true;
 }

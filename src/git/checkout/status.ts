@@ -46,6 +46,13 @@ export async function readStatus(git: Git): Promise<Status> {
   return parseStatus(await git.records(["status", "--porcelain=v2", "-z", ...flags]));
 }
 
+/** Changes whenever a git command stages, commits or switches in a checkout. Git replaces these files whole. */
+export const checkoutMark = (gitDir: string): string =>
+  ["index", "HEAD"]
+    .map((name) => statSync(join(gitDir, name), { bigint: true, throwIfNoEntry: false }))
+    .map((stats) => `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`)
+    .join();
+
 /**
  * As `readStatus`, for a checkout that is asked often. Git rereads each file that is from the same second as the
  * index. Once a later reading finds them all unchanged, the index is dated a second on, which takes no lock.

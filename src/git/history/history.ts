@@ -1,6 +1,6 @@
-import type { Git } from "../git.ts";
+import type { Dismiss, Git } from "../git.ts";
 import { changesBetween } from "../objects/changes.ts";
-import { presentObject, readObject } from "../objects/read.ts";
+import { parentsOf, presentObject, readObject } from "../objects/read.ts";
 
 const LONGEST_BRANCH = 1000;
 
@@ -20,12 +20,6 @@ export const treeOf = async (git: Git, commit: string): Promise<string> =>
 
 /** How many commits are read before a walk is left to a git of its own. */
 const NEAR = 8;
-
-async function parentsOf(git: Git, id: string): Promise<string[] | undefined> {
-  const commit = await presentObject(git, `${id}^{commit}`, "contents");
-  if (commit?.id !== id) return undefined;
-  return /^tree \w+\n((?:parent \w+\n)*)/.exec(commit.bytes.toString("latin1"))?.[1]?.match(/\w{40,}/g) ?? [];
-}
 
 /** The answer where a few commits give it. The walk ends at the ancestor's own parents, which cannot descend from it. */
 async function isNearAncestor(git: Git, ancestor: string, descendant: string): Promise<boolean | undefined> {
@@ -65,12 +59,17 @@ export async function isBranchName(git: Git, name: string): Promise<boolean> {
   return (await git.attempt(["check-ref-format", `refs/heads/${name}`])).status === 0;
 }
 
+const UPDATE_REFS = ["update-ref", "--stdin"];
+
+/** Starts the git of the next `updateRefs` now. */
+export const prepareRefUpdate = (git: Git): Dismiss => git.standBy(UPDATE_REFS, { config: PATIENT });
+
 /** Points refs at commits in one step. `null` deletes a ref. */
 export async function updateRefs(git: Git, refs: Readonly<Record<string, string | null>>): Promise<void> {
   const lines = Object.entries(refs).map(([ref, to]) => (to === null ? `delete ${ref}\n` : `update ${ref} ${to}\n`));
   if (lines.length === 0) return;
 
-  await git.run(["update-ref", "--stdin"], { input: lines.join(""), config: PATIENT });
+  await git.run(UPDATE_REFS, { input: lines.join(""), config: PATIENT });
 }
 
 /** The trees of a commit and its first parents, newest first. */

@@ -53,6 +53,7 @@ export async function readCommits(git: Git, ids: readonly string[]): Promise<Log
 
 /** The commits that `git revert` has named, in the commits of `tip` that `not` lacks. */
 export async function revertedIn(git: Git, tip: string, not: readonly string[]): Promise<string[]> {
+  if (not.includes(tip)) return [];
   const flags = ["--format=%B", "--fixed-strings", "--grep=This reverts commit"];
   const messages = await git.run(["log", ...flags, tip, "--not", ...not, "--"]);
   return messages.match(/(?<=This reverts commit )[0-9a-f]{7,64}/g) ?? [];

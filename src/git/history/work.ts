@@ -1,5 +1,6 @@
 // Questions about one line of work against its target.
 import type { Git } from "../git.ts";
+import { parentsOf } from "../objects/read.ts";
 
 /** How many commits of `tip` `head` lacks. */
 export const countBehind = async (git: Git, head: string, tip: string): Promise<number> =>
@@ -16,6 +17,8 @@ export async function patchBetween(git: Git, from: string, to: string, summary: 
 /** The heads that a candidate merges into its base. Its own merge commits get new ids each time that it is formed. */
 export async function submittedHeads(git: Git, commit: string, base: string): Promise<string> {
   if (commit === base) return "";
+  const [first, merged] = (await parentsOf(git, commit)) ?? [];
+  if (first === base) return merged ?? commit;
   const lines = (await git.run(["rev-list", "--first-parent", "--parents", commit, `^${base}`, "--"])).split("\n");
   return lines
     .map((line) => line.split(" "))

@@ -1,5 +1,6 @@
 import type { Git } from "../git.ts";
-import { isObjectId } from "./read.ts";
+import { presentObject } from "./read.ts";
+import { entriesOf, type TreeEntry } from "./trees.ts";
 
 export interface Change {
   readonly path: string;
@@ -9,21 +10,57 @@ export interface Change {
   readonly oldId: string | undefined;
 }
 
-/** A landing asks several times what one commit changed, and two ids always differ in the same way. */
-const recent = new Map<string, readonly Change[]>();
-const REMEMBERED = { answers: 16, paths: 1000 };
+const [FOLDER, NONE] = ["40000", "000000"];
+/** Git reads any other mode, which only old tools wrote, as one of these. */
+const USUAL_MODE = /^(40000|100644|100755|120000|160000)$/;
+
+/** Past this many bytes of trees, or this many trees, a git of its own is faster. */
+const BUDGET = { bytes: 64 * 1024, trees: 16 };
+
+/** The difference by a git that is already running. `undefined` when it is large, or anything in it is odd. */
+async function smallDifference(git: Git, from: string, to: string): Promise<Change[] | undefined> {
+  const left = { ...BUDGET };
+
+  /** By name, where a folder's ends in a slash: git sorts them so, and a file in a folder's place is another entry. */
+  async function read(treeish: string | undefined): Promise<Map<string, TreeEntry> | undefined> {
+    if (treeish === undefined) return new Map();
+    const tree = left.trees-- > 0 && (await presentObject(git, `${treeish}^{tree}`, "contents"));
+    if (!tree || tree.size > left.bytes) return undefined;
+    left.bytes -= tree.size;
+    const entries = entriesOf(tree);
+    if (entries.some(({ mode, path }) => !USUAL_MODE.test(mode) || /[/\uFFFD]/.test(path))) return undefined;
+    const named = new Map(entries.map((entry) => [entry.mode === FOLDER ? `${entry.path}/` : entry.path, entry]));
+    return named.size === entries.length ? named : undefined;
+  }
+
+  async function compare(folder: string, one?: string, other?: string): Promise<Change[] | undefined> {
+    const [before, after] = await Promise.all([read(one), read(other)]);
+    if (!before || !after) return undefined;
+    const differs = (name: string): boolean =>
+      before.get(name)?.id !== after.get(name)?.id || before.get(name)?.mode !== after.get(name)?.mode;
+    const names = [...new Set([...before.keys(), ...after.keys()])].filter(differs);
+    const changes: Change[] = [];
+    for (const name of names.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))) {
+      const [old, now, path] = [before.get(name), after.get(name), folder + name];
+      const found = name.endsWith("/")
+        ? await compare(path, old?.id, now?.id)
+        : [{ path, modes: [old?.mode ?? NONE, now?.mode ?? NONE], oldId: old?.id }];
+      if (!found) return undefined;
+      changes.push(...found);
+    }
+    return changes;
+  }
+
+  return compare("", from, to);
+}
 
 /** The files that differ between two commits or trees. */
 export async function changesBetween(git: Git, from: string, to: string): Promise<readonly Change[]> {
-  const key = JSON.stringify([git.location, from, to]);
-  const known = recent.get(key);
-  if (known) return known;
+  const small = await smallDifference(git, from, to);
+  if (small) return small;
   const records = await git.records(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
-  const changes = Array.from({ length: records.length / 2 }, (_, index): Change => {
+  return Array.from({ length: records.length / 2 }, (_, index): Change => {
     const [before = "", after = "", oldId, , status] = records[2 * index]?.slice(1).split(" ") ?? [];
     return { path: records[2 * index + 1] ?? "", modes: [before, after], oldId: status === "A" ? undefined : oldId };
   });
-  if (recent.size >= REMEMBERED.answers) recent.clear();
-  if ([from, to].every(isObjectId) && changes.length <= REMEMBERED.paths) recent.set(key, changes);
-  return changes;
 }

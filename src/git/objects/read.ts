@@ -42,3 +42,10 @@ export async function presentObject(git: Git, name: string, part: "info" | "cont
   const object = await readObject(git, name, part);
   return object === "missing" ? undefined : object;
 }
+
+/** `undefined` unless `id` is the full id of a commit that is here. */
+export async function parentsOf(git: Git, id: string): Promise<string[] | undefined> {
+  const commit = await presentObject(git, `${id}^{commit}`, "contents");
+  if (commit?.id !== id) return undefined;
+  return /^tree \w+\n((?:parent \w+\n)*)/.exec(commit.bytes.toString("latin1"))?.[1]?.match(/\w{40,}/g) ?? [];
+}

@@ -44,14 +44,13 @@ export interface SizedEntry extends TreeEntry {
   readonly size: number;
 }
 
-/** The entries of a tree object that have a name, in any letter case. Each is `<mode> <name>\0<id>`. */
-function entriesNamed({ id, bytes }: GitObject, name: string): TreeEntry[] {
+/** The entries of a tree object, each stored as `<mode> <name>\0<id>`. A folder's mode has no leading zero here. */
+export function entriesOf({ id, bytes }: GitObject): TreeEntry[] {
   const entries: TreeEntry[] = [];
   for (let start = 0, end = bytes.indexOf(0); end > 0; end = bytes.indexOf(0, start)) {
-    const space = bytes.indexOf(" ", start);
+    const space = bytes.indexOf(0x20, start);
     const [path, next] = [bytes.toString("utf8", space + 1, end), end + 1 + id.length / 2];
-    if (path.toLowerCase() === name)
-      entries.push({ mode: bytes.toString("utf8", start, space), id: bytes.toString("hex", end + 1, next), path });
+    entries.push({ mode: bytes.toString("utf8", start, space), id: bytes.toString("hex", end + 1, next), path });
     start = next;
   }
   return entries;
@@ -60,7 +59,7 @@ function entriesNamed({ id, bytes }: GitObject, name: string): TreeEntry[] {
 /** The entries of a tree's root that have a name, in any letter case. */
 export async function rootEntriesNamed(git: Git, treeish: string, name: string): Promise<SizedEntry[]> {
   const root = await presentObject(git, `${treeish}^{tree}`, "contents");
-  const [entry, ...others] = root ? entriesNamed(root, name) : [];
+  const [entry, ...others] = root ? entriesOf(root).filter(({ path }) => path.toLowerCase() === name) : [];
   const blob = entry?.mode === "100644" && others.length === 0 && (await presentObject(git, entry.id, "info"));
   if (blob) return [{ ...entry, size: blob.size }];
   // Anything but one plain file is rare, and git knows best how to read its mode.

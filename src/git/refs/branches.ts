@@ -1,4 +1,4 @@
-import type { Git } from "../git.ts";
+import type { Dismiss, Git } from "../git.ts";
 import { PATIENT } from "../history/history.ts";
 
 /** The tip of each local branch that a pattern of `git for-each-ref` names. */
@@ -19,9 +19,14 @@ export async function createBranch(git: Git, branch: string, commit: string): Pr
   await git.run(["update-ref", "-m", "slipway: start", `refs/heads/${branch}`, commit, ""], { config: PATIENT });
 }
 
+const DELETE_BRANCH = ["update-ref", "--stdin", "-z"];
+
+/** Starts the git of the next `deleteBranchAt` now. */
+export const prepareBranchDeletion = (git: Git): Dismiss => git.standBy(DELETE_BRANCH, { config: PATIENT });
+
 /** Leaves a branch that is no longer at `tip`. */
 export async function deleteBranchAt(git: Git, branch: string, tip: string): Promise<void> {
-  await git.attempt(["update-ref", "-d", `refs/heads/${branch}`, tip], { config: PATIENT });
+  await git.attempt(DELETE_BRANCH, { input: `delete refs/heads/${branch}\0${tip}\0`, config: PATIENT });
 }
 
 /** Whether a branch is a symbolic ref, here or on the remote. Git deletes the branch behind one. */

@@ -54,16 +54,21 @@ export interface PinRequest {
   head: string | null;
   branch: string;
   branchTip: string | null;
+  /** A scan has just found nothing staged, so the index need not be read again. */
+  isClean?: boolean;
 }
 
 /**
  * Saves from `git gc` all that only a worktree's git dir and its branch hold. `<prefix>/rest` is one commit whose
  * parents are the commits that HEAD does not reach, and whose tree holds the staged blobs.
  */
-export async function pinWorktree(git: Git, { prefix, worktree, head, branch, branchTip }: PinRequest): Promise<void> {
+export async function pinWorktree(git: Git, request: PinRequest): Promise<void> {
+  const { prefix, worktree, head, branch, branchTip, isClean } = request;
   const [parents, blobs] = await Promise.all([
     commitsOutside(git, [...namedCommits(worktree, branch), ...(branchTip ? [branchTip] : [])], head),
-    readText(join(gitDirOf(worktree), "HEAD")) ? stagedBlobs(git.at({ gitDir: gitDirOf(worktree) }), head) : [],
+    !isClean && readText(join(gitDirOf(worktree), "HEAD"))
+      ? stagedBlobs(git.at({ gitDir: gitDirOf(worktree) }), head)
+      : [],
   ]);
   const refs: Record<string, string> = head ? { [`${prefix}/head`]: head } : {};
   if (parents.length + blobs.length > 0) {

@@ -16,7 +16,8 @@ export interface Watch {
 export interface ProgramOptions {
   env: Environment;
   cwd?: string;
-  input?: string | Buffer;
+  /** A promise lets the program start before its input is known. It must not reject. */
+  input?: string | Buffer | Promise<string | Buffer>;
   timeoutMs?: number;
   watch?: Watch;
 }
@@ -67,7 +68,9 @@ export function runProgram(program: string, args: readonly string[], options: Pr
     child.stdout?.on("data", (chunk: Buffer) => out.push(chunk));
     child.stderr?.on("data", (chunk: Buffer) => err.push(chunk));
     // A program may exit without reading its input; its status tells the story.
-    child.stdin?.on("error", ignore("the program closed its input")).end(input);
+    const stdin = child.stdin?.on("error", ignore("the program closed its input"));
+    if (input instanceof Promise) void input.then((late) => stdin?.end(late));
+    else stdin?.end(input);
     child.on("error", (error) => {
       clearTimeout(timer);
       clearInterval(looks);

@@ -1,5 +1,7 @@
-import { readStatus } from "../../git/checkout/status.ts";
-import { gitIn } from "../../git/checkout/worktrees.ts";
+import { checkoutMark, readStatus } from "../../git/checkout/status.ts";
+import { gitDirOf, gitIn } from "../../git/checkout/worktrees.ts";
+import { prepareRefUpdate } from "../../git/history/history.ts";
+import { prepareBranchDeletion } from "../../git/refs/branches.ts";
 import { refusal, type SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { knownTip } from "../../rigs/canonical.ts";
@@ -33,6 +35,32 @@ async function notLanded(binding: Binding, workspace: Workspace, heads: Heads): 
   return openSubmission(binding, workspace) ?? unlandedWork(binding, workspace, [heads.head, heads.branchTip], tips);
 }
 
+async function removeUnlessNeeded(binding: Binding, workspace: Workspace, force = false): Promise<Kept> {
+  const gitDir = gitDirOf(worktreeOf(binding, workspace));
+  const scanned = force || isMissing(workspace) ? undefined : checkoutMark(gitDir);
+  // The dirty check takes longest, so all else runs beside it.
+  const checking = force ? undefined : dirt(binding, workspace);
+  const reading = readHeads(binding, workspace);
+  const standing = [prepareRefUpdate(binding.git), prepareBranchDeletion(binding.git)];
+  try {
+    const [dirty, heads, unlanded, inUse] = await Promise.all([
+      checking,
+      reading,
+      force ? undefined : reading.then((read) => notLanded(binding, workspace, read)),
+      liveProcess(binding, workspace, "exempt"),
+    ]);
+    const obstacle = inUse ?? dirty ?? unlanded;
+    if (obstacle) throw obstacle;
+    if (openSubmission(binding, workspace))
+      binding.host.warn(
+        "Its submission stays in the queue. `slipway status` shows it, and `slipway withdraw` ends it.",
+      );
+    return await keep(binding, workspace, heads, scanned === checkoutMark(gitDir));
+  } finally {
+    for (const dismiss of standing) dismiss();
+  }
+}
+
 /** Removes a workspace and its branch, and keeps both for `restore`. */
 export async function finishWorkspace(
   binding: Binding,
@@ -51,22 +79,7 @@ export async function finishWorkspace(
     if (problem?.code === "workspace_moved") throw problem;
     const foreign = foreignCheckout(binding, workspace);
     if (foreign) throw foreign;
-    // The dirty check takes longest, so all else runs beside it.
-    const checking = force ? undefined : dirt(binding, workspace);
-    const reading = readHeads(binding, workspace);
-    const [dirty, heads, unlanded, inUse] = await Promise.all([
-      checking,
-      reading,
-      force ? undefined : reading.then((read) => notLanded(binding, workspace, read)),
-      liveProcess(binding, workspace, "exempt"),
-    ]);
-    const obstacle = inUse ?? dirty ?? unlanded;
-    if (obstacle) throw obstacle;
-    if (openSubmission(binding, workspace))
-      binding.host.warn(
-        "Its submission stays in the queue. `slipway status` shows it, and `slipway withdraw` ends it.",
-      );
-    return keep(binding, workspace, heads);
+    return removeUnlessNeeded(binding, workspace, force);
   });
   requestChores(binding.host);
   return kept;

@@ -71,7 +71,7 @@ export async function abandonRemoval({ host, git }: Binding, workspace: Workspac
 }
 
 /** Removes a workspace, and deletes nothing of it. The caller holds the item's lock. */
-export async function keep(binding: Binding, workspace: Workspace, heads: Heads): Promise<Kept> {
+export async function keep(binding: Binding, workspace: Workspace, heads: Heads, isClean = false): Promise<Kept> {
   const { host, git, gitDir } = binding;
   const { id, rigId, item, path, branch } = workspace;
   const folder = keptFolder(host, workspace);
@@ -91,7 +91,13 @@ export async function keep(binding: Binding, workspace: Workspace, heads: Heads)
     });
   });
   try {
-    await pinWorktree(git, { ...heads, prefix: pinsOf(kept), worktree: worktreeOf(binding, workspace), branch });
+    await pinWorktree(git, {
+      ...heads,
+      prefix: pinsOf(kept),
+      worktree: worktreeOf(binding, workspace),
+      branch,
+      isClean,
+    });
     makeFolder(folder);
     if (isMissing(workspace)) makeFolder(kept.files);
     else kept = moveAside(binding, kept, "files", path, join(dirname(path), `.${workspace.worktree}-kept`));

@@ -58,7 +58,7 @@ test("after a kill at each step of start, finish and restore, the next command c
   await world.ok(shop.path, "start", "a");
   expectWhole();
   for (const pattern of ["for-each-ref*", "update-ref?-m*", "update-ref?--stdin"]) {
-    await kill("update-ref?-d*", "finish", "a", "--force");
+    await kill("update-ref?--stdin?-z", "finish", "a", "--force");
     await world.ok(shop.path, "finish", "a");
     await kill(pattern, "restore", "a");
     await world.ok(shop.path, "restore", "a");
