@@ -1,10 +1,10 @@
 // The installation root answers for Slipway's own version and staleness, and for nothing else.
 
-import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { logIgnored } from "./debug.ts";
 import { readText, unlessMissing } from "./files/files.ts";
+import { nodeCrypto } from "./values/crypto.ts";
 
 export interface Implementation {
   readonly kind: "checkout" | "package";
@@ -44,7 +44,8 @@ function checkoutHead(root: string): string | undefined {
 export function readImplementation(entry: string): Implementation {
   const root = dirname(dirname(entry));
   const { name, version } = readManifest(root);
-  const build = unlessMissing(() => createHash("sha256").update(readFileSync(entry)).digest("hex")) ?? null;
+  const build =
+    unlessMissing(() => nodeCrypto().createHash("sha256").update(readFileSync(entry)).digest("hex")) ?? null;
   const commit = name === "slipway" ? checkoutHead(root) : undefined;
   return { kind: commit ? "checkout" : "package", version: String(version ?? "0"), build, head: commit ?? build };
 }

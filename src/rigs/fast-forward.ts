@@ -101,9 +101,10 @@ const isCurrent = ({ gitDir }: Binding, { mark, endedAt }: Look): boolean =>
 const looksAhead = new Map<string, Promise<Look | undefined>>();
 
 /** Scans the rig's files beside a check, for the move that will follow if that passes soon. */
-export function lookAhead(binding: Binding): void {
+export async function lookAhead(binding: Binding): Promise<void> {
   if (!looksAhead.has(binding.gitDir))
     looksAhead.set(binding.gitDir, lookAt(binding).catch(ignore("the move looks for itself")));
+  await looksAhead.get(binding.gitDir);
 }
 
 /** Only a look that found nothing in the way is used again. Hold `headLock`. */

@@ -167,7 +167,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       send({ kind: "recorded", id, run, trialId });
     };
     const what = { target, commit, tree, policies: policiesOf(candidate), size: members.length, planBuiltIns };
-    if (branch === target.binding.rig.branch) lookAhead(target.binding);
+    if (branch === target.binding.rig.branch) void lookAhead(target.binding);
     const judgement = await judge({ ...what, submissionId: id, purpose: "candidate", signal, onTrial });
     return { kind: "judged", id, run, judgement };
   }

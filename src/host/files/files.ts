@@ -1,5 +1,3 @@
-import { randomBytes } from "node:crypto";
-
 import {
   closeSync,
   mkdirSync,
@@ -12,9 +10,9 @@ import {
   statfsSync,
   writeFileSync,
 } from "node:fs";
-
 import { basename, dirname, join, resolve } from "node:path";
 import { errorCode } from "../errors.ts";
+import { nodeCrypto } from "../values/crypto.ts";
 
 const isMissing = (error: unknown): boolean => ["ENOENT", "ENOTDIR"].includes(errorCode(error) ?? "");
 
@@ -64,7 +62,7 @@ export function isDiskFull(folder: string): boolean {
   return disk !== undefined && disk.blocks > 0 && disk.bavail * disk.bsize < 1024 * 1024;
 }
 
-export const uniqueName = (): string => randomBytes(6).toString("hex");
+export const uniqueName = (): string => nodeCrypto().randomBytes(6).toString("hex");
 
 export function makeFolder(path: string): string {
   mkdirSync(path, { recursive: true });

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
+import { nodeCrypto } from "./crypto.ts";
 
 const escapeCharacter = (character: string): string =>
   JSON.stringify(character).length > 3 && character < " "
@@ -44,7 +44,8 @@ export const plural = (count: number, noun: string): string => `${count} ${noun}
 export const shortSha = (sha: string): string => sha.slice(0, 10);
 
 /** A stable name for any JSON value. */
-export const digest = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+export const digest = (value: unknown): string =>
+  nodeCrypto().createHash("sha256").update(JSON.stringify(value)).digest("hex");
 
 /** The first few of a list, for a message. */
 export const someOf = (names: readonly string[]): string =>
