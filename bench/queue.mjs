@@ -4,7 +4,7 @@ import { commitStream, range } from "./repository.mjs";
 /** Makes branches of the rig that each add one file. */
 export function makeBranches(machine, total, fileOf = (n) => `changes/${n}`) {
   const tip = machine.git(machine.canonical, "rev-parse", "main");
-  const branches = range(total).map((n) => `change-${n}`);
+  const branches = range(total).map((n) => `change-${tip.slice(0, 8)}-${n}`);
   const commits = branches.map((branch, n) => commitStream(branch, { [fileOf(n)]: `${n}\n` }, tip));
   machine.importInto(machine.path, commits.join(""));
   return branches;

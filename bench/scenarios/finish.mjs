@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { interleave, speedRow, timed } from "../measure.mjs";
 import { range } from "../repository.mjs";
 
-export async function finish({ machine, samples }) {
+export async function finish({ machine, samples: few }) {
+  const samples = 3 * few;
   const { root, git, slipway, settle, plainClone } = machine();
   const { clone } = plainClone();
   const ours = range(samples).map((n) => slipway("start", `item-${n}`));

@@ -21,7 +21,7 @@ export async function gc({ machine, samples, size }: Bench) {
   }
   const total = 6 * size.workspaces;
   const fewer = Math.ceil(total / 10);
-  const [many, few] = await interleave(samples, [total, fewer].map(dryRun));
+  const [many, few] = await interleave(3 * samples, [total, fewer].map(dryRun));
   return [
     {
       work: `\`gc --dry-run\`, ${total} workspaces`,

@@ -13,6 +13,7 @@ import { start, startCache, startCold } from "./start.mjs";
 import { version } from "./version.mjs";
 
 register("./load-typescript.mjs", import.meta.url);
+const { drain } = await import("./drain.ts");
 const { gc } = await import("./gc.ts");
 const { waiting } = await import("./waiting.ts");
 
@@ -24,6 +25,7 @@ export const SCENARIOS = {
   finish,
   gc,
   land,
+  drain,
   batch,
   "batch-bad": batchBad,
   "long-queue": longQueue,

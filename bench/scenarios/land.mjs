@@ -10,7 +10,7 @@ const NO_SPARES = "[workspaces]\nspares = 0\n";
 const arrived = (git, remote, n) => () => assert.equal(git(remote, "show", `main:change-${n}`), String(n));
 
 /** Gives a side that commits one file in a workspace, and times its landing. */
-function throughGate({ git, slipway, json, canonical, settle }) {
+export function throughGate({ git, slipway, json, canonical, settle }) {
   const path = slipway("start", "item");
   return async (n) => {
     writeFileSync(join(path, `change-${n}`), `${n}\n`);
@@ -48,7 +48,7 @@ async function measure(samples, machines, cached) {
 }
 
 export async function land({ machine, samples }) {
-  return [speedRow("`land`, warm", BASELINE, await measure(samples, [machine()]), { faster: 6 })];
+  return [speedRow("`land`, warm", BASELINE, await measure(3 * samples, [machine()]), { faster: 6 })];
 }
 
 export async function landCache({ machine, samples, size }) {

@@ -1,5 +1,10 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { logIgnored } from "../host/debug.ts";
+import { readText, realPath } from "../host/files/files.ts";
 import type { Environment } from "../host/host.ts";
 import { findProgram } from "../host/processes/subprocess.ts";
+import { gitDirAt } from "./checkout/worktrees.ts";
 import { type GitConfig, inertDrivers, readConfig } from "./config.ts";
 import { Git, type GitLocation, gitWords } from "./git.ts";
 
@@ -28,6 +33,20 @@ export async function findCheckout(env: Environment, folder: string): Promise<Ch
   const args = ["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-toplevel"];
   const [gitDir, commonDir, root] = (await new Git(env, { cwd: folder }).attempt(args)).stdout.split("\n");
   return gitDir && commonDir ? { root: root || undefined, gitDir, commonDir } : undefined;
+}
+
+/** As `findCheckout` and with no process, for the top folder of a whole checkout. It heeds no setting of git's. */
+export function checkoutAtTop(folder: string): Checkout | undefined {
+  try {
+    const [root, gitDir] = [realPath(folder), gitDirAt(folder)];
+    const commonDir = realPath(resolve(gitDir, readText(join(gitDir, "commondir"))?.trimEnd() ?? "."));
+    const hasHead = /^(ref: refs\/|[0-9a-f]{40})/.test(readText(join(gitDir, "HEAD")) ?? "");
+    const isWhole = hasHead && ["objects", "refs"].every((name) => existsSync(join(commonDir, name)));
+    return isWhole ? { root, gitDir, commonDir } : undefined;
+  } catch (error) {
+    logIgnored("git is asked about the folder", error);
+    return undefined;
+  }
 }
 
 export const whyNoRepository = async (git: Git): Promise<string> => gitWords(await git.attempt(["rev-parse"]));

@@ -89,7 +89,7 @@ interface Look {
   readonly endedAt: number;
 }
 
-async function lookAt({ git, gitDir }: Binding): Promise<Look> {
+async function lookAt({ git, gitDir }: Pick<Binding, "git" | "gitDir">): Promise<Look> {
   const mark = checkoutMark(gitDir);
   return { mark, status: await readStatus(git), endedAt: performance.now() };
 }
@@ -101,10 +101,12 @@ const isCurrent = ({ gitDir }: Binding, { mark, endedAt }: Look): boolean =>
 const looksAhead = new Map<string, Promise<Look | undefined>>();
 
 /** Scans the rig's files beside a check, for the move that will follow if that passes soon. */
-export async function lookAhead(binding: Binding): Promise<void> {
-  if (!looksAhead.has(binding.gitDir))
-    looksAhead.set(binding.gitDir, lookAt(binding).catch(ignore("the move looks for itself")));
-  await looksAhead.get(binding.gitDir);
+export async function lookAhead({ git, gitDir }: Binding): Promise<void> {
+  // Git would start up to 20 threads, which crowd the check out.
+  const alone = git.at(git.location, { "core.preloadIndex": "false" });
+  if (!looksAhead.has(gitDir))
+    looksAhead.set(gitDir, lookAt({ git: alone, gitDir }).catch(ignore("the move looks for itself")));
+  await looksAhead.get(gitDir);
 }
 
 /** Only a look that found nothing in the way is used again. Hold `headLock`. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readConfig, remotesOf } from "../git/config.ts";
 import { Git } from "../git/git.ts";
-import { type Checkout, findCheckout } from "../git/repository.ts";
+import { type Checkout, checkoutAtTop, findCheckout } from "../git/repository.ts";
 import { refusal } from "../host/errors.ts";
 import { realPath } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
@@ -26,14 +26,17 @@ const knownRigs = (host: Host): Rig[] => (hasRecords(host) ? allRigs(host) : [])
 
 /** Finds the rigs that a folder belongs to by its git dir or its remotes, never by its name. */
 export async function locate(host: Host, folder: string): Promise<Location | undefined> {
-  // The database opens while git runs.
-  const [checkout, rigs] = await Promise.all([findCheckout(host.env, folder), Promise.resolve(host).then(knownRigs)]);
+  const rigs = knownRigs(host);
+  const ownerOf = ({ commonDir }: Checkout): Rig | undefined =>
+    rigs.find(({ path }) => realPath(join(path, ".git")) === realPath(commonDir));
+  // Most commands run at the top of a rig or a workspace, where git need not be started to search.
+  const top = checkoutAtTop(folder);
+  const checkout = top && ownerOf(top) ? top : await findCheckout(host.env, folder);
   if (!checkout) return undefined;
-  const commonDir = realPath(checkout.commonDir);
-  const owner = rigs.find(({ path }) => realPath(join(path, ".git")) === commonDir);
+  const owner = ownerOf(checkout);
   if (owner) return { checkout, sharesRig: true, rigs: [owner] };
   const remotes = remotesOf(await readConfig(new Git(host.env, { gitDir: checkout.gitDir })));
-  const identities = remotes.map(({ url }) => identityOf(url, checkout.root ?? commonDir));
+  const identities = remotes.map(({ url }) => identityOf(url, checkout.root ?? realPath(checkout.commonDir)));
   return { checkout, sharesRig: false, rigs: rigs.filter(({ identity }) => identities.includes(identity)) };
 }
 

@@ -93,7 +93,7 @@ export async function checkOutIndex(git: Git): Promise<void> {
 }
 
 /** The git dir that a folder's `.git` is or names. */
-function gitDirAt(folder: string): string {
+export function gitDirAt(folder: string): string {
   const file = join(folder, ".git");
   const isFile = unlessMissing(() => statSync(file))?.isFile();
   return realPath(isFile ? resolve(folder, readText(file)?.replace(/^gitdir: |\s+$/g, "") ?? "") : file);
