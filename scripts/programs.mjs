@@ -10,6 +10,7 @@ import { delimiter, join } from "node:path";
 export const PROGRAMS = [
   { program: "git", goals: ["start", "test"] },
   { program: "bwrap", goals: ["start", "test"], package: "bubblewrap", platform: "linux" },
+  { program: "strace", goals: ["start", "test"], platform: "linux" },
   { program: "unshare", goals: ["test"], package: "util-linux", platform: "linux" },
   { program: "socat", goals: ["test"] },
   { program: "rg", goals: ["test"], package: "ripgrep" },

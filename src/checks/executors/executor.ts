@@ -62,6 +62,8 @@ export interface StepOptions {
   /** Standard input, which is otherwise empty. A step need not read it. */
   readonly input?: string | Readable;
   readonly signal?: AbortSignal;
+  /** Runs the step under the tracer, and gets the stream for `openTrace`. Ask `whyNoTrace` first. */
+  readonly trace?: (chunk: Buffer) => void;
 }
 
 /** Runs one step to its end. No process of the step is left when it resolves, but see `spendsPlaces`. */
@@ -95,6 +97,8 @@ export interface Executor {
   readonly lacksLoopback?: boolean;
   /** Set when a process can outlive its step and still write to the place, so no other candidate may get that. */
   readonly spendsPlaces?: boolean;
+  /** Why steps cannot be traced on this host, or `undefined` when they can. Absent: this executor never traces. */
+  whyNoTrace?(): Promise<string | undefined>;
   /** Throws a fault when it cannot enforce what the step says. There is no silent downgrade. */
   admit(step: Step): void;
   open(stage: Stage): Promise<RunStep>;

@@ -11,7 +11,8 @@ import { submoduleMounts } from "./submodule-mounts.ts";
 
 export const PLACE = "/slipway/place";
 export const PROXY = "/slipway/proxy";
-const GIT = "/slipway/git";
+export const GIT = "/slipway/git";
+export const OBJECTS = "/slipway/objects";
 export const INSIDE: PrivatePaths = { home: "/slipway/home", tmp: "/tmp", npmrc: "/slipway/npmrc" };
 
 export async function gitArguments(
@@ -24,7 +25,7 @@ export async function gitArguments(
   if (!gitDir) return [];
   const { git, config, gitDir: commonDir } = sandbox.binding;
   const sources = objectFolders(commonDir).filter((source) => existsSync(source));
-  const inside = (index: number): string => `/slipway/objects/${index}`;
+  const inside = (index: number): string => `${OBJECTS}/${index}`;
   const folder = join(stage.scratch, "git");
   await writeGitView(git, config, {
     ...stage,

@@ -31,7 +31,8 @@ export interface Supervision extends StepOptions {
   readonly scratch: string;
   /** Where to find the host's own programs. */
   readonly path: string;
-  start(stdio: Stdio): Started;
+  /** `trace` is the pipe for the tracer, when the step has one. */
+  start(stdio: Stdio, trace?: number): Started;
 }
 
 /** How long to wait for the end of the output, which a process that left an unconfined step can hold open. */
@@ -64,9 +65,10 @@ async function openPipe({ scratch, path: programs }: Supervision, listener: Step
 }
 
 /** Text comes as a file, which a step can also open as /dev/stdin, or leave unread. */
-function startWithInput({ input, scratch, start }: Supervision, stdout: number, stderr: number): Started {
+function startWithInput(supervision: Supervision, stdout: number, stderr: number, trace?: number): Started {
+  const { input, scratch, start } = supervision;
   if (typeof input !== "string") {
-    const started = start([input ? "pipe" : "ignore", stdout, stderr]);
+    const started = start([input ? "pipe" : "ignore", stdout, stderr], trace);
     // A step may exit without reading; its status tells the story.
     if (started.child.stdin) input?.pipe(started.child.stdin.on("error", ignore("the step closed its input")));
     return started;
@@ -76,7 +78,7 @@ function startWithInput({ input, scratch, start }: Supervision, stdout: number, 
   const file = openSync(path, "r");
   try {
     rmSync(path);
-    return start([file, stdout, stderr]);
+    return start([file, stdout, stderr], trace);
   } finally {
     closeSync(file);
   }
@@ -119,12 +121,15 @@ export async function supervise(supervision: Supervision): Promise<StepResult> {
   try {
     const output = await openPipe(supervision, supervision.output);
     let stdout: Pipe | undefined;
+    let trace: Pipe | undefined;
     try {
       stdout = supervision.stdout && (await openPipe(supervision, supervision.stdout));
+      trace = supervision.trace && (await openPipe(supervision, supervision.trace));
       if (supervision.signal?.aborted) return { kind: "cancelled" };
-      return await watch(startWithInput(supervision, (stdout ?? output).writer, output.writer), supervision);
+      const started = startWithInput(supervision, (stdout ?? output).writer, output.writer, trace?.writer);
+      return await watch(started, supervision);
     } finally {
-      await Promise.all([output.close(), stdout?.close()]);
+      await Promise.all([output.close(), stdout?.close(), trace?.close()]);
     }
   } catch (error) {
     return { kind: "lost", reason: explain(error).message };

@@ -2,6 +2,8 @@
 import { spawn } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Writable } from "node:stream";
+import { ignore } from "../../../host/debug.ts";
 import { makeFolder } from "../../../host/files/files.ts";
 import { scratchPath } from "../../../host/files/scratch.ts";
 import { deleteFolders } from "../../../host/files/trash.ts";
@@ -10,6 +12,7 @@ import { kill } from "../../../host/processes/own-processes.ts";
 import { findProgram, runProgram } from "../../../host/processes/subprocess.ts";
 import { MINUTE } from "../../../host/values/duration.ts";
 import { clip } from "../../../host/values/text.ts";
+import { refusedCalls, straceArguments } from "../../trace/strace.ts";
 import type { Overlay } from "../executor.ts";
 import { mountArguments } from "../mounts.ts";
 import { complaintOf, type Started, type Stdio } from "../supervise.ts";
@@ -39,19 +42,36 @@ export const overlayArguments = (folder: string, overlay: Overlay, at: string): 
  * A shell is process 1, in place of bubblewrap's own. Bubblewrap then exits only when the kernel has ended
  * every process of the step and released its overlay, which the next step mounts again.
  * Descriptor 2 is for bubblewrap's own complaints, so the step's standard error arrives as 4.
+ * 5 is the tracer's pipe, which is closed before anything of the step's runs.
  */
-const INIT = 'exec 2>&4 4>&-; /bin/sh -c -- "$1"; exit $?';
+const INIT = 'exec 2>&4 4>&- 5>&-; /bin/sh -c -- "$1"; exit $?';
+
+/** Strace stays outside the sandbox, where the step can neither see nor signal it. */
+export interface Tracer {
+  readonly program: string;
+  readonly pipe: number;
+}
 
 /** Variables travel in the environment, where other users cannot read them as they can arguments. */
-export function startSandbox(program: string, args: string[], run: string, env: Environment, stdio: Stdio): Started {
+export function startSandbox(
+  program: string,
+  args: string[],
+  run: string,
+  env: Environment,
+  stdio: Stdio,
+  tracer?: Tracer,
+): Started {
   const [stdin, stdout, stderr] = stdio;
   const command = [...args, "--as-pid-1", "--json-status-fd", "3", "--", "/bin/sh", "-c", INIT, "sh", run];
-  const child = spawn(program, command, {
+  const words = tracer ? [...straceArguments("/proc/self/fd/5"), program, "--seccomp", "6", ...command] : command;
+  const child = spawn(tracer?.program ?? program, words, {
     env,
     cwd: "/",
     detached: true,
-    stdio: [stdin, stdout, "pipe", "pipe", stderr],
+    stdio: [stdin, stdout, "pipe", "pipe", stderr, ...(tracer ? [tracer.pipe, "pipe" as const] : [])],
   });
+  const filter = child.stdio.at(6);
+  if (filter instanceof Writable) filter.on("error", ignore("bubblewrap did not start")).end(refusedCalls());
   const complaint = complaintOf(child);
   let [reports, isStopping] = ["", false];
   const reported = (key: string): string | undefined => new RegExp(`"${key}": *(\\d+)\\D`).exec(reports)?.[1];

@@ -15,10 +15,11 @@ import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { mountArguments, TEMPORARY } from "../mounts.ts";
 import { readOnlyFiles, sightOf } from "../sight.ts";
 import { makePrivatePaths, stageFile, stepEnvironment } from "../step-environment.ts";
-import { type Stdio, supervise } from "../supervise.ts";
+import type { Stdio } from "../supervise.ts";
 import { generatedEtc, RESOLVER_FILES, USER } from "../system.ts";
-import { type Bubblewrap, CONFINEMENT, overlayArguments, startSandbox } from "./bubblewrap.ts";
+import { type Bubblewrap, CONFINEMENT, overlayArguments, startSandbox, type Tracer } from "./bubblewrap.ts";
 import { withProcessLimit } from "./process-limit.ts";
+import { superviseSandbox, whyNoTrace } from "./tracing.ts";
 
 interface Sandbox {
   readonly binding: Binding;
@@ -80,8 +81,9 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
     };
     const command = proxy ? withBridge(step.run, [process.execPath], PROXY) : step.run;
     const run = withProcessLimit(command, sandbox.processes);
-    const start = (stdio: Stdio) => startSandbox(bubblewrap.program, argumentsFor(step, proxy), run, env, stdio);
-    return supervise({ ...options, step, scratch: stage.scratch, path: recorded.path, start });
+    const start = (stdio: Stdio, tracer?: Tracer) =>
+      startSandbox(bubblewrap.program, argumentsFor(step, proxy), run, env, stdio, tracer);
+    return superviseSandbox({ ...options, step, scratch: stage.scratch, path: recorded.path }, start);
   }
 
   return proxyingLists(recorded.network, stage.scratch, launch);
@@ -103,6 +105,7 @@ export function sandboxExecutor(
     grants: digest([recorded, granted]),
     secrets: secretsOf(recorded),
     sealed: granted.length === 0,
+    whyNoTrace: () => whyNoTrace(binding.host, bubblewrap.program, recorded.path),
     admit() {},
     open: (stage) => openStage({ binding, recorded, bubblewrap, granted, processes }, stage),
   };
