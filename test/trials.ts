@@ -1,9 +1,12 @@
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { promoteCaches } from "../src/checks/caches/promote.ts";
 import { chooseExecutor } from "../src/checks/executors/choose.ts";
 import { parsePolicy } from "../src/checks/policy/policy.ts";
 import { runTrial } from "../src/checks/trial.ts";
+import { runOrReuse } from "../src/checks/verdicts/reuse.ts";
 import { listFolder } from "../src/host/files/files.ts";
+import { DAY } from "../src/host/values/duration.ts";
 import { bind } from "../src/rigs/binding.ts";
 import { loadSettings } from "../src/settings/settings.ts";
 import { rigByName } from "../src/store/repositories/rigs.ts";
@@ -32,10 +35,9 @@ export async function createTrials(files = {}, settings = "") {
 
   const binding = () => bind(host, record);
 
-  /** The result of a trial, with the `output` of all its runs. */
-  async function trial(source, commit = base, more = {}) {
+  async function attempt(run, source, commit = base, more = {}) {
     const bound = await binding();
-    const result = await runTrial({
+    const result = await run({
       binding: bound,
       executor: await chooseExecutor(bound, await loadSettings(host)),
       policy: await parsePolicy(source),
@@ -50,6 +52,16 @@ export async function createTrials(files = {}, settings = "") {
     return { ...result, output: result.runs.map(({ log }) => (log ? readFileSync(log, "utf8") : "")).join("") };
   }
 
+  /** The result of a trial, with the `output` of all its runs. */
+  const trial = (...args) => attempt(runTrial, ...args);
+
+  /** As `trial`, with the passes of earlier ones. `ran` has the reason for each step that ran. */
+  async function reusing(...args) {
+    const result = await attempt((request) => runOrReuse(request, { maxAgeMs: DAY, caches: true }), ...args);
+    const runs = result.runs.filter(({ verdict }) => !["reused", "skipped"].includes(verdict));
+    return { ...result, ran: Object.fromEntries(runs.map(({ step, reason }) => [step, reason])) };
+  }
+
   /** What a command that must pass prints. */
   async function shell(run, commit = base) {
     const { outcome, output } = await trial(policy(run), commit);
@@ -57,7 +69,17 @@ export async function createTrials(files = {}, settings = "") {
     return output;
   }
 
+  /** As a landing of that commit would. */
+  const saveCachesOf = async (commit) =>
+    promoteCaches(await binding(), "main", world.git(rig.path, "rev-parse", `${commit}^{tree}`));
+
   const folder = join(host.paths.places, String(record.id));
   const places = () => listFolder(folder).map((name) => join(folder, name));
-  return { world, rig, host, record, base, binding, candidate, trial, shell, places };
+  return { world, rig, host, record, base, binding, candidate, trial, reusing, saveCachesOf, shell, places };
 }
+
+/** A `[[check]]` with more keys. */
+export const check = (name, run, keys = {}) =>
+  `[[check]]\n${Object.entries({ name, run, ...keys })
+    .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
+    .join("")}`;

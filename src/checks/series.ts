@@ -10,7 +10,8 @@ import type { Executor } from "./executors/executor.ts";
 import { executorFor } from "./executors/for-policy.ts";
 import type { Policy } from "./policy/types.ts";
 import type { Outcome, TrialRequest } from "./trial-types.ts";
-import { KEEP_VERDICTS_MS, type Reuse, runOrReuse, type Trial } from "./verdicts/reuse.ts";
+import { KEEP_VERDICTS_MS, type Reuse } from "./verdicts/history.ts";
+import { reuseAll, runOrReuse, type Trial } from "./verdicts/reuse.ts";
 
 export interface Series extends Omit<TrialRequest, "executor" | "policy" | "keepCaches"> {
   /**
@@ -65,6 +66,17 @@ export async function runSeries(series: Series, { parts }: Plan): Promise<Trial[
     const trial = await runOrReuse({ ...series, policy, executor, logFolder }, reuseOf(series, policy, executor));
     trials.push(trial);
     if (trial.outcome.kind !== "passed") break;
+  }
+  return trials;
+}
+
+/** What `runSeries` would give, when it would run nothing. */
+export async function proveSeries(series: Series, { parts }: Plan): Promise<Trial[] | undefined> {
+  const trials: Trial[] = [];
+  for (const { policy, executor } of parts) {
+    const trial = await reuseAll({ ...series, policy, executor }, reuseOf(series, policy, executor));
+    if (!trial) return undefined;
+    trials.push(trial);
   }
   return trials;
 }

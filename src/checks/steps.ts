@@ -1,14 +1,17 @@
 // The steps of a policy, one after another, in a place that is ready.
 import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { UnusableTree } from "../git/checkout/unusable-tree.ts";
 import type { FileChange } from "../git/objects/snapshots.ts";
-import { clip } from "../host/values/text.ts";
+import { EXIT, explain, SlipwayError } from "../host/errors.ts";
+import { clip, printable } from "../host/values/text.ts";
 import type { Run } from "../store/queue/trials.ts";
 import { type Slot, standInForToolchain } from "./caches/restore.ts";
 import type { RunStep, Stage } from "./executors/executor.ts";
 import { openRunLog, type RunLog } from "./output/run-log.ts";
 import { maskingOutput, maskText } from "./output/secrets.ts";
 import { commandOf, type Ended, outcomeOf } from "./output/step-outcome.ts";
-import { type Check, type Performed, type PolicyStep, TOOLCHAIN } from "./policy/types.ts";
+import { CHECKOUT, type Check, type Performed, type PolicyStep, TOOLCHAIN } from "./policy/types.ts";
 import { countOf, diffForCard, keepRewrite, namesOf, partByWrites } from "./rewrites/rewrite.ts";
 import { type Changes, type Watch, watchFiles } from "./rewrites/watch.ts";
 import { type Outcome, SUMMARY_BYTES, type TrialRequest } from "./trial-types.ts";
@@ -51,11 +54,33 @@ interface Ready {
   readonly watch: Watch;
 }
 
-export function stepsOf({ policy, until }: TrialRequest): NamedStep[] {
+export function stepsOf({ policy, only }: TrialRequest): NamedStep[] {
   const toolchain = policy.toolchain ? [{ ...policy.toolchain, name: TOOLCHAIN, retries: 0 }] : [];
-  if (until === TOOLCHAIN) return toolchain;
-  const last = policy.checks.findIndex(({ name }) => name === until);
-  return [...toolchain, ...(last < 0 ? policy.checks : policy.checks.slice(0, last + 1))];
+  const last = policy.checks.findLastIndex(({ name }) => only?.includes(name) ?? true);
+  return [...toolchain, ...policy.checks.slice(0, last + 1)];
+}
+
+export function logNames(folder: string): Trial["nextLog"] {
+  let count = 0;
+  return (step) => join(folder, `${++count}-${step.replace(/[^\w-]+/g, "_").slice(-100)}.log`);
+}
+
+export async function timed<T>({ timings }: Trial, activity: string, body: () => Promise<T>): Promise<T> {
+  const began = performance.now();
+  try {
+    return await body();
+  } finally {
+    timings[activity] = Math.round(performance.now() - began);
+  }
+}
+
+export function outcomeOfError(error: unknown): Outcome {
+  if (error instanceof UnusableTree) {
+    const summary = clip(printable(`The tree cannot be checked out.\n${error.message}`), SUMMARY_BYTES);
+    return { kind: "failed", check: CHECKOUT, summary };
+  }
+  const refused = error instanceof SlipwayError && error.exit === EXIT.refused;
+  return { kind: refused ? "refused" : "lost", error: explain(error) };
 }
 
 async function perform(
@@ -109,7 +134,7 @@ async function weighRewrite(trial: Trial, watch: Watch, ended: Ended, changes: C
   return { outcome: failure, patch };
 }
 
-async function runOnce(trial: Trial, ready: Ready, step: NamedStep, tries: number): Promise<Outcome> {
+export async function runStep(trial: Trial, ready: Ready, step: NamedStep, tries: number): Promise<Outcome> {
   if (trial.signal.aborted) return { kind: "cancelled" };
   const { stage, watch } = ready;
   const ended = { step, stage, tries, log: trial.nextLog(step.name), secrets: trial.executor.secrets };
@@ -157,9 +182,9 @@ export async function runSteps(
       trial.runs.push({ step: step.name, verdict: "skipped", durationMs: 0, log: null });
       continue;
     }
-    let outcome = await runOnce(trial, ready, step, 1);
+    let outcome = await runStep(trial, ready, step, 1);
     for (let tries = 2; tries <= step.retries + 1 && outcome.kind === "failed" && !outcome.rewrote; tries++) {
-      outcome = await runOnce(trial, ready, step, tries);
+      outcome = await runStep(trial, ready, step, tries);
     }
     if (outcome.kind !== "passed" && !(isSurvey && outcome.kind === "failed")) return outcome;
   }

@@ -1,10 +1,13 @@
 import type { SlipwayError } from "../host/errors.ts";
 import type { Binding } from "../rigs/binding.ts";
-import type { CacheUse, Run } from "../store/queue/trials.ts";
+import type { CacheUse, RecordedRun } from "../store/queue/trials.ts";
 import type { Executor } from "./executors/executor.ts";
 import type { Policy } from "./policy/types.ts";
 
 export const SUMMARY_BYTES = 1500;
+
+/** Runs a job in a further slot, unless the signal comes first. */
+export type InSlot = <T>(signal: AbortSignal, job: () => Promise<T>) => Promise<T | undefined>;
 
 /** A trial is one policy's steps on one candidate, in one place. */
 export interface TrialRequest {
@@ -18,8 +21,10 @@ export interface TrialRequest {
   readonly base: string;
   /** How many submissions the candidate holds. */
   readonly size?: number;
-  /** Stop after the step of this name. */
-  readonly until?: string;
+  /** The one that it runs for. */
+  readonly submissionId?: number | null;
+  /** Only these steps, and what they need. */
+  readonly only?: readonly string[];
   /** `false` when the steps are not all of the policy's, so that a pass leaves no pending cache. */
   readonly keepCaches?: boolean;
   /** An existing folder of this trial's own, for its logs. */
@@ -27,6 +32,8 @@ export interface TrialRequest {
   readonly signal: AbortSignal;
   /** Needed when the policy `hasBuiltIns`. */
   readonly planBuiltIns?: PlanBuiltIns;
+  /** For checks that can run beside each other. */
+  readonly inSlot?: InSlot;
   /** Told before each step starts. */
   readonly onStep?: (name: string, log: string) => void;
 }
@@ -50,6 +57,8 @@ export type Outcome =
       readonly summary: string;
       /** It fails for changing tracked files, and `summary` ends with the diff. */
       readonly rewrote?: true;
+      /** Every check that failed, when this is the first of several. */
+      readonly failures?: readonly { readonly check: string; readonly summary: string }[];
     }
   /** `refused`: trying again cannot help until the user acts. `lost`: it might. Neither blames the candidate. */
   | { readonly kind: "refused" | "lost"; readonly error: SlipwayError }
@@ -57,7 +66,9 @@ export type Outcome =
 
 export interface TrialResult {
   readonly outcome: Outcome;
-  readonly runs: readonly Run[];
+  readonly runs: readonly RecordedRun[];
+  /** The checks that have both passed and failed on the same files. */
+  readonly flaky?: readonly string[];
   readonly caches: readonly CacheUse[];
   /** Sentences for the submitter, about what is amiss though it does not decide the outcome. */
   readonly warnings?: readonly string[];

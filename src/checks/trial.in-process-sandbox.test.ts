@@ -24,9 +24,9 @@ test("steps run in order, share their place, and stop at the first failure", asy
   expect(result.outcome.summary).toMatch(/exited with status 3\.\nsrc\/a\.c:3:1: error: no such name$/);
   expect(Object.keys(result.timings)).toEqual(["checkout", "executor", "cleanup"]);
 
-  const partial = await trial(source, base, { until: "unit/fast" });
+  const partial = await trial(source, base, { only: ["unit/fast"] });
   expect([partial.outcome.kind, ...verdicts(partial)]).toEqual(["passed", "toolchain passed", "unit/fast passed"]);
-  expect(verdicts(await trial(source, base, { until: "toolchain" }))).toEqual(["toolchain passed"]);
+  expect(verdicts(await trial(source, base, { only: ["toolchain"] }))).toEqual(["toolchain passed"]);
   expect((await trial(`[toolchain]\nrun = "no-such-tool"\n${policy()}`)).outcome).toMatchObject({
     check: "toolchain",
     summary: expect.stringContaining("127 (command not found)"),

@@ -1,28 +1,24 @@
-import { join } from "node:path";
-import { UnusableTree } from "../git/checkout/unusable-tree.ts";
 import { ignore } from "../host/debug.ts";
-import { EXIT, explain, fault, SlipwayError } from "../host/errors.ts";
-import { clip, printable } from "../host/values/text.ts";
+import { explain } from "../host/errors.ts";
 import { type Wanted, wantedCaches } from "./caches/plan.ts";
 import { buildsOf, chooseCaches, heldIn, restoreCaches, slotFor, useOf } from "./caches/restore.ts";
 import { saveCaches } from "./caches/save.ts";
 import type { Stage } from "./executors/executor.ts";
 import { executorFor } from "./executors/for-policy.ts";
-import { KILLED } from "./output/step-outcome.ts";
+import { killedAgain, killOf } from "./output/step-outcome.ts";
 import { type Lease, leasePlace } from "./places/places.ts";
-import { CHECKOUT } from "./policy/types.ts";
 import { type Attempt, judgeRewrites } from "./rewrites/referee.ts";
-import { type Manner, type NamedStep, runSteps, stepsOf, type Trial } from "./steps.ts";
-import { type Outcome, SUMMARY_BYTES, type TrialRequest, type TrialResult } from "./trial-types.ts";
-
-async function timed<T>({ timings }: Trial, activity: string, body: () => Promise<T>): Promise<T> {
-  const began = performance.now();
-  try {
-    return await body();
-  } finally {
-    timings[activity] = Math.round(performance.now() - began);
-  }
-}
+import {
+  logNames,
+  type Manner,
+  type NamedStep,
+  outcomeOfError,
+  runSteps,
+  stepsOf,
+  type Trial,
+  timed,
+} from "./steps.ts";
+import type { Outcome, TrialRequest, TrialResult } from "./trial-types.ts";
 
 async function restore(trial: Trial, lease: Lease, bare: Stage, wanted: Promise<Wanted[]>) {
   const { binding, slots, target, tree } = trial;
@@ -40,7 +36,7 @@ async function runInPlace(trial: Trial, lease: Lease, steps: readonly NamedStep[
       : { stage: bare, stamps: [] };
   const run = await timed(trial, "executor", () => trial.executor.open(stage));
   const outcome = await runSteps(trial, stage, run, steps);
-  const keeps = outcome.kind === "passed" && trial.until === undefined && trial.keepCaches !== false;
+  const keeps = outcome.kind === "passed" && trial.only === undefined && trial.keepCaches !== false;
   if (keeps && trial.slots.some(({ hit }) => hit !== "exact")) {
     await timed(trial, "save", () => saveCaches({ ...trial, stage, run, stamps }));
   }
@@ -70,15 +66,6 @@ async function conduct(trial: Trial): Promise<Outcome> {
   }
 }
 
-function outcomeOfError(error: unknown): Outcome {
-  if (error instanceof UnusableTree) {
-    const summary = clip(printable(`The tree cannot be checked out.\n${error.message}`), SUMMARY_BYTES);
-    return { kind: "failed", check: CHECKOUT, summary };
-  }
-  const refused = error instanceof SlipwayError && error.exit === EXIT.refused;
-  return { kind: refused ? "refused" : "lost", error: explain(error) };
-}
-
 async function attemptOnce(request: TrialRequest, manner: Manner, nextLog: Trial["nextLog"]): Promise<Attempt> {
   const trial: Trial = { ...request, manner, nextLog, runs: [], rewrites: [], slots: [], timings: {} };
   const outcome = await conduct(trial).catch(outcomeOfError);
@@ -86,25 +73,19 @@ async function attemptOnce(request: TrialRequest, manner: Manner, nextLog: Trial
   return { outcome, runs, rewrites, caches: slots.map(useOf), timings };
 }
 
-const killOf = ({ outcome }: Attempt): SlipwayError | undefined =>
-  outcome.kind === "lost" && outcome.error.code === KILLED ? outcome.error : undefined;
-
 /** A killed step may have left half-written files, so all steps run again in a fresh place. */
 async function attempt(request: TrialRequest, manner: Manner, nextLog: Trial["nextLog"]): Promise<Attempt> {
   const first = await attemptOnce(request, manner, nextLog);
-  if (!killOf(first)) return first;
+  if (!killOf(first.outcome)) return first;
   const second = await attemptOnce(request, manner, nextLog);
   const runs = [...first.runs.slice(-1), ...second.runs];
-  const kill = killOf(second);
-  if (!kill) return { ...second, runs };
-  const error = fault(KILLED, `${kill.message} This was the second run that was killed.`, kill.hint);
-  return { ...second, runs, outcome: { kind: "refused", error } };
+  const kill = killOf(second.outcome);
+  return { ...second, runs, outcome: kill ? killedAgain(kill) : second.outcome };
 }
 
 /** Runs the toolchain step and then the checks in order, up to the first that fails. Never throws. */
 export function runTrial(request: TrialRequest): Promise<TrialResult> {
-  let logs = 0;
-  const nextLog = (step: string): string => join(request.logFolder, `${++logs}-${step.replace(/[^\w-]+/g, "_")}.log`);
+  const nextLog = logNames(request.logFolder);
   return judgeRewrites((each, manner) => attempt(each, manner, nextLog), request).catch((error: unknown) => ({
     outcome: outcomeOfError(error),
     runs: [],

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { KEEP_VERDICTS_MS } from "../checks/verdicts/reuse.ts";
+import { KEEP_VERDICTS_MS } from "../checks/verdicts/history.ts";
 import { listFolder } from "../host/files/files.ts";
 import { moveToTrash } from "../host/files/trash.ts";
 import type { Host } from "../host/host.ts";

@@ -13,7 +13,7 @@ describe.each(WAYS)("with %s", (_name, settings) => {
     const source = cached("cat deps/from; echo spoilt > deps/from", { install: INSTALL });
     await land(cached("false", { install: INSTALL }));
     await land(source, base, { keepCaches: false });
-    await land(source, base, { until: "test" });
+    await land(source, base, { only: ["test"] });
     const clean = cached("true", { install: INSTALL });
     expect(hits(await trial(clean))).toBe("miss");
     await promote(candidate({ other: "" }));

@@ -7,7 +7,8 @@ import { DAY } from "../../host/values/duration.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { acquireLock, lockFile } from "../../store/processes/locks.ts";
 import { allRigs } from "../../store/repositories/rigs.ts";
-import { cachesIn, lockOf, pendingIn, readRecord, recordIn, type Shelved, savedIn } from "./shelf.ts";
+import { KEEP_VERDICTS_MS } from "../verdicts/history.ts";
+import { cachesIn, lockOf, passesIn, pendingIn, readRecord, recordIn, type Shelved, savedIn } from "./shelf.ts";
 
 const KEEP_PENDING_MS = DAY;
 
@@ -23,13 +24,15 @@ const foldersIn = (parent: string): string[] => listFolder(parent).map((name) =>
 function weighTarget(folder: string, isRigGone: boolean): Weighed[] {
   const saved = cachesIn(savedIn(folder));
   const pending = foldersIn(pendingIn(folder)).flatMap(cachesIn);
-  return [...saved, ...pending].map((cache) => {
+  const passes = new Set(cachesIn(passesIn(folder)));
+  return [...saved, ...pending, ...passes].map((cache) => {
     const record = readRecord(cache);
     const usedAt = unlessMissing(() => statSync(recordIn(cache.folder)).mtimeMs) ?? 0;
     const isReplaced = saved.some(
       ({ key, maker, builtAt }) => key === cache.key && maker === cache.maker && builtAt > cache.builtAt,
     );
-    const isAbandoned = pending.includes(cache) && Date.now() - usedAt > KEEP_PENDING_MS;
+    const keepMs = passes.has(cache) ? KEEP_VERDICTS_MS : pending.includes(cache) ? KEEP_PENDING_MS : Infinity;
+    const isAbandoned = Date.now() - usedAt > keepMs;
     return { ...cache, bytes: record?.bytes ?? 0, usedAt, isSpent: isRigGone || !record || isReplaced || isAbandoned };
   });
 }

@@ -67,7 +67,9 @@ async function normalizeFiles(path: Buffer, builtAt: number): Promise<number> {
 /** Moves the paths that exist into `files`, and gives them. */
 async function gather(passed: Passed, paths: readonly string[], files: string): Promise<string[]> {
   const below = passed.stage.overlay ? heldIn(passed.slots).flatMap((held) => held.paths) : [];
-  const layered = new Set(paths.filter((path) => below.some((other) => overlap(path, other))));
+  const isLayered = (path: string): boolean =>
+    !!passed.stage.overlay?.higher || below.some((other) => overlap(path, other));
+  const layered = new Set(paths.filter(isLayered));
   const copies = layered.size > 0 ? await copyOut(passed, [...layered]) : "";
   return paths.filter((path) => {
     const root = layered.has(path) ? copies : writtenIn(passed.stage);
@@ -92,7 +94,10 @@ function unmatchedIn(files: string, entries: readonly string[]): string[] {
 
 async function saveSlot(passed: Passed, slot: Slot, taken: string[]): Promise<void> {
   const { binding, stage, target, tree, stamps } = passed;
-  const found = outermost([...findPaths(writtenIn(stage), slot.wanted.rule.paths), ...(slot.held?.paths ?? [])]);
+  const written = [writtenIn(stage), ...(stage.overlay?.higher ?? [])].flatMap((root) =>
+    findPaths(root, slot.wanted.rule.paths),
+  );
+  const found = outermost([...written, ...(slot.held?.paths ?? [])]);
   const untracked = found.filter((path) => !slot.tracked.some((other) => overlap(path, other)));
   const free = untracked.filter((path) => !taken.some((other) => overlap(path, other)));
   const isShared = free.length < untracked.length;
@@ -113,9 +118,9 @@ async function saveSlot(passed: Passed, slot: Slot, taken: string[]): Promise<vo
 }
 
 /** A cache that cannot be saved costs the candidate nothing but a note. Only a refused path throws. */
-export async function saveCaches(passed: Passed): Promise<void> {
-  const taken = heldIn(passed.slots.filter(({ hit }) => hit === "exact")).flatMap(({ paths }) => paths);
-  for (const slot of passed.slots.filter(({ hit }) => hit !== "exact")) {
+export async function saveCaches(passed: Passed, due = passed.slots, taken: string[] = []): Promise<void> {
+  taken.push(...heldIn(passed.slots.filter(({ hit }) => hit === "exact")).flatMap(({ paths }) => paths));
+  for (const slot of due.filter(({ hit }) => hit !== "exact")) {
     try {
       await saveSlot(passed, slot, taken);
     } catch (error) {

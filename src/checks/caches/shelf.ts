@@ -49,6 +49,8 @@ export const targetFolder = ({ host, rig }: Binding, target: string): string =>
   join(host.paths.caches, String(rig.id), shortDigest(target));
 export const savedIn = (targetFolder: string): string => join(targetFolder, "saved");
 export const pendingIn = (targetFolder: string): string => join(targetFolder, "pending");
+/** What is kept of the passes of a graph. In the record of one, `paths` are those that its check removed. */
+export const passesIn = (targetFolder: string): string => join(targetFolder, "passes");
 export const filesIn = (cacheFolder: string): string => join(cacheFolder, "files");
 /** Its time is the cache's last use. */
 export const recordIn = (cacheFolder: string): string => join(cacheFolder, "record.json");
@@ -57,14 +59,16 @@ export const lockOf = ({ name }: Shelved): string => `cache-${name}`;
 export const nameFor = ({ family, key, maker }: Label, builtAt: number): string =>
   [family, key, maker, builtAt, uniqueName()].join("-");
 
-/** Newest first. */
-export function cachesIn(parent: string): Shelved[] {
-  const caches = listFolder(parent).map((name) => {
-    const [family = "", key = "", maker = "", builtAt] = name.split("-");
-    return { name, folder: join(parent, name), family, key, maker, builtAt: Number(builtAt) || 0 };
-  });
-  return caches.sort((a, b) => b.builtAt - a.builtAt);
+export function shelved(parent: string, name: string): Shelved {
+  const [family = "", key = "", maker = "", builtAt] = name.split("-");
+  return { name, folder: join(parent, name), family, key, maker, builtAt: Number(builtAt) || 0 };
 }
+
+/** Newest first. */
+export const cachesIn = (parent: string): Shelved[] =>
+  listFolder(parent)
+    .map((name) => shelved(parent, name))
+    .sort((a, b) => b.builtAt - a.builtAt);
 
 /** What a target may read: its own caches, then those of the rig's branch. */
 export const readableCaches = (binding: Binding, target: string): Shelved[] =>

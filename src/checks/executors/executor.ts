@@ -13,6 +13,8 @@ export interface Step {
 export interface Overlay {
   /** Read-only folders under the stage's own, which wins where both have a file. */
   readonly lower: readonly string[];
+  /** Read-only folders over the stage's own, the lowest first. */
+  readonly higher?: readonly string[];
   readonly upper: string;
   readonly work: string;
 }
@@ -24,6 +26,8 @@ export interface Stage {
   /** A place appears at one fixed path. A workspace keeps its own, which virtualenvs embed. */
   readonly kind: "place" | "workspace";
   readonly overlay?: Overlay;
+  /** With an overlay: read-only folders under the home and the temporary folder, the lowest first. */
+  readonly inherited?: { readonly home: readonly string[]; readonly tmp: readonly string[] };
   /** An empty private folder. The executor keeps the steps' home, temporary files and git view in it. */
   readonly scratch: string;
   /** The worktree's git dir on the host, and the commit that is checked out. Without one, steps see no repository. */

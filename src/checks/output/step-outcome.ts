@@ -1,7 +1,7 @@
 // What the end of one run means for the candidate.
 import { appendFileSync, statfsSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import { explain, fault } from "../../host/errors.ts";
+import { explain, fault, type SlipwayError } from "../../host/errors.ts";
 import { readText } from "../../host/files/files.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import { hostListSentence, refusalNote } from "../allowlist/refusals.ts";
@@ -20,6 +20,14 @@ const NO_NETWORK =
   "The policy gives this step no network. If it needs one, add `network = true` or a list of hosts below its `run` in slipway.toml. To loosen a policy that has landed, use `slipway land --adopt-policy`.";
 
 export const KILLED = "run_killed";
+
+export const killOf = (outcome: Outcome): SlipwayError | undefined =>
+  outcome.kind === "lost" && outcome.error.code === KILLED ? outcome.error : undefined;
+
+export const killedAgain = ({ message, hint }: SlipwayError): Outcome => ({
+  kind: "refused",
+  error: fault(KILLED, `${message} This was the second run that was killed.`, hint),
+});
 
 export interface Ended {
   readonly step: Step & Pick<Check, "name">;

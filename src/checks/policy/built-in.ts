@@ -1,6 +1,7 @@
 // The policy that every project has. projects/checks/plan.ts says how each check is run on one candidate.
 
 import { MINUTE } from "../../host/values/duration.ts";
+import { requireSoundGraph } from "./needs.ts";
 import { badPolicy } from "./refusals.ts";
 import { type Check, POLICY_FILE, type Policy } from "./types.ts";
 
@@ -19,13 +20,14 @@ const check = (name: string, run: string, readsBase = false): Check => ({
   network: false,
   inputs: undefined,
   retries: 0,
+  needs: [],
 });
 
 export const BUILD = check("build", "slipway app-check build");
 export const TYPECHECK = check("typecheck", "npm run typecheck");
 export const UNIT = check("unit", "npm test");
 export const CONTRACT = check("contract", "npm run --silent contract", true);
-export const BROWSER = check("browser", "slipway app-check browser", true);
+export const BROWSER: Check = { ...check("browser", "slipway app-check browser", true), needs: [BUILD.name] };
 
 export const BUILT_IN: Policy = {
   hasBuiltIns: true,
@@ -58,5 +60,6 @@ export function extend(own: Policy | undefined): Policy {
     [...BUILT_IN.checks, ...own.checks],
     [...BUILT_IN.caches, ...own.caches],
   ];
-  return { ...BUILT_IN, checks, caches, style: own.style };
+  requireSoundGraph(checks);
+  return { ...BUILT_IN, checks, caches, style: own.style, auditMs: own.auditMs };
 }

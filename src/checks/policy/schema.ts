@@ -14,6 +14,7 @@ import {
   wholeNumber,
 } from "../../settings/typed-file.ts";
 import { entryProblem, spellEntry } from "../allowlist/host-list.ts";
+import { requireSoundGraph } from "./needs.ts";
 import { badPolicy, oversizePolicy, POLICY_REFUSAL, POLICY_SIZE_LIMIT } from "./refusals.ts";
 import { CHECKOUT, POLICY_FILE, type Policy, TOOLCHAIN } from "./types.ts";
 
@@ -47,6 +48,8 @@ const network = z.pipe(
 );
 
 const timeout = duration.check(z.refine((ms) => ms >= 1 && ms <= DAY, 'must be more than zero and at most "24h"'));
+
+const audit = duration.check(z.refine((ms) => ms >= 1, "must be more than zero; leave it out for no audit"));
 
 const tidy = (path: string): string => posix.normalize(path.trim()).replace(/(.)\/$/, "$1");
 const holds = (path: string, segment: string): boolean => path.trim().toLowerCase().split("/").includes(segment);
@@ -82,6 +85,9 @@ const check = table({
   inputs: z.optional(patterns),
   retries: z._default(wholeNumber(0, 10), 0),
   reads_base: z.optional(z.boolean()),
+  needs: z.optional(listOf(z.string().check(z.trim())).check(atMost(100, "entries"))),
+  each: z.optional(patterns),
+  trace: z.optional(z.boolean()),
 });
 
 const image = z
@@ -116,7 +122,11 @@ const schema = table({
       [],
     ),
   }),
-  landing: optionalTable({ style: z._default(oneOf(["merge", "squash", "rebase"]), "merge"), ...misplaced }),
+  landing: optionalTable({
+    style: z._default(oneOf(["merge", "squash", "rebase"]), "merge"),
+    audit: z.optional(audit),
+    ...misplaced,
+  }),
 });
 
 export function toPolicy(source: string, needsCheck: boolean): Policy {
@@ -127,7 +137,7 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
   const names = checks.map((each) => each.name.toLowerCase());
   const repeated = checks.find((each, index) => names.indexOf(each.name.toLowerCase()) !== index);
   if (repeated) throw badPolicy(`${POLICY_FILE} has two checks named "${repeated.name}". Rename one.`);
-  return {
+  const policy: Policy = {
     image,
     toolchain: toolchain && {
       run: toolchain.run,
@@ -144,5 +154,9 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
     })),
     caches: checkout.cache,
     style: landing.style,
+    auditMs: landing.audit,
   };
+  // A project's checks may need the built-in ones, so they are looked at once those are added.
+  if (needsCheck) requireSoundGraph(policy.checks);
+  return policy;
 }

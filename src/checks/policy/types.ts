@@ -29,6 +29,12 @@ export interface Check extends PolicyStep {
   readonly name: string;
   readonly inputs: readonly string[] | undefined;
   readonly retries: number;
+  /** The checks that it runs after, and whose files it sees. Absent: all above it. */
+  readonly needs?: readonly string[];
+  /** It is one check for each folder or file that these name. */
+  readonly each?: readonly string[];
+  /** Its verdict depends on what it read. */
+  readonly trace?: boolean;
   /** `undefined`: Slipway works it out. */
   readonly readsBase?: boolean;
   /** Runs a built-in check, in place of `run`. */
@@ -55,6 +61,8 @@ export interface Policy {
   readonly checks: readonly Check[];
   readonly caches: readonly CacheRule[];
   readonly style: "merge" | "squash" | "rebase";
+  /** How often an idle gate checks the target afresh. Absent: never. */
+  readonly auditMs?: number;
   /** A project's policy, whose steps are planned anew for each candidate. */
   readonly hasBuiltIns?: true;
 }

@@ -63,9 +63,9 @@ async function answer({ host, name }: Workplace, order: Order, context: Context)
   const logs = new LogSender(to, newLogFolder(host), confinement);
   const timer = setInterval(() => logs.tend(), HEARTBEAT_MS / 2);
   const { commit, target, base } = order.request;
-  const { until, reuse, size } = order;
+  const { only, reuse, size, submissionId } = order;
   const series: Series = {
-    ...{ binding, commit, tree, target, base, until, reuse, size },
+    ...{ binding, commit, tree, target, base, only, reuse, size, submissionId },
     logFolder: logs.folder,
     signal: context.cancellationSignal,
     onStep: (step, log) => logs.begin(step, log),

@@ -13,7 +13,7 @@ export const FIRST_LEASE_MS = 15_000;
 /** Steps have timeouts of their own. This only keeps what nobody looks after from staying open for ever. */
 export const LONGEST = "7 days";
 
-export interface Order extends Pick<Series, "until" | "reuse" | "size"> {
+export interface Order extends Pick<Series, "only" | "reuse" | "size" | "submissionId"> {
   readonly policies: readonly Policy[];
   /** The runner's. A worker of another version might pass over a key of the policy. */
   readonly version: string;

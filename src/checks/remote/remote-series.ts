@@ -40,10 +40,10 @@ function trialsOf(answer: Answer, { tree, policies }: RemoteSeries, logs: LogRec
 }
 
 async function handOver(series: RemoteSeries, dispatch: Dispatch): Promise<Trial[]> {
-  const { binding, policies, until, reuse, size, signal } = series;
+  const { binding, policies, only, reuse, size, submissionId, signal } = series;
   const request = await publishCandidate(series);
   try {
-    const answer = await dispatch.run({ version, request, policies, until, reuse, size }, signal);
+    const answer = await dispatch.run({ version, request, policies, only, reuse, size, submissionId }, signal);
     return trialsOf(answer, series, dispatch.logs);
   } finally {
     await withdrawCandidate(binding, request);

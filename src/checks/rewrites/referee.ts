@@ -32,23 +32,31 @@ async function aside(attempt: RunAttempt, request: TrialRequest, manner: Manner)
   }
 }
 
-async function onTarget(request: TrialRequest, until: string): Promise<TrialRequest> {
+async function onTarget(request: TrialRequest, step: string): Promise<TrialRequest> {
   const { binding, base } = request;
-  return { ...request, commit: base, tree: await treeOf(binding.git, base), size: 0, until, onStep: undefined };
+  return {
+    ...request,
+    commit: base,
+    tree: await treeOf(binding.git, base),
+    size: 0,
+    only: [step],
+    onStep: undefined,
+    inSlot: undefined,
+  };
 }
 
 const hasVerdict = ({ kind }: Outcome): boolean => kind === "passed" || kind === "failed";
 
 async function survey(attempt: RunAttempt, request: TrialRequest): Promise<readonly FileChange[] | Outcome> {
-  const { binding, executor, policy, base, until } = request;
-  const key = digest([binding.gitDir, base, until, policy, executor.confinement, executor.grants]);
+  const { binding, executor, policy, base, only } = request;
+  const key = digest([binding.gitDir, base, only, policy, executor.confinement, executor.grants]);
   const known = surveys.get(key);
   if (known) return known;
   const { outcome, runs, rewrites } = await aside(attempt, request, { isSurvey: true });
   if (!hasVerdict(outcome)) return outcome;
-  const files = rewrites.filter(({ step }) => step === until).flatMap((rewrite) => rewrite.files);
+  const files = rewrites.filter(({ step }) => only?.includes(step)).flatMap((rewrite) => rewrite.files);
   // A step that failed may have stopped before it wrote.
-  if (runs.every(({ verdict }) => verdict === "passed")) surveys.set(key, files);
+  if (runs.every(({ verdict }) => verdict === "passed" || verdict === "reused")) surveys.set(key, files);
   for (const old of [...surveys.keys()].slice(0, -MOST_SURVEYS)) surveys.delete(old);
   return files;
 }

@@ -5,36 +5,18 @@ import { asText, type FileChange } from "../../git/objects/snapshots.ts";
 import { formatSize } from "../../host/values/size.ts";
 import { clip, oneLine, plural, printable, someOf, withoutCredentials } from "../../host/values/text.ts";
 import { maskText } from "../output/secrets.ts";
-import { readPattern } from "../policy/patterns.ts";
-import { parentOf } from "./scan.ts";
+import { matcherOf } from "../policy/patterns.ts";
 import { type Changes, DIFF_BYTES, type Watch } from "./watch.ts";
 
 /** Parts the changes by a step's `writes`. */
 export async function partByWrites(watch: Watch, { from, files }: Changes, writes: readonly string[] = []) {
-  const covers = files.length > 0 && writes.length > 0 ? matcherOf(writes, await watch.paths()) : () => false;
+  const paths = files.length > 0 && writes.length > 0 && new Set(await watch.paths());
+  const covers = paths ? matcherOf(writes, (path) => paths.has(path)) : () => false;
   const part = (isDeclared: boolean): Changes => ({
     from,
     files: files.filter(({ path }) => covers(asText(path)) === isDeclared),
   });
   return { declared: part(true), undeclared: part(false) };
-}
-
-function matcherOf(entries: readonly string[], paths: readonly string[]): (path: string) => boolean {
-  const existing = new Set(paths);
-  function matcher(entry: string): (path: string) => boolean {
-    const { base, glob } = readPattern(entry, (path) => existing.has(path));
-    const has = (path: string): boolean =>
-      path !== "" &&
-      (base === "" || `${path}/`.startsWith(`${base}/`)) &&
-      (!glob || glob.matches(path) || has(parentOf(path)));
-    return has;
-  }
-  const isException = (entry: string): boolean => entry.startsWith("!") && !existing.has(entry);
-  const wanted = entries.filter((entry) => !isException(entry)).map(matcher);
-  const excepted = entries
-    .filter((entry) => isException(entry) && entry !== "!")
-    .map((entry) => matcher(entry.slice(1)));
-  return (path) => (wanted.length === 0 || wanted.some((has) => has(path))) && !excepted.some((has) => has(path));
 }
 
 export const namesOf = (files: readonly FileChange[]): string =>

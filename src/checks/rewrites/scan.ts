@@ -1,6 +1,7 @@
 // How the tracked files of a place stand between two steps, by their inodes. Nothing here follows a link.
 import { type BigIntStats, lstatSync, readdirSync } from "node:fs";
 import { Readable } from "node:stream";
+import { parentOf } from "../../git/objects/tree-index.ts";
 import { errorCode, fault } from "../../host/errors.ts";
 import { MINUTE } from "../../host/values/duration.ts";
 import type { RunStep } from "../executors/executor.ts";
@@ -10,8 +11,6 @@ export type Tracked = ReadonlyMap<string, readonly string[]>;
 
 /** `undefined` where there is no longer a file or a link. Under an overlay, an untouched file has no entry. */
 export type Scan = Map<string, BigIntStats | undefined>;
-
-export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
 export const pathIn = (root: string, path: string): string | Buffer =>
   /^[ -~]*$/.test(path) ? `${root}/${path}` : Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")]);
@@ -65,10 +64,10 @@ export const scanPlace = (root: string, tracked: Tracked): Scan =>
   scanFolders(root, tracked, (folder) => tracked.get(folder) ?? []);
 
 /** For each path, whether a step would find it. Only the shell's own commands run. */
-async function areInSight(run: RunStep, paths: readonly string[]): Promise<boolean[]> {
+export async function areInSight(run: RunStep, paths: readonly string[]): Promise<boolean[]> {
   const script = [
     'has() { if [ -e "$1" ] || [ -L "$1" ]; then printf y; else printf n; fi; }',
-    ...paths.map((path) => `has './${path.replaceAll("'", "'\\''")}'`),
+    ...paths.map((path) => `has '${path.replaceAll("'", "'\\''")}'`),
   ];
   let answers = "";
   const input = Readable.from([Buffer.from(`${script.join("\n")}\n`, "latin1")]);
@@ -93,7 +92,7 @@ export async function scanOverlay(upper: string, tracked: Tracked, run: RunStep)
     if (folder && rest.length > 0) unwritten.push(rest);
     return paths.filter((path) => written.has(path));
   });
-  const samples = unwritten.map(([path = ""]) => path);
+  const samples = unwritten.map(([path = ""]) => `./${path}`);
   const inSight = samples.length > 0 ? await areInSight(run, samples) : [];
   for (const path of unwritten.filter((_, index) => !inSight[index]).flat()) markGone(scan, tracked, path);
   return scan;

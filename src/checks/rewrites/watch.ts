@@ -4,11 +4,12 @@ import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { untrustedGit } from "../../git/checkout/untrusted-checkout.ts";
 import { asText, type FileChange, filesOf, Snapshots } from "../../git/objects/snapshots.ts";
+import { parentOf } from "../../git/objects/tree-index.ts";
 import { errorCode } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { RunStep, Stage } from "../executors/executor.ts";
 import { markTime } from "../places/scrub.ts";
-import { byFolder, parentOf, pathIn, type Scan, scanOverlay, scanPlace } from "./scan.ts";
+import { byFolder, pathIn, type Scan, scanOverlay, scanPlace } from "./scan.ts";
 
 /** Files of more bytes than this in all are named, and have no diff. */
 export const DIFF_BYTES = 16 * 1024 * 1024;

@@ -1,12 +1,12 @@
 // From the stream that strace writes about one sandbox to what its step read.
+import type { ReadKind } from "../../store/queue/verdicts.ts";
 import { PLACE } from "../executors/inside.ts";
 import { account, placesOf } from "./calls.ts";
 import { parseCall, splitLines, Unaccounted } from "./lines.ts";
 import { Paths } from "./paths.ts";
 import { type Task, Tasks } from "./tasks.ts";
 
-/** `entry`: what is at a path. `listing`: that, and a folder's names and kinds. `below`: that, and all under it. */
-export type ReadKind = "entry" | "listing" | "below";
+export type { ReadKind };
 
 /** All about the state before the run. No path has a link among its ancestors. */
 export interface Reads {

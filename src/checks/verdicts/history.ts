@@ -1,9 +1,19 @@
 // What earlier runs say about a check, and adding to that.
+import { DAY } from "../../host/values/duration.ts";
 import { recordVerdict, type VerdictRecord, verdictsFor } from "../../store/queue/verdicts.ts";
 import { TOOLCHAIN } from "../policy/types.ts";
 import type { TrialRequest, TrialResult } from "../trial-types.ts";
 import type { Keyed } from "./key.ts";
 import { readsBase, readsCommits } from "./reads-base.ts";
+
+export const KEEP_VERDICTS_MS = 14 * DAY;
+
+/** What a trial may take from earlier ones. */
+export interface Reuse {
+  /** How old a pass may be. */
+  readonly maxAgeMs: number;
+  readonly caches: boolean;
+}
 
 export interface Occasion extends TrialRequest {
   /** The submitted commits. A tree without a history needs them only after its run. */
@@ -11,7 +21,10 @@ export interface Occasion extends TrialRequest {
 }
 
 /** The earlier verdicts that speak of this very run, oldest first. */
-export async function historyOf(occasion: Occasion, { check, key }: Keyed): Promise<VerdictRecord[]> {
+export async function historyOf(
+  occasion: Occasion,
+  { check, key }: Pick<Keyed, "check" | "key">,
+): Promise<VerdictRecord[]> {
   const { binding, policy, tree, base } = occasion;
   let records = verdictsFor(binding.host, key);
   if (records.length === 0) return records;
@@ -47,25 +60,32 @@ export async function flakyAmong(occasion: Occasion, checks: readonly Keyed[]): 
   return flaky;
 }
 
+/** What all the verdicts of a trial have in common. */
+export const verdictFields = async ({ binding, target, submissionId = null, base, heads }: Occasion) => ({
+  ...{ rigId: binding.rig.id, target, submissionId, base },
+  heads: await heads,
+  at: Date.now(),
+});
+
 export async function recordTrial(
   occasion: Occasion,
   checks: readonly Keyed[],
   result: TrialResult,
   fresh: boolean,
 ): Promise<void> {
-  const { binding, base } = occasion;
-  const heads = await occasion.heads;
+  const { binding } = occasion;
   const { outcome, runs, warnings = [] } = result;
   // A cache path can be refused after the checks have passed. Reusing those passes would skip the refusal.
   if (outcome.kind === "refused") return;
-  const shared = { base, heads, fresh, warnings };
+  const shared = { ...(await verdictFields(occasion)), fresh, warnings, basis: {} };
   for (const { step, verdict, log, followsRewrite } of runs) {
     // Such a pass may rest on files that will not land, and on what the step does on this tip.
     if (verdict === "passed" && followsRewrite) continue;
     const key = checks.find(({ check }) => check.name === step)?.key;
     if (key && (verdict === "passed" || verdict === "failed"))
-      recordVerdict(binding.host, { ...shared, key, verdict, log });
+      recordVerdict(binding.host, { ...shared, key, step, verdict, log });
   }
   if (outcome.kind !== "failed" || outcome.check !== TOOLCHAIN) return;
-  for (const { key } of checks) recordVerdict(binding.host, { ...shared, key, verdict: "unreached", log: null });
+  for (const { key, check } of checks)
+    recordVerdict(binding.host, { ...shared, key, step: check.name, verdict: "unreached", log: null });
 }

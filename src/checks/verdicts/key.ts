@@ -1,6 +1,8 @@
-import { basename } from "node:path";
+import type { TreeIndex } from "../../git/objects/tree-index.ts";
 import { MODE, type TreeEntry } from "../../git/objects/trees.ts";
 import { digest, oneLine } from "../../host/values/text.ts";
+import type { Wanted } from "../caches/plan.ts";
+import type { Group, Member } from "../graph/expand.ts";
 import { type Check, POLICY_FILE, type Policy, type PolicyStep } from "../policy/types.ts";
 import type { TrialRequest } from "../trial-types.ts";
 import { filesOfCommand } from "./command-files.ts";
@@ -17,8 +19,8 @@ export interface Keyed {
 }
 
 /** These change what other paths hold once checked out, so they count among any check's inputs. */
-const shapesCheckout = ({ mode, path }: TreeEntry): boolean =>
-  mode === MODE.submodule || [".gitattributes", ".gitmodules"].includes(basename(path));
+const SHAPING = /(^|\/)\.git(attributes|modules)$/;
+const shapesCheckout = ({ mode, path }: TreeEntry): boolean => mode === MODE.submodule || SHAPING.test(path);
 
 /** No `content` when `inputs` cannot stand for the tree: a mistyped glob must not let a pass stand for ever. */
 function readInputs(tree: LinkedTree, { toolchain, caches }: Policy, { name, run, inputs = [] }: Check) {
@@ -38,7 +40,7 @@ function readInputs(tree: LinkedTree, { toolchain, caches }: Policy, { name, run
   return { warnings, content };
 }
 
-export async function verdictKeys({ binding, executor, policy, target, tree }: TrialRequest): Promise<Keyed[]> {
+async function keyParts({ binding, executor, policy, target, tree }: TrialRequest) {
   const describe = ({ run, network, timeoutMs, writes }: PolicyStep): unknown => [
     run,
     network,
@@ -57,11 +59,54 @@ export async function verdictKeys({ binding, executor, policy, target, tree }: T
     caches,
   ]);
   const linked = policy.checks.some(({ inputs }) => inputs) ? await readLinkedTree(binding.git, tree, []) : undefined;
-  const steps = policy.checks.map(describe);
-  return policy.checks.map((check, index) => {
+  function declared(check: Check): { content: unknown; warnings: readonly string[] } {
     const read = linked && check.inputs && readInputs(linked, policy, check);
+    return { content: read?.content ?? tree, warnings: read?.warnings ?? [] };
+  }
+  return { describe, shared, declared };
+}
+
+/** For checks in a row. */
+export async function verdictKeys(request: TrialRequest): Promise<Keyed[]> {
+  const { describe, shared, declared } = await keyParts(request);
+  const { checks } = request.policy;
+  const steps = checks.map(describe);
+  return checks.map((check, index) => {
+    const { content, warnings } = declared(check);
     // A check finds what the ones before it left in the place.
-    const key = digest([shared, check.name, steps.slice(0, index + 1), read?.content ?? tree, check.keyedOn]);
-    return { check, key, warnings: read?.warnings ?? [] };
+    return { check, key: digest([shared, check.name, steps.slice(0, index + 1), content, check.keyedOn]), warnings };
   });
+}
+
+interface Graph {
+  readonly groups: readonly Group[];
+  readonly index: TreeIndex;
+  readonly wanted: readonly Wanted[];
+  readonly mayTrace: boolean;
+}
+
+/** The key of a traced step leaves the tree out: each of its verdicts says what it read. */
+export async function graphKeys(request: TrialRequest, { groups, index, wanted, mayTrace }: Graph) {
+  const { describe, shared, declared } = await keyParts(request);
+  const traces = ({ trace, perform }: Check): boolean => mayTrace && trace === true && !perform;
+  const checkout = [...index.entries.values()].filter(({ path }) => SHAPING.test(path));
+  const steps = new Map(groups.map((group) => [group, digest([describe(group.check), group.check.each])]));
+  const warnings: string[] = [];
+  const keys = new Map<Group, string>();
+  for (const group of groups) {
+    const { check, needs } = group;
+    // No trace shows that a variable was read.
+    const namesBase = check.readsBase ?? check.run.includes("SLIPWAY_BASE");
+    const read = traces(check) ? { content: [checkout, namesBase && request.base], warnings: [] } : declared(check);
+    const made = [...needs, group].map((each) => steps.get(each));
+    keys.set(group, digest([shared, request.executor.overlays, made, traces(check), read.content, check.keyedOn]));
+    warnings.push(...read.warnings);
+  }
+  const isTraced = groups.some(({ check }) => traces(check));
+  const toolchain = digest([shared, wanted.map(({ key, maker }) => [key, maker]), isTraced ? checkout : request.tree]);
+  return {
+    warnings,
+    toolchain: { key: toolchain, isTraced },
+    of: ({ name, group }: Member) => ({ key: digest([keys.get(group), name]), isTraced: traces(group.check) }),
+  };
 }

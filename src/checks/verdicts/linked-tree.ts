@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { Git } from "../../git/git.ts";
 import { linkTexts, listBelow } from "../../git/objects/links.ts";
+import { parentOf } from "../../git/objects/tree-index.ts";
 import { MODE, type TreeEntry } from "../../git/objects/trees.ts";
 
 /** As many as Linux follows. */
@@ -20,8 +21,6 @@ export interface LinkedTree {
   inside(folder: TreeEntry): readonly TreeEntry[];
   follow(path: string): Destination;
 }
-
-const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
 /** Reads only what lies below `tops`, names in the root, unless a link there may lead elsewhere. None: all of it. */
 export async function readLinkedTree(git: Git, tree: string, tops: readonly string[]): Promise<LinkedTree> {

@@ -1,48 +1,33 @@
 import { submittedHeads } from "../../git/history/work.ts";
 import { ignore } from "../../host/debug.ts";
-import { DAY } from "../../host/values/duration.ts";
-import type { Run } from "../../store/queue/trials.ts";
 import { builtInPlan } from "../built-ins.ts";
 import { missingCaches } from "../caches/plan.ts";
 import { cacheWarnings } from "../caches/warnings.ts";
+import { isGraph } from "../policy/needs.ts";
 import { type Check, TOOLCHAIN } from "../policy/types.ts";
 import { runTrial } from "../trial.ts";
 import type { TrialRequest, TrialResult } from "../trial-types.ts";
-import { distrustsCaches, flakyAmong, historyOf, recordTrial, standingPass } from "./history.ts";
+import { distrustsCaches, flakyAmong, historyOf, type Reuse, recordTrial, standingPass } from "./history.ts";
 import { verdictKeys } from "./key.ts";
+import { reusedRun, whyRun } from "./reasons.ts";
 
-export const KEEP_VERDICTS_MS = 14 * DAY;
+export type Trial = TrialResult & Required<Pick<TrialResult, "flaky">>;
 
-export interface ReusedRun extends Omit<Run, "verdict"> {
-  readonly verdict: "reused";
-}
-
-export interface Trial extends Omit<TrialResult, "runs"> {
-  readonly runs: readonly (Run | ReusedRun)[];
-  /** The checks whose key has both passed and failed. */
-  readonly flaky: readonly string[];
-}
-
-/** What a trial may take from earlier ones. */
-export interface Reuse {
-  /** How old a pass may be. */
-  readonly maxAgeMs: number;
-  readonly caches: boolean;
-}
-
-async function runDue(request: TrialRequest, reuse: Reuse): Promise<Trial> {
-  const { binding, executor, policy, target, commit, base, tree, until } = request;
-  if (until === TOOLCHAIN) return { ...(await runTrial(request)), flaky: [] };
+/** For checks in a row. Without `mayRun`, gives nothing when one is due. */
+async function runDue(request: TrialRequest, reuse: Reuse, mayRun: boolean): Promise<Trial | undefined> {
+  const { binding, executor, policy, target, commit, base, tree, only } = request;
+  if (only?.includes(TOOLCHAIN) && only.length === 1) return { ...(await runTrial(request)), flaky: [] };
   const began = performance.now();
   const heads = submittedHeads(binding.git, commit, base);
   heads.catch(ignore("awaited later"));
   const keyed = await verdictKeys(request);
   const occasion = { ...request, heads };
-  const checks = keyed.slice(0, policy.checks.findIndex(({ name }) => name === until) + 1 || policy.checks.length);
+  const checks = keyed.slice(0, policy.checks.findLastIndex(({ name }) => only?.includes(name) ?? true) + 1);
   const histories = await Promise.all(checks.map((each) => historyOf(occasion, each)));
   const passes = histories.map((history, index) =>
     checks[index]?.check.mustRun ? undefined : standingPass(history, reuse.maxAgeMs),
   );
+  if (!mayRun && passes.includes(undefined)) return undefined;
   const fresh = !reuse.caches || histories.some(distrustsCaches);
   const keying = Math.round(performance.now() - began);
 
@@ -56,18 +41,21 @@ async function runDue(request: TrialRequest, reuse: Reuse): Promise<Trial> {
   const needed = isPartial && (await missingCaches(binding, executor, policy, target, tree)) ? checks : due;
   const keepCaches = needed.length === checks.length;
   const narrowed = { ...policy, checks: needed.map(({ check }) => check), caches: fresh ? [] : policy.caches };
+  const [reasonFor, reasons] = [whyRun(request, reuse), new Map<string, string>()];
+  for (const [index, { check, key }] of checks.entries()) {
+    const due = { name: check.name, key, check, history: histories[index] ?? [] };
+    reasons.set(check.name, passes[index] ? "another check or a cache may need its files" : await reasonFor(due));
+  }
   const result = needed.length > 0 ? await runTrial({ ...request, keepCaches, policy: narrowed }) : undefined;
   const { outcome } = result ?? { outcome: { kind: "passed" } as const };
   const failedAt = checks.findIndex(({ check }) => outcome.kind === "failed" && check.name === outcome.check);
   if (checks.some((keyed, index) => index < failedAt && !needed.includes(keyed))) {
     // The failure may only be the want of what a reused check would have left behind.
-    return runDue(request, { ...reuse, maxAgeMs: 0 });
+    return runDue(request, { ...reuse, maxAgeMs: 0 }, mayRun);
   }
   if (result) await recordTrial(occasion, checks, result, fresh);
-  const reused = checks.flatMap((keyed, index): ReusedRun[] =>
-    needed.includes(keyed)
-      ? []
-      : [{ step: keyed.check.name, verdict: "reused", durationMs: 0, log: passes[index]?.log ?? null }],
+  const reused = checks.flatMap((keyed, index) =>
+    needed.includes(keyed) || !passes[index] ? [] : [reusedRun(keyed.check.name, passes[index])],
   );
   const latest = passes.toSorted((a, b) => (a?.sequence ?? 0) - (b?.sequence ?? 0)).at(-1);
   const ofSteps = (result ?? latest)?.warnings ?? [];
@@ -78,17 +66,31 @@ async function runDue(request: TrialRequest, reuse: Reuse): Promise<Trial> {
     outcome,
     caches: result?.caches ?? [],
     warnings: [...checks.flatMap(({ warnings }) => warnings), ...ofCaches, ...ofSteps],
-    runs: [...reused, ...(result?.runs ?? [])],
+    runs: [...reused, ...(result?.runs ?? []).map((run) => ({ ...run, reason: reasons.get(run.step) }))],
     timings: { keys: keying, ...result?.timings },
     flaky: await flakyAmong(occasion, checks),
   };
 }
 
+/** Most landings need none of the graph's code. */
+const graphs = () => import("../graph/trial.ts");
+
+const runPlanned = async (request: TrialRequest, reuse: Reuse): Promise<Trial> =>
+  isGraph(request.policy)
+    ? (await graphs()).runGraphTrial(request, reuse)
+    : ((await runDue(request, reuse, true)) as Trial);
+
 /** Runs the checks that have no standing pass, and records their verdicts. */
 export async function runOrReuse(request: TrialRequest, reuse: Reuse): Promise<Trial> {
-  if (!request.policy.hasBuiltIns) return runDue(request, reuse);
+  if (!request.policy.hasBuiltIns) return runPlanned(request, reuse);
   const plan = await builtInPlan(request);
-  const trial = await runDue({ ...request, policy: plan.policy }, reuse);
-  plan.finish(trial.outcome.kind === "passed" && request.until === undefined);
+  const trial = await runPlanned({ ...request, policy: plan.policy }, reuse);
+  plan.finish(trial.outcome.kind === "passed" && request.only === undefined);
   return trial;
+}
+
+/** A passed trial in which nothing runs, when every check has a pass that stands. */
+export async function reuseAll(request: TrialRequest, reuse: Reuse): Promise<Trial | undefined> {
+  if (request.policy.hasBuiltIns) return undefined;
+  return isGraph(request.policy) ? (await graphs()).proveGraph(request, reuse) : runDue(request, reuse, false);
 }

@@ -2,9 +2,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Policy } from "../../checks/policy/types.ts";
 import { remoteFor } from "../../checks/remote/placement.ts";
-import { planSeries, runSeries } from "../../checks/series.ts";
-import type { Outcome, PlanBuiltIns } from "../../checks/trial-types.ts";
+import { planSeries, proveSeries, runSeries, type Series } from "../../checks/series.ts";
+import type { InSlot, Outcome, PlanBuiltIns } from "../../checks/trial-types.ts";
 import type { Trial } from "../../checks/verdicts/reuse.ts";
+import { logIgnored } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { insertTrial, type TrialRecord, trialLogs, updateTrial } from "../../store/queue/trials.ts";
@@ -20,7 +21,9 @@ export interface Case extends Pick<TrialRecord, "submissionId" | "purpose" | "si
   readonly base?: string;
   /** All must pass, in this order. */
   readonly policies: readonly Policy[];
-  readonly until?: string;
+  /** Only these checks, and what they need. */
+  readonly only?: readonly string[];
+  readonly inSlot?: InSlot;
   /** Use no cache and no earlier pass. */
   readonly fresh?: boolean;
   readonly signal: AbortSignal;
@@ -62,40 +65,66 @@ async function venueOf({ target: { binding }, purpose, policies }: Case) {
   return { plan, about: plan.about };
 }
 
-async function judgeOnce(request: Case): Promise<Judgement> {
-  const { target, submissionId, purpose, size, commit, tree, base = target.tip, policies, until, signal } = request;
-  const { binding } = target;
-  const { host } = binding;
-  const venue = await venueOf(request);
-  const trial = insertTrial(host, { rigId: binding.rig.id, submissionId, purpose, size, tree, base, ...venue.about });
+function seriesOf(request: Case): Omit<Series, "logFolder"> {
+  const { target, submissionId, purpose, size, commit, tree, base = target.tip, only, inSlot, signal } = request;
+  return {
+    ...{ binding: target.binding, submissionId, commit, tree, base, size, only, inSlot, signal },
+    target: target.branch,
+    planBuiltIns: request.planBuiltIns,
+    reuse: request.fresh ? "fresh" : REUSE[purpose],
+  };
+}
+
+function beginTrial(request: Case, about: Pick<TrialRecord, "executor" | "confinement">): TrialRecord {
+  const { target, submissionId, purpose, size, tree, base = target.tip } = request;
+  const { host, rig } = target.binding;
+  const trial = insertTrial(host, { rigId: rig.id, submissionId, purpose, size, tree, base, ...about });
   request.onTrial?.(trial.id);
+  return trial;
+}
+
+function endTrial({ target, policies }: Case, trial: TrialRecord, results: readonly Trial[]): Judgement {
+  const outcome = results.at(-1)?.outcome;
+  if (!outcome) throw new Error("A trial needs a policy.");
+  const report = { outcome: outcome.kind, endedAt: Date.now(), ...reportOf(results) };
+  updateTrial(target.binding.host, trial.id, report);
+  const hasReuse = results.some(({ runs }) => runs.some(({ verdict }) => verdict === "reused"));
+  return { outcome, policy: policies[results.length - 1], trial: { ...trial, ...report }, hasReuse };
+}
+
+async function judgeOnce(request: Case): Promise<Judgement> {
+  const { host } = request.target.binding;
+  const venue = await venueOf(request);
+  const trial = beginTrial(request, venue.about);
   let { confinement } = trial;
   const onWorker = (enforced: string): void => {
     confinement = enforced;
     updateTrial(host, trial.id, { confinement, step: null, stepLog: null });
   };
   const series = {
-    ...{ binding, commit, tree, base, size, until, signal },
-    target: target.branch,
-    planBuiltIns: request.planBuiltIns,
-    reuse: request.fresh ? ("fresh" as const) : REUSE[purpose],
+    ...seriesOf(request),
     logFolder: join(trialLogs(host), String(trial.id)),
     onStep: (step: string, stepLog: string): void => updateTrial(host, trial.id, { step, stepLog }),
   };
   const results = venue.plan
     ? await runSeries(series, venue.plan)
     : await (await import("../../checks/remote/remote-series.ts")).runRemotely(
-        { ...series, policies, onWorker },
+        { ...series, policies: request.policies, onWorker },
         venue.remote,
       );
-  const outcome = results.at(-1)?.outcome;
-  if (!outcome) throw new Error("A trial needs a policy.");
-  const endedAt = Date.now();
-  const report = { outcome: outcome.kind, endedAt, ...reportOf(results) };
-  updateTrial(host, trial.id, report);
-  const hasReuse = results.some(({ runs }) => runs.some(({ verdict }) => verdict === "reused"));
-  const policy = policies[results.length - 1];
-  return { outcome, policy, trial: { ...trial, ...report, confinement }, hasReuse };
+  return endTrial(request, { ...trial, confinement }, results);
+}
+
+/** A recorded pass, when every check has one that stands on this tree. Nothing runs, so it needs no slot. Never throws. */
+export async function prove(request: Case): Promise<Judgement | undefined> {
+  try {
+    const { plan, about } = await venueOf(request);
+    const results = plan && (await proveSeries({ ...seriesOf(request), logFolder: "" }, plan));
+    return results && endTrial(request, beginTrial(request, about), results);
+  } catch (error) {
+    logIgnored("a run will meet the same fault", error);
+    return undefined;
+  }
 }
 
 /** Runs and records a trial. Never throws: a fault of the host is an outcome of its own. */

@@ -26,7 +26,16 @@ async function verdictOn(
   }
   const { commit, tree } = candidate;
   const onTrial = (trialId: number): void => void moveSubmission(host, id, { state: "testing", trialId });
-  const what = { target, commit, tree, policies: policiesOf(candidate), signal, onTrial, planBuiltIns };
+  const what = {
+    target,
+    commit,
+    tree,
+    policies: policiesOf(candidate),
+    signal,
+    onTrial,
+    planBuiltIns,
+    inSlot: slots.lentTo(rigId),
+  };
   const judgement = await slots.run(rigId, signal, () =>
     judge({ ...what, submissionId: id, purpose: "candidate", size: 1, fresh: submission.fresh }),
   );

@@ -41,7 +41,7 @@ export async function findClash(
   if (!start || landed.length === 0) return [];
 
   const verdict = async (commit: string, tree: string, base: string): Promise<string | undefined> => {
-    const what = { target, commit, tree, base, policies: [policy], until: check, signal, planBuiltIns };
+    const what = { target, commit, tree, base, policies: [policy], only: [check], signal, planBuiltIns };
     const run = await slots.run(rig.id, signal, () =>
       judge({ ...what, submissionId: submission.id, purpose: "clash", size: 1 }),
     );

@@ -168,7 +168,14 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     };
     const what = { target, commit, tree, policies: policiesOf(candidate), size: members.length, planBuiltIns };
     if (branch === target.binding.rig.branch) void lookAhead(target.binding);
-    const judgement = await judge({ ...what, submissionId: id, purpose: "candidate", signal, onTrial });
+    const judgement = await judge({
+      ...what,
+      submissionId: id,
+      purpose: "candidate",
+      signal,
+      onTrial,
+      inSlot: slots.lentTo(rigId),
+    });
     return { kind: "judged", id, run, judgement };
   }
 
@@ -181,7 +188,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       commit: target.tip,
       tree: target.tree,
       policies: [policy],
-      until: check,
+      only: [check],
       signal,
       planBuiltIns,
     };

@@ -1,3 +1,4 @@
+import type { InSlot } from "../../checks/trial-types.ts";
 import { type RigUse, shareSlots } from "./fair-share.ts";
 
 /** Something that can use slots: a queue, or a single run that waits its turn. */
@@ -89,6 +90,11 @@ export class Slots {
     this.#runs.add(held);
     if (isRemote) this.#remoteRuns.add(held);
     this.#uses.set(rigId, { running: use().running + 1, servedAt: ++this.#served });
+  }
+
+  /** For a trial that can use more slots than its own. */
+  lentTo(rigId: number): InSlot {
+    return (signal, job) => this.run(rigId, signal, job);
   }
 
   /** Runs one job in its turn. `undefined` when the signal came first. */

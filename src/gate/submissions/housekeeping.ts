@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { KEEP_VERDICTS_MS } from "../../checks/verdicts/reuse.ts";
+import { KEEP_VERDICTS_MS } from "../../checks/verdicts/history.ts";
 import { updateRefs } from "../../git/history/history.ts";
 import { ignore } from "../../host/debug.ts";
 import { listFolder, unlessMissing } from "../../host/files/files.ts";

@@ -8,7 +8,11 @@ export async function listBelow(git: Git, tree: string, paths: readonly string[]
 }
 
 /** What each link among the entries says, by its object id. */
-export async function linkTexts(git: Git, entries: readonly TreeEntry[]): Promise<Map<string, string>> {
+export async function linkTexts(
+  git: Git,
+  entries: readonly TreeEntry[],
+  encoding: BufferEncoding = "utf8",
+): Promise<Map<string, string>> {
   const ids = [...new Set(entries.filter(({ mode }) => mode === MODE.link).map(({ id }) => id))];
   const texts = new Map<string, string>();
   if (ids.length === 0) return texts;
@@ -17,7 +21,7 @@ export async function linkTexts(git: Git, entries: readonly TreeEntry[]): Promis
   for (const id of ids) {
     const start = bytes.indexOf("\n", at) + 1;
     const end = start + Number(bytes.toString("utf8", at, start));
-    texts.set(id, bytes.toString("utf8", start, end));
+    texts.set(id, bytes.toString(encoding, start, end));
     at = end + 1;
   }
   return texts;

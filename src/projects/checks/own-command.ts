@@ -47,7 +47,7 @@ export async function runApart(
   check: Check,
   { run, shown }: Command,
 ): Promise<{ result: StepResult; left: string }> {
-  const apart = { ...stage, shown, scratch: makeFolder(join(stage.scratch, uniqueName())) };
+  const apart = { ...stage, shown, inherited: undefined, scratch: makeFolder(join(stage.scratch, uniqueName())) };
   const result = await (await executor.open(apart))({ ...check, run }, options);
   return { result, left: temporaryFolderOf(apart) };
 }

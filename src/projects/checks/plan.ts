@@ -43,8 +43,8 @@ function withoutApp({ policy, commit, base }: TrialRequest, paths: readonly stri
 }
 
 /** The target changes nothing against itself, so it meets the browser only when it is asked about that very check. */
-async function needsBrowser({ binding, commit, base, until }: TrialRequest, project: Project): Promise<boolean> {
-  if (until !== undefined && BUILT_IN.checks.some(({ name }) => name === until)) return until === BROWSER.name;
+async function needsBrowser({ binding, commit, base, only }: TrialRequest, project: Project): Promise<boolean> {
+  if (BUILT_IN.checks.some(({ name }) => only?.includes(name))) return only?.includes(BROWSER.name) === true;
   const { host, git } = binding;
   const bundle = bundleOf(host, project, await treeOf(git, base));
   return touchesUi(await changedPaths(git, base, commit), bundle && readText(join(bundle.folder, "worker.js")));

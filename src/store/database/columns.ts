@@ -25,6 +25,7 @@ const READERS = new Map<string, (value: Stored) => unknown>(
     paused: flag,
     stopping: flag,
     tookOver: flag,
+    basis: json(),
     caches: json(),
     dependsOn: json(),
     destinations: json(),

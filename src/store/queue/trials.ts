@@ -18,6 +18,10 @@ export interface Run {
 
 export interface RecordedRun extends Omit<Run, "verdict"> {
   readonly verdict: Run["verdict"] | "reused";
+  /** Why it ran, or whose pass it reused. */
+  readonly reason?: string;
+  /** The submission that a reused pass ran for. */
+  readonly from?: number;
 }
 
 /** What one `[[checkout.cache]]` gave a trial. */

@@ -1,11 +1,35 @@
 import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 
+/** `entry`: what is at a path. `listing`: also a folder's names and kinds. `below`: also all that is in it. */
+export type ReadKind = "entry" | "listing" | "below";
+export type TrackedRead = readonly [path: string, kind: ReadKind, fingerprint: string];
+
+/** What a verdict of a graph rests on, beside its key. An absent field asks for nothing. */
+export interface Basis {
+  readonly reads?: readonly TrackedRead[];
+  /** For a traced run that depends on the whole tree, the base and the submitted commits after all. */
+  readonly whole?: { readonly tree: string; readonly why: string };
+  /** The verdict of the toolchain step whose files it found. */
+  readonly toolchain?: number;
+  /** A name for the outputs of the checks that it needs. */
+  readonly needs?: string;
+  /** The folder that has what it read of those files, and what it left for others. */
+  readonly kept?: string;
+  /** Absent when no check needed its files. */
+  readonly output?: "none" | "kept";
+}
+
 /** How one run under a verdict key ended. */
 export interface VerdictRecord {
   /** Orders the records, which the clock cannot. */
   readonly sequence: number;
   readonly key: string;
+  readonly rigId: number;
+  readonly target: string;
+  readonly step: string;
+  /** The one that it ran for. */
+  readonly submissionId: number | null;
   readonly base: string;
   /** The submitted commits. */
   readonly heads: string;
@@ -18,17 +42,30 @@ export interface VerdictRecord {
   readonly log: string | null;
   /** Those of its trial. */
   readonly warnings: readonly string[];
+  readonly basis: Basis;
 }
 
-/** Oldest first. */
+/** A traced check has one key for all trees. */
+const LATEST = 32;
+
+/** The latest ones, oldest first. */
 export const verdictsFor = (host: Host, key: string): VerdictRecord[] =>
-  database(host).all<VerdictRecord>("SELECT * FROM verdicts WHERE key = ? ORDER BY sequence", key);
+  database(host)
+    .all<VerdictRecord>("SELECT * FROM verdicts WHERE key = ? ORDER BY sequence DESC LIMIT ?", key, LATEST)
+    .reverse();
 
-export function recordVerdict(host: Host, record: Omit<VerdictRecord, "sequence" | "at">): void {
-  const { key, base, heads, verdict, fresh, log, warnings } = record;
-  const sql = "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)";
-  database(host).run(sql, key, base, heads, verdict, fresh, Date.now(), log, warnings);
-}
+/** Under any key. */
+export const lastPassOf = (host: Host, rigId: number, target: string, step: string): VerdictRecord | undefined =>
+  database(host).get<VerdictRecord>(
+    `SELECT * FROM verdicts WHERE rigId = ? AND target = ? AND step = ? AND verdict = 'passed'
+     ORDER BY sequence DESC LIMIT 1`,
+    rigId,
+    target,
+    step,
+  );
+
+export const recordVerdict = (host: Host, record: Omit<VerdictRecord, "sequence">): VerdictRecord =>
+  database(host).insert<VerdictRecord>("verdicts", record);
 
 /** With a record go the earlier ones of its key, so no pass outlives the failure that ended it. */
 export function dropVerdictsBefore(host: Host, time: number): void {

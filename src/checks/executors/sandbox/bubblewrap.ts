@@ -34,7 +34,7 @@ export const CONFINEMENT = [
 
 /** The last source is the highest layer. */
 export const overlayArguments = (folder: string, overlay: Overlay, at: string): string[] => [
-  ...[...overlay.lower, folder].flatMap((layer) => ["--overlay-src", layer]),
+  ...[...overlay.lower, folder, ...(overlay.higher ?? [])].flatMap((layer) => ["--overlay-src", layer]),
   ...["--overlay", overlay.upper, overlay.work, at],
 ];
 

@@ -1,7 +1,7 @@
 // The default executor: what a step sees under bubblewrap. docs/trust.md says the same in words.
 
 import { existsSync } from "node:fs";
-import { realPath } from "../../../host/files/files.ts";
+import { listFolder, makeFolder, realPath } from "../../../host/files/files.ts";
 import { digest } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
@@ -29,6 +29,13 @@ interface Sandbox {
   readonly processes?: number;
 }
 
+/** `undefined` when earlier steps have left nothing there. */
+function overlayOn(layers: readonly string[] | undefined, upper: string, at: string): string[] | undefined {
+  const [lowest, ...higher] = (layers ?? []).filter((folder) => listFolder(folder).length > 0);
+  if (!lowest) return undefined;
+  return overlayArguments(lowest, { lower: [], higher, upper, work: makeFolder(`${upper}-work`) }, at);
+}
+
 async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
   const { recorded, bubblewrap } = sandbox;
   const own = makePrivatePaths(stage, recorded);
@@ -41,6 +48,12 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
     file: stageFile(stage, name, text),
   }));
   const readOnly = readOnlyFiles(stage, root);
+  const tmp = overlayOn(stage.inherited?.tmp, own.tmp, INSIDE.tmp);
+  const privateFolders = [
+    // One top layer cannot be mounted twice.
+    ...(tmp ? [...tmp, "--symlink", "../tmp", "/var/tmp"] : TEMPORARY.flatMap((folder) => ["--bind", own.tmp, folder])),
+    ...(overlayOn(stage.inherited?.home, own.home, INSIDE.home) ?? ["--bind", own.home, INSIDE.home]),
+  ];
   // The host is surveyed while git answers.
   const [git, { shown, hidden }] = await Promise.all([
     gitArguments(sandbox, stage, root, blank),
@@ -60,8 +73,7 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
       ...CONFINEMENT,
       ...(network === true ? ["--share-net", "--ro-bind", own.npmrc, INSIDE.npmrc] : []),
       ...(proxy ? ["--ro-bind", proxy.folder, PROXY] : []),
-      ...TEMPORARY.flatMap((folder) => ["--bind", own.tmp, folder]),
-      ...["--bind", own.home, INSIDE.home],
+      ...privateFolders,
       ...etc.flatMap(({ name, file }) => ["--ro-bind", isHosts(name) ? "/etc/hosts" : file, `/etc/${name}`]),
       ...mount,
       ...(writable ? [] : place),

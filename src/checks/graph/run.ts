@@ -1,0 +1,236 @@
+// One attempt at a graph: the toolchain step once, if anything is due, and each check as soon as it has what it needs.
+import { join } from "node:path";
+import { uniqueName } from "../../host/files/files.ts";
+import type { RecordedRun } from "../../store/queue/trials.ts";
+import type { Basis, VerdictRecord } from "../../store/queue/verdicts.ts";
+import { standInForToolchain, useOf } from "../caches/restore.ts";
+import { type Layer, mergeLayers } from "../layers/layer.ts";
+import { TOOLCHAIN } from "../policy/types.ts";
+import { madeDifference, madeReads } from "../reads/made.ts";
+import type { Attempt } from "../rewrites/referee.ts";
+import { outcomeOfError, type Trial, timed } from "../steps.ts";
+import type { Outcome } from "../trial-types.ts";
+import { distrustsCaches, standingPass } from "../verdicts/history.ts";
+import { pathChanged, reusedRun, whyRun } from "../verdicts/reasons.ts";
+import type { Group } from "./expand.ts";
+import { type Ground, openGround } from "./ground.ts";
+import { keep, keptReads, outputsOf } from "./kept.ts";
+import {
+  type GraphPlan,
+  isFlaky,
+  isUsable,
+  makersOf,
+  nameForOutputs,
+  type PlannedCheck,
+  passesOf,
+  standingFor,
+} from "./plan.ts";
+import { basisOfReads, record, recordRuns, whyWhole } from "./record.ts";
+import { feedsCaches, saveGraphCaches } from "./save.ts";
+import { type Done, runJob } from "./step.ts";
+import { takeTurns } from "./turns.ts";
+
+/** A check's own npm or Node would read the dated logs and caches that a maker's left, and so never stand. */
+const NO_LITTER = { npm_config_logs_max: "0", npm_config_update_notifier: "false", NODE_DISABLE_COMPILE_CACHE: "1" };
+/** How many earlier passes are held against the files that were made this time. */
+const COMPARED = 3;
+
+interface Passed {
+  readonly basis: Basis;
+  /** It or a maker changed tracked files. Whether that may stand depends on the target, so no pass is kept. */
+  readonly followsRewrite: boolean;
+}
+
+interface Start {
+  readonly ground: Ground;
+  /** The toolchain step's. */
+  readonly layers: readonly Layer[];
+  readonly followsRewrite: boolean;
+}
+
+/** The passes of all that a group needs. */
+interface Needs {
+  readonly passes: readonly Passed[];
+  readonly name: string;
+}
+
+function once<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
+  const values = new Map<Key, Value>();
+  return (key) => (values.has(key) ? values : values.set(key, work(key))).get(key) as Value;
+}
+
+function outcomeOfAll(outcomes: readonly Outcome[], isCancelled: boolean): Outcome {
+  const failed = outcomes.filter((outcome) => outcome.kind === "failed");
+  const [first] = failed;
+  if (isCancelled) return { kind: "cancelled" };
+  if (!first) return outcomes.find((outcome) => "error" in outcome) ?? { kind: "passed" };
+  return failed.length > 1 ? { ...first, failures: failed.map(({ check, summary }) => ({ check, summary })) } : first;
+}
+
+export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> {
+  const ended = new AbortController();
+  const trial: Trial = { ...given, signal: AbortSignal.any([given.signal, ended.signal]) };
+  const { executor, policy } = trial;
+  const fresh = !plan.reuse.caches || [plan.toolchain, ...plan.checks].some(({ history }) => distrustsCaches(history));
+  const makerEnv = plan.toolchain.isTraced ? NO_LITTER : {};
+  const [runs, outcomes] = [new Map<string, readonly RecordedRun[]>(), new Map<string, Outcome>()];
+  const [flaky, made] = [new Set<string>(), new Map<string, Basis>()];
+  const [inTurn, reasonFor] = [takeTurns(trial.inSlot), whyRun(plan.occasion, plan.reuse, plan.index)];
+  let ground: Ground | undefined;
+
+  function note(name: string, outcome: Outcome): undefined {
+    outcomes.set(name, outcome);
+    if ("error" in outcome) ended.abort();
+  }
+
+  function noteDone(name: string, done: Done, reason: string, isNeeded: boolean): boolean {
+    runs.set(
+      name,
+      done.runs.map((run) => ({ ...run, reason })),
+    );
+    if (isNeeded || trial.manner.isSurvey) trial.rewrites.push(...done.rewrites);
+    note(name, done.outcome);
+    return done.outcome.kind === "passed";
+  }
+
+  async function runToolchain(): Promise<Start | undefined> {
+    const { toolchain } = plan;
+    ground = await timed(trial, "checkout", () => openGround(trial, plan.index, fresh ? [] : plan.wanted));
+    const stands = passesOf(toolchain).length > 0 && !fresh;
+    const isSkipped = policy.toolchain?.skipOnCacheHit && !trial.manner.isSurvey && standInForToolchain(trial.slots);
+    if (!policy.toolchain || isSkipped) {
+      if (isSkipped) runs.set(TOOLCHAIN, [{ step: TOOLCHAIN, verdict: "skipped", durationMs: 0, log: null }]);
+      if (!stands) await record(plan, toolchain, { verdict: "passed", log: null, fresh, basis: {} });
+      return { ground, layers: [], followsRewrite: false };
+    }
+    const step = { ...policy.toolchain, name: TOOLCHAIN, retries: 0 };
+    const isTraced = toolchain.isTraced && !stands;
+    const done = await runJob(trial, ground, { step, layers: [], env: makerEnv, isTraced, isCaptured: true });
+    const hasPassed = noteDone(TOOLCHAIN, done, "a check needs its files", true);
+    const followsRewrite = done.rewrites.length > 0;
+    const basis = isTraced ? basisOfReads(plan, done.reads, []) : (toolchain.history.at(-1)?.basis ?? {});
+    await recordRuns(plan, toolchain, done, { basis, fresh, isSound: !stands && !followsRewrite });
+    const layer = hasPassed && (await done.bench.capture());
+    return layer ? { ground, layers: [layer], followsRewrite } : undefined;
+  }
+
+  const start = once<void, Promise<Start | undefined>>(() =>
+    runToolchain().catch((error: unknown) => note(TOOLCHAIN, outcomeOfError(error))),
+  );
+
+  const needsOf = once(async ({ needs }: Group): Promise<Needs | undefined> => {
+    const all = await Promise.all(plan.checks.filter(({ group }) => needs.includes(group)).map(settle));
+    const passes = all.filter((pass) => pass !== undefined);
+    return passes.length === all.length
+      ? { passes, name: nameForOutputs(passes.map(({ basis }) => basis)) }
+      : undefined;
+  });
+
+  const merged = new Map<string, Promise<Layer>>();
+
+  async function layersFor({ ground, layers }: Start, { passes, name }: Needs): Promise<readonly Layer[]> {
+    const bases = passes.map(({ basis }) => basis);
+    if (!bases.some(({ output }) => output === "kept")) return layers;
+    const layer =
+      merged.get(name) ?? mergeLayers(outputsOf(trial, bases), join(ground.scratch, uniqueName()), executor.overlays);
+    merged.set(name, layer);
+    return [...layers, await layer];
+  }
+
+  function reuse({ name }: PlannedCheck, pass: VerdictRecord): Passed {
+    runs.set(name, [reusedRun(name, pass)]);
+    return { basis: pass.basis, followsRewrite: false };
+  }
+
+  /** A pass that read the same from other makers, or else the first file that differs. */
+  async function compare(check: PlannedCheck, { ground }: Start, layers: readonly Layer[]) {
+    const view = ground.viewOf(layers);
+    let difference: string | undefined;
+    for (const pass of passesOf(check).slice(-COMPARED).reverse()) {
+      const mayStand = standingPass([pass], check.maxAgeMs) && isUsable(plan, check, pass);
+      const reads = mayStand ? keptReads(trial, pass.basis) : undefined;
+      if (!reads) continue;
+      const path = await madeDifference(view, reads);
+      if (path === undefined) return { pass };
+      difference ??= path;
+    }
+    return { difference };
+  }
+
+  async function run(check: PlannedCheck, started: Start, needs: Needs): Promise<Passed | undefined> {
+    const { name, group, each, isTraced } = check;
+    if (trial.signal.aborted) return undefined;
+    const [layers, makers] = [await layersFor(started, needs), makersOf(plan, check, needs.name)];
+    const follows = started.followsRewrite || needs.passes.some(({ followsRewrite }) => followsRewrite);
+    const { pass, difference } = isTraced ? await compare(check, started, layers) : {};
+    if (pass) {
+      if (!follows) await record(plan, check, { ...pass, basis: { ...pass.basis, ...makers } });
+      return { ...reuse(check, pass), followsRewrite: follows };
+    }
+    const reason = difference ? pathChanged(difference) : await reasonFor({ ...check, check: group.check });
+    const isCaptured = group.isNeeded || feedsCaches(trial, started.layers);
+    const env = { ...(group.isNeeded && makerEnv), ...(each !== undefined && { SLIPWAY_EACH: each }) };
+    const step = { ...group.check, name };
+    const done = await runJob(trial, started.ground, { step, layers, env, isTraced, isCaptured });
+    const hasPassed = noteDone(name, done, reason, group.isNeeded);
+    const isExact = hasPassed && done.reads && !whyWhole(done.reads);
+    const reads = isExact ? await madeReads(done.view, done.reads.paths) : undefined;
+    const output = hasPassed ? await done.bench.capture() : undefined;
+    const kept = await keep(trial, started.ground.scratch, { reads, output });
+    await done.bench.close();
+    const own = basisOfReads(plan, done.reads, group.isNeeded ? kept.files : []);
+    const basis = { ...own, ...(!own.whole && makers), ...kept.basis };
+    const followsRewrite = follows || done.rewrites.length > 0;
+    await recordRuns(plan, check, done, { basis, fresh, isSound: !followsRewrite });
+    made.set(name, basis);
+    return hasPassed ? { basis, followsRewrite } : undefined;
+  }
+
+  async function decide(check: PlannedCheck): Promise<Passed | undefined> {
+    const { name, group, flaw } = check;
+    if (flaw) {
+      runs.set(name, [{ step: name, verdict: "failed", durationMs: 0, log: null, reason: "its `each` is at fault" }]);
+      return note(name, { kind: "failed", check: name, summary: flaw });
+    }
+    const needs = await needsOf(group);
+    if (!needs) return undefined;
+    let pass = standingFor(plan, check, needs.name);
+    const started = pass ? undefined : await start();
+    if (started) pass = standingFor(plan, check, needs.name);
+    const passed = pass ? reuse(check, pass) : started && (await inTurn(() => run(check, started, needs)));
+    if (isFlaky(plan, check, needs.name)) flaky.add(name);
+    return passed;
+  }
+
+  const settle: (check: PlannedCheck) => Promise<Passed | undefined> = once((check) =>
+    decide(check).catch((error: unknown) => note(check.name, outcomeOfError(error))),
+  );
+
+  const names = [TOOLCHAIN, ...plan.checks.map(({ name }) => name)];
+  const outcome = (): Outcome =>
+    outcomeOfAll(
+      names.flatMap((name) => outcomes.get(name) ?? []),
+      given.signal.aborted,
+    );
+  try {
+    await Promise.all([...plan.checks.map(settle), trial.only?.includes(TOOLCHAIN) && start()]);
+    const started = ground && outcome().kind === "passed" && (await start());
+    if (started)
+      await saveGraphCaches(
+        trial,
+        started.ground,
+        started.layers,
+        names.flatMap((name) => made.get(name) ?? []),
+      );
+  } finally {
+    await timed(trial, "cleanup", async () => ground?.close());
+  }
+  return {
+    outcome: outcome(),
+    runs: names.flatMap((name) => runs.get(name) ?? []),
+    rewrites: trial.rewrites,
+    caches: trial.slots.map(useOf),
+    timings: trial.timings,
+    flaky: [...flaky],
+  };
+}

@@ -1,0 +1,44 @@
+// The caches of a graph. One that the toolchain step fills is saved as that step left it, so that the checks' own
+// litter in it does not look like a changed package. Any other is saved from the outputs of the checks that ran.
+import { join } from "node:path";
+import { uniqueName } from "../../host/files/files.ts";
+import type { Basis } from "../../store/queue/verdicts.ts";
+import { findPaths } from "../caches/cache-paths.ts";
+import type { Slot } from "../caches/restore.ts";
+import { saveCaches } from "../caches/save.ts";
+import { type Layer, mergeLayers } from "../layers/layer.ts";
+import { type Trial, timed } from "../steps.ts";
+import type { Ground } from "./ground.ts";
+import { outputsOf } from "./kept.ts";
+
+function dueSlots({ slots, keepCaches }: Trial, toolchain: readonly Layer[], isToolchains: boolean): Slot[] {
+  const isFilled = ({ wanted }: Slot): boolean =>
+    toolchain.some(({ roots }) => roots.place && findPaths(roots.place, wanted.rule.paths).length > 0);
+  return keepCaches === false ? [] : slots.filter((slot) => slot.hit !== "exact" && isFilled(slot) === isToolchains);
+}
+
+/** Whether a cache is to be saved from what the checks leave. */
+export const feedsCaches = (trial: Trial, toolchain: readonly Layer[]): boolean =>
+  dueSlots(trial, toolchain, false).length > 0;
+
+export async function saveGraphCaches(
+  trial: Trial,
+  ground: Ground,
+  toolchain: readonly Layer[],
+  ran: readonly Basis[],
+): Promise<void> {
+  const taken: string[] = [];
+  async function save(due: readonly Slot[], layers: readonly Layer[]): Promise<void> {
+    const bench = await ground.open(layers, {}, false);
+    await saveCaches({ ...trial, ...bench }, due, taken);
+    await bench.close();
+  }
+  const [installed, built] = [dueSlots(trial, toolchain, true), dueSlots(trial, toolchain, false)];
+  if (installed.length + built.length === 0) return;
+  await timed(trial, "save", async () => {
+    if (installed.length > 0) await save(installed, toolchain);
+    if (built.length === 0) return;
+    const folder = join(ground.scratch, uniqueName());
+    await save(built, [...toolchain, await mergeLayers(outputsOf(trial, ran), folder, trial.executor.overlays)]);
+  });
+}
