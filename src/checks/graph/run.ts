@@ -32,8 +32,8 @@ import { takeTurns } from "./turns.ts";
 
 /** A check's own npm or Node would read the dated logs and caches that a maker's left, and so never stand. */
 const NO_LITTER = { npm_config_logs_max: "0", npm_config_update_notifier: "false", NODE_DISABLE_COMPILE_CACHE: "1" };
-/** How many earlier passes are held against the files that were made this time. */
-const COMPARED = 3;
+/** How many earlier verdicts are held against the files that were made this time. */
+const COMPARED = 4;
 
 interface Passed {
   readonly basis: Basis;
@@ -146,13 +146,14 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   async function compare(check: PlannedCheck, { ground }: Start, layers: readonly Layer[]) {
     const view = ground.viewOf(layers);
     let difference: string | undefined;
-    for (const pass of passesOf(check).slice(-COMPARED).reverse()) {
-      const mayStand = standingPass([pass], check.maxAgeMs) && isUsable(plan, check, pass);
-      const reads = mayStand ? keptReads(trial, pass.basis) : undefined;
-      if (!reads) continue;
-      const path = await madeDifference(view, reads);
-      if (path === undefined) return { pass };
+    for (const record of check.history.slice(-COMPARED).reverse()) {
+      const reads = keptReads(trial, record.basis);
+      const path = reads && (await madeDifference(view, reads));
       difference ??= path;
+      if (path) continue;
+      const pass = reads && standingPass([record], check.maxAgeMs);
+      // A failure that cannot be told from this run ends the passes before it.
+      return pass && isUsable(plan, check, pass) ? { pass } : {};
     }
     return { difference };
   }
@@ -173,7 +174,7 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const step = { ...group.check, name };
     const done = await runJob(trial, started.ground, { step, layers, env, isTraced, isCaptured });
     const hasPassed = noteDone(name, done, reason, group.isNeeded);
-    const isExact = hasPassed && done.reads && !whyWhole(done.reads);
+    const isExact = (hasPassed || done.outcome.kind === "failed") && done.reads && !whyWhole(done.reads);
     const reads = isExact ? await madeReads(done.view, done.reads.paths) : undefined;
     const output = hasPassed ? await done.bench.capture() : undefined;
     const kept = await keep(trial, started.ground.scratch, { reads, output });
