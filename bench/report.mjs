@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { chart } from "./chart.mjs";
 import { count } from "./measure.mjs";
 
-const HEADING = ["Work", "Slipway", "Baseline", "Result", "Target", "Met"];
+const HEADING = ["Work", "Slipway", "Baseline", "Result", "Target"];
 
 const ask = (program, ...args) => execFileSync(program, args, { encoding: "utf8" }).trim();
 
@@ -28,8 +28,7 @@ export function table(rows) {
     ours,
     [baseline, theirs].filter(Boolean).join(": "),
     result,
-    target,
-    { true: "yes", false: "**no**" }[met] ?? "",
+    met === false ? `${target}: **missed**` : target,
   ]);
   return markdownTable(HEADING, cells);
 }

@@ -7,7 +7,7 @@ import { range } from "../repository.mjs";
 
 export async function finish({ machine, samples: few }) {
   const samples = 3 * few;
-  const { root, git, slipway, settle, plainClone } = machine();
+  const { root, git, slipway, settle, plainClone } = machine({ settings: "[workspaces]\nspares = 0\n" });
   const { clone } = plainClone();
   const ours = range(samples).map((n) => slipway("start", `item-${n}`));
   const theirs = range(samples).map((n) => join(root, `plain-${n}`));
