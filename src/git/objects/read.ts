@@ -1,3 +1,6 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { readText } from "../../host/files/files.ts";
 import type { Git } from "../git.ts";
 import { conversation } from "./conversation.ts";
 
@@ -43,8 +46,16 @@ export async function presentObject(git: Git, name: string, part: "info" | "cont
   return object === "missing" ? undefined : object;
 }
 
-/** `undefined` unless `id` is the full id of a commit that is here. */
+/** In a shallow or grafted repository, git gives some commits other parents than they name. */
+function mayBeGrafted({ location }: Git): boolean {
+  if (!("gitDir" in location)) return true;
+  const commonDir = resolve(location.gitDir, readText(join(location.gitDir, "commondir"))?.trimEnd() ?? ".");
+  return ["shallow", "info/grafts"].some((name) => existsSync(join(commonDir, name)));
+}
+
+/** `undefined` unless `id` is the full id of a commit that is here, and git would walk to the same parents. */
 export async function parentsOf(git: Git, id: string): Promise<string[] | undefined> {
+  if (mayBeGrafted(git)) return undefined;
   const commit = await presentObject(git, `${id}^{commit}`, "contents");
   if (commit?.id !== id) return undefined;
   return /^tree \w+\n((?:parent \w+\n)*)/.exec(commit.bytes.toString("latin1"))?.[1]?.match(/\w{40,}/g) ?? [];
