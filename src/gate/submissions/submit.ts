@@ -110,10 +110,12 @@ export async function submitSource(
   assessing.catch(ignore("the scan's refusal comes first"));
   const found = await scanned(source);
   if (found.head !== head) return submitSource(binding, found, request);
-  // The last known tip is enough to say yes. Only the canonical can say no.
+  // The last known tip is enough to say yes. Only the canonical can say no, or that commits were purged.
   const first = await assessing;
   const { work, own, answer } =
-    first && !first.answer ? first : await assess(binding, given, sample, await latestTip(binding, target));
+    first && !first.answer && !first.own.purged[0]
+      ? first
+      : await assess(binding, given, sample, await latestTip(binding, target));
   if (answer instanceof Error && !wasOpen) throw answer;
   const includes = own.includes.map((parent) => parent.item);
   const fields = { ...given, lineage: work.lineage, includes };
