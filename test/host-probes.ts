@@ -15,8 +15,8 @@ export const anyCommandNames = (text) => readdirSync("/proc").some((pid) => comm
 /** A `sleep` that no other process runs, and whether it is still running. */
 export function markedSleep() {
   const seconds = `300.${String(Math.random()).slice(2, 12)}`;
-  const isRunning = () => readdirSync("/proc").some((pid) => commandOf(pid) === `sleep\0${seconds}\0`);
-  return { command: `sleep ${seconds}`, isRunning };
+  const pid = () => readdirSync("/proc").find((pid) => commandOf(pid) === `sleep\0${seconds}\0`);
+  return { command: `sleep ${seconds}`, pid, isRunning: () => pid() !== undefined };
 }
 
 /** A server on the host's loopback, and a script that prints its answer. */

@@ -26,7 +26,7 @@ function clone(programs) {
 }
 
 test("installs dependencies only when node_modules differs from the lock file", () => {
-  const { root, write, setUp } = clone(["git", "bwrap"]);
+  const { root, write, setUp } = clone(["git", "bwrap", "strace"]);
   expect(setUp("start").stderr).toContain("Set-up failed at: npm ci");
   write(root, { "node_modules/.package-lock.json": lockFile("1.0.0"), "node_modules/a/index.js": "" });
   expect(setUp("start")).toMatchObject({ status: 0, stdout: "", stderr: "" });
@@ -36,7 +36,7 @@ test("installs dependencies only when node_modules differs from the lock file", 
 });
 
 test("leaves a linked node_modules alone", () => {
-  const { root, write, setUp } = clone(["git", "bwrap"]);
+  const { root, write, setUp } = clone(["git", "bwrap", "strace"]);
   write(root, { "shared/mine": "" });
   symlinkSync("shared", join(root, "node_modules"));
   expect(setUp("start")).toMatchObject({ status: 0, stderr: expect.stringContaining("left alone") });
@@ -62,5 +62,7 @@ test("without root, prints the one command to run", () => {
   cpSync(process.execPath, join(root, "node"));
   const { status, stderr } = setUp("start", process.getuid() === 0 ? { uid: 65534 } : {}, join(root, "node"));
   expect(status).toBe(1);
-  expect(stderr.match(/sudo .*/g)).toEqual([expect.stringMatching(/^sudo sh -c 'apt-get update.* bubblewrap'$/)]);
+  expect(stderr.match(/sudo .*/g)).toEqual([
+    expect.stringMatching(/^sudo sh -c 'apt-get update.* bubblewrap strace'$/),
+  ]);
 });

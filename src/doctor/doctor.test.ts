@@ -15,6 +15,7 @@ test("a sound machine passes, with no rig and with one", async () => {
     "sandbox",
     "limits",
     "overlay",
+    "tracing",
     "git-lfs",
     "database",
     "chromium",

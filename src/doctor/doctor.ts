@@ -27,6 +27,7 @@ import {
   examineSandbox,
   examineSettings,
   examineTemporal,
+  examineTracing,
 } from "./host-findings.ts";
 import { examineLimits } from "./limit-findings.ts";
 import { examinePolicy } from "./policy-findings.ts";
@@ -74,6 +75,7 @@ export async function diagnose(
   const read = settings;
   if (read) await examine("limits", writable, async () => ({ ok: true, ...(await examineLimits(host, read)) }));
   await examine("overlay", writable, () => examineOverlay(host, settings));
+  await examine("tracing", writable, () => examineTracing(host, settings));
   await examine("git-lfs", "Install git-lfs.", () =>
     good(findProgram("git-lfs", host.env.PATH) ?? "not installed; only repositories that use Git LFS need it"),
   );

@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { grantedPaths } from "../checks/executors/grants.ts";
 import { probeBubblewrap } from "../checks/executors/sandbox/bubblewrap.ts";
-import { installFix, namespaceFix } from "../checks/executors/sandbox/fix.ts";
+import { installFix, namespaceFix, packageFix } from "../checks/executors/sandbox/fix.ts";
+import { NO_STRACE, whyNoTrace } from "../checks/executors/sandbox/tracing.ts";
 import { probeSandboxRuntime, runtimeConfinement, usesSandboxRuntime } from "../checks/executors/seatbelt/host.ts";
 import { askForWorkers } from "../checks/remote/worker-status.ts";
 import type { Host } from "../host/host.ts";
@@ -55,6 +56,22 @@ export async function examineOverlay(host: Host, settings: Settings | undefined)
   if (!probe.noOverlay) return good("works");
   const needs = "Overlays need bubblewrap 0.11, Linux 5.11, and the Slipway home on a file system such as ext4.";
   return good(copying(probe.noOverlay), needs);
+}
+
+/** Never a failure: without a trace, checks only run more often. */
+export async function examineTracing(host: Host, settings: Settings | undefined): Promise<Result> {
+  const untraced = (why: string): string => `not used (${why}), so \`trace = true\` saves no runs`;
+  if (settings?.runs.executor === "open") return good(untraced("no sandbox"));
+  if (settings?.runs.executor === "container") return good(untraced("containers"));
+  if (usesSandboxRuntime(settings)) return good(untraced("sandbox-runtime cannot trace"));
+  const path = trustedPath(host);
+  const probe = await probeBubblewrap(host, path);
+  if (probe.kind !== "working") return good(untraced("no sandbox"));
+  const reason = await whyNoTrace(host, probe.program, path);
+  if (!reason) return good("works");
+  const needs =
+    "Tracing needs strace 5.8 and the right to use ptrace: `kernel.yama.ptrace_scope` at 0 or 1, and no debugger or other tracer on Slipway itself.";
+  return good(untraced(reason), reason === NO_STRACE ? packageFix("strace", path) : needs);
 }
 
 /** On a worker's machine, which hands out no runs, it is enough that the server answers. */

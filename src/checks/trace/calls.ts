@@ -24,8 +24,11 @@ const NO_FOLLOW = /\b(?:AT_SYMLINK_NOFOLLOW|O_NOFOLLOW|IN_DONT_FOLLOW|FAN_MARK_D
 const NO_ARGUMENT = new Set(["EFAULT", "EBADF", "ENAMETOOLONG"]);
 const MOST_INTERPRETERS = 6;
 
+/** Strace cannot read the memory of a process that is being killed, which learns nothing from the call either. */
+const isCutOff = ({ result }: Call): boolean => result === undefined || /^\?(?: <|$)/.test(result);
+
 function unreadable({ call }: Scene): Path[] {
-  if (call.result === undefined || NO_ARGUMENT.has(errorOf(call) ?? "")) return [];
+  if (isCutOff(call) || NO_ARGUMENT.has(errorOf(call) ?? "")) return [];
   throw new Unaccounted(`a path of ${call.name} could not be read`);
 }
 
@@ -87,7 +90,7 @@ const atEnd =
 const looks = (operand: Operand): Rule =>
   atEnd((scene) => {
     // That is a descriptor alone, which was recorded when it was opened.
-    if (operand === AT && scene.call.args[1] === '""') return;
+    if (operand === AT && ["NULL", '""'].includes(scene.call.args[1] ?? "")) return;
     find(scene, operand, !hasFlag(scene.call, NO_FOLLOW));
   });
 const looksAtLink = (operand: Operand): Rule => atEnd((scene) => find(scene, operand, false));
@@ -98,16 +101,16 @@ const opens = (operand: Operand): Rule =>
     const { call, task } = scene;
     if (hasFlag(call, /RESOLVE_IN_ROOT/)) throw new Unaccounted("it opened a path under another root");
     const found = find(scene, operand, !hasFlag(call, NO_FOLLOW));
+    // The kernel's own word on what was opened. What has no name any more, such as the step's output, is no path.
+    const opened = !call.result?.includes("(deleted)") && descriptorOf(call.result ?? "");
+    if (opened && !found.some(({ absolute }) => absolute === opened)) found.push(...placesOf(scene, opened));
+    recordAll(scene, found, "entry");
     if (call.name === "creat" || hasFlag(call, /O_(?:CREAT|WRONLY|RDWR)/)) {
       for (const path of made(scene, found)) path.isWritten = true;
     }
     // An interpreter opens its script, and a compiled program does not open itself.
     if (task.unread?.some((path) => found.includes(path)))
       throw new Unaccounted("it ran a script that it then removed");
-    // The kernel's own word on what was opened. What has no name any more, such as the step's output, is no path.
-    const opened = !call.result?.includes("(deleted)") && descriptorOf(call.result ?? "");
-    if (opened && !found.some(({ absolute }) => absolute === opened))
-      recordAll(scene, placesOf(scene, opened), "entry");
   });
 
 const removes =
@@ -182,6 +185,7 @@ const runs = (operand: Operand): Rule =>
   atEnd((scene) => {
     // That program runs already, so it has been recorded.
     if (scene.call.args[0] === '"/proc/self/exe"') return;
+    if (scene.call.args[0]?.includes("(deleted)")) throw new Unaccounted("it ran a file that has no name");
     if (mayHaveWorked(scene)) scene.task.unread = undefined;
     for (const program of find(scene, operand, true, true)) readInterpreters(scene, program, 0);
   });
@@ -213,6 +217,11 @@ const usesSockets: Rule = atEnd((scene) => {
 
 const unaccounted: Rule = ({ call }) => {
   throw new Unaccounted(`it called ${call.name.slice(0, 40)}`);
+};
+
+/** Strace has no name for a call that is newer than it, nor for one whose process was killed as it began. */
+const nameless: Rule = (scene) => {
+  if (!isCutOff(scene.call) && errorOf(scene.call) !== "ENOSYS") unaccounted(scene);
 };
 
 const unaccountedWith =
@@ -268,6 +277,6 @@ export function account(scene: Scene): void {
   const [first = ""] = scene.call.args;
   const cwd = !scene.isResumed && first.startsWith("AT_FDCWD<") && descriptorOf(first);
   if (cwd) scene.tasks.saw(scene.task, placesOf(scene, cwd));
-  // Strace gives no name to a call whose process was killed as it began.
-  if (scene.call.name !== "???") (RULES.get(scene.call.name) ?? unaccounted)(scene);
+  const { name } = scene.call;
+  (RULES.get(name) ?? (/^(?:\?|syscall_)/.test(name) ? nameless : unaccounted))(scene);
 }

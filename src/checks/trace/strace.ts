@@ -11,7 +11,7 @@ const TRACED = ["%file", "openat2", "faccessat2", ...KNOWN_CALLS.map((name) => `
  */
 export const straceArguments = (output: string): string[] => [
   ...["-D", "-f", "-q", "-y", "--seccomp-bpf", "-s", "0", "-a", "0", "-o", output],
-  ...["-e", `trace=${TRACED.join()}`, "-e", "signal=!SIGCHLD,SIGURG,SIGPROF", "-e", "abbrev=!sendmmsg"],
+  ...["-e", `trace=${TRACED.join()}`, "-e", "signal=!SIGCHLD,SIGURG", "-e", "abbrev=!sendmmsg"],
   ...["-e", "verbose=clone3,openat2,bind,connect,sendto,sendmsg,sendmmsg", "--"],
 ];
 

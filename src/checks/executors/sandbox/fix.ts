@@ -14,8 +14,12 @@ const UNCONFINED = 'To run checks unconfined instead, set executor = "open" unde
 
 export function installFix(platform: string, path: string): string {
   if (platform !== "linux") return `The sandbox needs Linux or macOS. ${UNCONFINED}`;
+  return packageFix("bubblewrap", path);
+}
+
+export function packageFix(name: string, path: string): string {
   const [, installer] = Object.entries(INSTALLERS).find(([program]) => findProgram(program, path)) ?? [];
-  return installer ? `Run \`sudo ${installer} bubblewrap\`.` : "Install the package bubblewrap.";
+  return installer ? `Run \`sudo ${installer} ${name}\`.` : `Install the package ${name}.`;
 }
 
 const readKernelSetting = (name: string): string | undefined =>
