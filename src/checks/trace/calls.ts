@@ -276,7 +276,8 @@ export function account(scene: Scene): void {
   scene.paths.nextCall();
   const [first = ""] = scene.call.args;
   const cwd = !scene.isResumed && first.startsWith("AT_FDCWD<") && descriptorOf(first);
-  if (cwd) scene.tasks.saw(scene.task, placesOf(scene, cwd));
+  const [known, other] = scene.task.cwds;
+  if (cwd && (other || known?.absolute !== cwd)) scene.tasks.saw(scene.task, placesOf(scene, cwd));
   const { name } = scene.call;
   (RULES.get(name) ?? (/^(?:\?|syscall_)/.test(name) ? nameless : unaccounted))(scene);
 }

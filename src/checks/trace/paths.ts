@@ -8,6 +8,7 @@ import type { Files, ReadKind } from "./trace.ts";
 
 const MOST_PATHS = 500_000;
 const MOST_PATH_BYTES = 100_000_000;
+const MOST_LEVELS = 256;
 const MOST_STEPS = 50_000;
 const MOST_LINKS = 40;
 
@@ -33,12 +34,14 @@ const GIT_PATH = new RegExp(`^(?:${GIT}|${OBJECTS})(?:/|$)`);
 const SAME_IN_GIT = new Set(
   ["", "/config", "/config.worktree", "/commondir", "/info", "/info/exclude"].map((name) => GIT + name),
 );
+const NONE: readonly string[] = [];
 const DEPTH: Readonly<Record<ReadKind, number>> = { entry: 0, listing: 1, below: 2 };
 
 export interface Path {
   readonly parent: Path | undefined;
   readonly name: string;
   readonly absolute: string;
+  readonly level: number;
   /** As a read set spells it. Absent outside the roots, and below what was a link before the run. */
   readonly key: string | undefined;
   /** The text of the link that was here before the run. */
@@ -80,7 +83,7 @@ function hostLink(absolute: string): string | undefined {
 const isHosts = (absolute: string): boolean => !NOT_THE_HOSTS.test(absolute) && !absolute.startsWith(`${INSIDE.tmp}/`);
 
 export class Paths {
-  readonly root: Path = { parent: undefined, name: "", absolute: "", key: undefined, link: undefined };
+  readonly root: Path = { parent: undefined, name: "", absolute: "", level: 0, key: undefined, link: undefined };
   readonly reads = new Map<string, ReadKind>();
   readsGit = false;
   readonly #files: Files;
@@ -108,6 +111,7 @@ export class Paths {
   #child(parent: Path, given: string): Path {
     const known = parent.children?.get(given);
     if (known) return known;
+    if (parent.level === MOST_LEVELS) throw new Unaccounted("a path was too deep");
     const name = copyOf(given);
     const absolute = `${parent.absolute}/${name}`;
     this.#keep(absolute.length);
@@ -116,7 +120,7 @@ export class Paths {
     let link: string | undefined;
     if (hasKey) link = this.#files.linkAt(`${parent.key}/${name}`);
     else if (!key) link = FIXED_LINKS.get(absolute) ?? (isHosts(absolute) ? hostLink(absolute) : undefined);
-    const path = { parent, name, absolute, key, link };
+    const path = { parent, name, absolute, level: parent.level + 1, key, link };
     parent.children ??= new Map();
     parent.children.set(name, path);
     return path;
@@ -152,7 +156,7 @@ export class Paths {
 
   /** The path, and all those from which a chain of moves could have brought something to it. */
   originsOf(path: Path): Path[] {
-    if (this.#spent.moves === 0) return [path];
+    if (!mayBeGone(path)) return [path];
     const latest = new Map<Path, number>();
     const visit = (origin: Path, before: number): void => {
       if ((latest.get(origin) ?? 0) >= before) return;
@@ -174,7 +178,8 @@ export class Paths {
     return isHosts(path.absolute) ? readStart(bytes(path.absolute)) : undefined;
   }
 
-  #linksAt(path: Path): string[] {
+  #linksAt(path: Path): readonly string[] {
+    if (path.link === undefined && !path.made && !mayBeGone(path)) return NONE;
     const texts: string[] = [];
     for (const { link, made } of this.originsOf(path)) {
       if (link !== undefined) texts.push(link);
@@ -238,5 +243,6 @@ export class Paths {
   }
 }
 
+/** Whether the run removed or replaced the path, or a folder above it. */
 const mayBeGone = (path: Path | undefined): boolean =>
   path !== undefined && (path.isRemoved === true || path.arrivals !== undefined || mayBeGone(path.parent));

@@ -91,6 +91,7 @@ test.each([
   [['2 chdir("/dev/fd/3") = 0'], "through /proc"],
   [['2 execveat(3</memfd:a>(deleted), "", 0x1, 0x2, AT_EMPTY_PATH) = 0'], "has no name"],
   [[WRITE, RUN, '2 open("a", O_RDONLY) = 3</slipway/place/a>'], "a script that it then removed"],
+  [[looks(2, "a/".repeat(300))], "too deep"],
   [[looks(3, "a")], "from nowhere"],
   [["2 <... access resumed>) = 0"], "had not begun"],
   [[`2 ${FORK}) = 9`, looks(3, "a")], "ended early"],
@@ -105,7 +106,7 @@ test("a compiled program may be made, run and removed, but one whose loader is o
 });
 
 test("memory is bounded", () => {
-  const deep = Array.from({ length: 300 }, (_, index) => looks(2, `${index}${"/a".repeat(2000)}`));
+  const deep = Array.from({ length: 300 }, (_, index) => looks(2, `${index}${"/a-long-folder-name".repeat(200)}`));
   expect(readBy(deep)).toBe("it used too many paths");
 });
 

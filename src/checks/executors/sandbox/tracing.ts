@@ -10,7 +10,7 @@ import { openTrace } from "../../trace/trace.ts";
 import type { StepResult } from "../executor.ts";
 import { PLACE } from "../inside.ts";
 import { mountArguments } from "../mounts.ts";
-import { type Started, type Stdio, type Supervision, supervise } from "../supervise.ts";
+import { complaintOf, type Started, type Stdio, type Supervision, supervise } from "../supervise.ts";
 import { SYSTEM_FOLDERS } from "../system.ts";
 import { CONFINEMENT, startSandbox, type Tracer } from "./bubblewrap.ts";
 
@@ -29,6 +29,7 @@ export async function superviseSandbox(
   if (!program) return { kind: "lost", reason: NO_STRACE };
   let tail = "";
   let pid: number | undefined;
+  let complaint = (): string => "";
   const result = await supervise({
     ...supervision,
     trace(chunk) {
@@ -38,12 +39,14 @@ export async function superviseSandbox(
     start(stdio, pipe) {
       const started = start(stdio, pipe === undefined ? undefined : { program, pipe });
       pid = started.child.pid;
+      complaint = complaintOf(started.child);
       return started;
     },
   });
   // Once strace is gone every call that it would have seen fails, so the status says nothing about the candidate.
   const sawTheEnd = new RegExp(`\\n${pid} +\\+{3} exited with \\d+ \\+{3}\\n$`).test(tail);
-  return result.kind === "exited" && !sawTheEnd ? { kind: "lost", reason: "strace ended before the step" } : result;
+  if (result.kind !== "exited" || sawTheEnd) return result;
+  return { kind: "lost", reason: complaint() || "strace ended before the step" };
 }
 
 /** Traces a small step from end to end. */
