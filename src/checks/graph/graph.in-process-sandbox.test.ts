@@ -60,6 +60,22 @@ describe.each(Object.entries(EXECUTORS))("%s", (_, settings) => {
   });
 });
 
+test("a reused output is not laid over another cache than the one that it was built on", async () => {
+  const { reusing, candidate, saveCachesOf, base, host } = await createTrials({ "src/a": "1\n", lock: "" });
+  const source = [
+    check("build", "mkdir -p out; cmp -s src/a out/a || cp src/a out", { ...ALONE, inputs: ["src"] }),
+    check("test", "cmp src/a out/a", { needs: ["build"] }),
+    '[[checkout.cache]]\nkey = "lock"\npaths = "out"\n',
+  ].join("");
+  await reusing(source);
+  await saveCachesOf(base);
+  await reusing(source, candidate({ "src/b": "" }));
+  const [rig] = readdirSync(host.paths.caches).map((name) => join(host.paths.caches, name));
+  rmSync(join(rig, readdirSync(rig)[0], "saved"), { recursive: true });
+  const result = await reusing(source, candidate({ "src/b": "", "README.md": "x" }));
+  expect(verdicts(result)).toEqual(["build passed", "test passed"]);
+});
+
 test("`each` gives a check for each match, and every failure is named", async () => {
   const files = { "p/a/ok": "", "p/b c/no": "", "p/$(d)/no": "", "p/skipped/no": "" };
   const { reusing } = await createTrials(files);

@@ -1,9 +1,10 @@
 // One attempt at a graph: the toolchain step once, if anything is due, and each check as soon as it has what it needs.
 import { join } from "node:path";
 import { uniqueName } from "../../host/files/files.ts";
+import { digest } from "../../host/values/text.ts";
 import type { RecordedRun } from "../../store/queue/trials.ts";
 import type { Basis, VerdictRecord } from "../../store/queue/verdicts.ts";
-import { standInForToolchain, useOf } from "../caches/restore.ts";
+import { heldIn, standInForToolchain, useOf } from "../caches/restore.ts";
 import { type Layer, mergeLayers } from "../layers/layer.ts";
 import { TOOLCHAIN } from "../policy/types.ts";
 import { madeDifference, madeReads } from "../reads/made.ts";
@@ -24,6 +25,7 @@ import {
   type PlannedCheck,
   passesOf,
   standingFor,
+  standingPasses,
 } from "./plan.ts";
 import { basisOfReads, record, recordRuns, whyWhole } from "./record.ts";
 import { feedsCaches, saveGraphCaches } from "./save.ts";
@@ -77,6 +79,8 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   const [flaky, made] = [new Set<string>(), new Map<string, Basis>()];
   const [inTurn, reasonFor] = [takeTurns(trial.inSlot), whyRun(plan.occasion, plan.reuse, plan.index)];
   let ground: Ground | undefined;
+  const mayUseCaches = plan.wanted.length > 0 && !standingPasses(plan);
+  const heldCaches = (): string => digest(heldIn(trial.slots).map(({ name }) => name));
 
   function note(name: string, outcome: Outcome): undefined {
     outcomes.set(name, outcome);
@@ -161,7 +165,8 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   async function run(check: PlannedCheck, started: Start, needs: Needs): Promise<Passed | undefined> {
     const { name, group, each, isTraced } = check;
     if (trial.signal.aborted) return undefined;
-    const [layers, makers] = [await layersFor(started, needs), makersOf(plan, check, needs.name)];
+    const layers = await layersFor(started, needs);
+    const makers = { ...makersOf(plan, check, needs.name), caches: heldCaches() };
     const follows = started.followsRewrite || needs.passes.some(({ followsRewrite }) => followsRewrite);
     const { pass, difference } = isTraced ? await compare(check, started, layers) : {};
     if (pass) {
@@ -180,7 +185,7 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const kept = await keep(trial, started.ground.scratch, { reads, output });
     await done.bench.close();
     const own = basisOfReads(plan, done.reads, group.isNeeded ? kept.files : []);
-    const basis = { ...own, ...(!own.whole && makers), ...kept.basis };
+    const basis = { ...own, ...(own.whole ? { caches: makers.caches } : makers), ...kept.basis };
     const followsRewrite = follows || done.rewrites.length > 0;
     await recordRuns(plan, check, done, { basis, fresh, isSound: !followsRewrite });
     made.set(name, basis);
@@ -196,8 +201,9 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const needs = await needsOf(group);
     if (!needs) return undefined;
     let pass = standingFor(plan, check, needs.name);
-    const started = pass ? undefined : await start();
+    const started = pass && !(group.isNeeded && mayUseCaches) ? undefined : await start();
     if (started) pass = standingFor(plan, check, needs.name);
+    if (started && group.isNeeded && pass?.basis.caches !== heldCaches()) pass = undefined;
     const passed = pass ? reuse(check, pass) : started && (await inTurn(() => run(check, started, needs)));
     if (isFlaky(plan, check, needs.name)) flaky.add(name);
     return passed;
