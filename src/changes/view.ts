@@ -1,6 +1,6 @@
 // Changes as every front door shows them.
 
-import { type SubmissionView, viewOf } from "../gate/submissions/view.ts";
+import { briefViewOf, type SubmissionView } from "../gate/submissions/view.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
@@ -34,7 +34,7 @@ export interface ChangeView
 const submissionViews = (host: Host, ids: readonly (number | null)[]): SubmissionView[] =>
   ids
     .flatMap((id) => (id === null ? [] : (submissionById(host, id) ?? [])))
-    .map((submission) => viewOf(host, submission));
+    .map((submission) => briefViewOf(host, submission));
 
 function taskView(host: Host, task: Task): TaskView {
   const { key, title, kind, objective, state, item, attempts } = task;

@@ -165,6 +165,7 @@ export async function runStep(trial: Trial, ready: Ready, step: NamedStep, tries
       ...(result?.patch && { patch: result.patch }),
       ...(trial.rewrites.length > 0 && { followsRewrite: true }),
     });
+    trial.onStepEnd?.(step.name, ended.log);
   }
 }
 

@@ -36,6 +36,8 @@ export interface TrialRequest {
   readonly inSlot?: InSlot;
   /** Told before each step starts. */
   readonly onStep?: (name: string, log: string) => void;
+  /** Told when its log is whole. */
+  readonly onStepEnd?: (name: string, log: string) => void;
 }
 
 export interface TrialPlan {

@@ -7,7 +7,7 @@ import { lastEnded, openSubmissions } from "../store/queue/submissions.ts";
 import { trialById } from "../store/queue/trials.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
 import { type ReportsBehind, reportsBehind } from "./reports/behind.ts";
-import { type SubmissionView, viewOf } from "./submissions/view.ts";
+import { briefViewOf, type SubmissionView } from "./submissions/view.ts";
 
 export interface GateStatus {
   readonly rig: string;
@@ -44,7 +44,10 @@ export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
         submission.state === "queued" && submission.awaiting ? `waiting for ${submission.awaiting}` : null;
       const isMoving = submission.state === "queued" || submission.state === "testing";
       const running = trial?.endedAt === null ? trial.step : null;
-      return { ...viewOf(host, submission), step: running ?? (isMoving ? silence : null) ?? trial?.step ?? awaited };
+      return {
+        ...briefViewOf(host, submission),
+        step: running ?? (isMoving ? silence : null) ?? trial?.step ?? awaited,
+      };
     });
   const { name, branch, generation, paused } = rig;
   return {

@@ -22,6 +22,10 @@ export const submission = z
     target: text,
     agent: text.nullable(),
     includes: list(text).describe("The other items that land with it"),
+    checks: list(
+      z.object({ name: text, verdict: z.enum(["passed", "failed", "lost", "cancelled", "reused"]), reason: text }),
+    ).describe("Why each check ran, or whose pass it reused. In a list of submissions at most 50, failed ones first"),
+    checkCounts: z.object({ ran: z.int(), failed: z.int(), reused: z.int() }),
     flaky: list(text),
     warnings: list(text),
     waiting: z
@@ -38,6 +42,7 @@ export const run = z.object({
   step: text,
   verdict: z.enum(["passed", "failed", "lost", "cancelled", "skipped", "reused", "running"]),
   durationMs: z.number(),
+  reason: text.optional(),
 });
 
 export const trial = z
@@ -53,7 +58,8 @@ export const trial = z
     startedAt: time,
     endedAt: time.nullable(),
     durationMs: z.number(),
-    runs: list(run),
+    runs: list(run).describe("At most 50, failed ones first when there are more"),
+    runCount: z.int(),
     flaky: list(text),
   })
   .meta({ id: "Trial" });

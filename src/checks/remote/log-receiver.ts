@@ -12,12 +12,14 @@ export interface Listener {
   /** A worker has begun. It may be the second, when the first was lost. */
   onWorker(confinement: string): void;
   onStep(name: string, log: string): void;
+  onStepEnd?(name: string, log: string): void;
 }
 
 /** Writes the newest attempt's logs into the trial's folder. A late or repeated report changes nothing. */
 export class LogReceiver {
   #attempt = 0;
   #serial = 0;
+  #step: [name: string, log: string] | undefined;
 
   constructor(
     readonly folder: string,
@@ -41,6 +43,7 @@ export class LogReceiver {
   enter({ attempt, confinement }: Pick<Report, "attempt" | "confinement">): void {
     if (attempt <= this.#attempt) return;
     [this.#attempt, this.#serial] = [attempt, 0];
+    this.endStep();
     rmSync(this.folder, { recursive: true, force: true });
     this.listener.onWorker(confinement);
   }
@@ -54,6 +57,15 @@ export class LogReceiver {
     const packed = report.part ? await readPart(report.part) : report.inline && Buffer.from(report.inline, "base64");
     if (packed) appendFileSync(path, gunzipSync(packed, { maxOutputLength: MOST_BYTES }));
     else writeFileSync(path, "", { mode: 0o600 });
-    if (report.step !== undefined) this.listener.onStep(report.step, path);
+    if (report.step === undefined) return;
+    this.endStep();
+    this.#step = [report.step, path];
+    this.listener.onStep(...this.#step);
+  }
+
+  /** A worker runs the steps of one order one after another, so each ends where the next begins. */
+  endStep(): void {
+    if (this.#step) this.listener.onStepEnd?.(...this.#step);
+    this.#step = undefined;
   }
 }

@@ -9,6 +9,7 @@ import { logIgnored } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { insertTrial, type TrialRecord, trialLogs, updateTrial } from "../../store/queue/trials.ts";
+import { noteStep } from "../submissions/step-journal.ts";
 import type { Target } from "./target.ts";
 
 /** How often a trial with no outcome is tried in all. */
@@ -104,7 +105,11 @@ async function judgeOnce(request: Case): Promise<Judgement> {
   const series = {
     ...seriesOf(request),
     logFolder: join(trialLogs(host), String(trial.id)),
-    onStep: (step: string, stepLog: string): void => updateTrial(host, trial.id, { step, stepLog }),
+    onStep(step: string, log: string): void {
+      noteStep(host, trial.id, { step, log, hasEnded: false });
+      updateTrial(host, trial.id, { step, stepLog: log });
+    },
+    onStepEnd: (step: string, log: string): void => noteStep(host, trial.id, { step, log, hasEnded: true }),
   };
   const results = venue.plan
     ? await runSeries(series, venue.plan)

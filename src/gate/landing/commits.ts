@@ -7,26 +7,29 @@ import { ownCommits, type Replayed, replay, writePicks } from "../../workspaces/
 import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
 import { policiesOf } from "../candidates/judge.ts";
 import type { Target } from "../candidates/target.ts";
+import { checkFields, type Field } from "./check-trailers.ts";
 import { declaredRemovals, REMOVES_ROUTE } from "./route-trailers.ts";
 
 export const adoptsPolicy = (target: Target, candidate: Candidate): boolean =>
   target.policy.kind !== "none" && candidate.oldPolicy === undefined;
 
 /** In a batch only the last commit's tree was tested, so every commit names that tree. */
-function trailers(target: Target, tested: Candidate, member: Candidate, trial: TrialRecord): string[] {
+function trailers(
+  target: Target,
+  tested: Candidate,
+  member: Candidate,
+  trial: TrialRecord,
+  checks: readonly Field[],
+): string[] {
   const { id, item, head, agent } = member.submission;
-  // A project's candidate may not need every built-in check.
-  const ran = new Set(trial.runs.map(({ step }) => step));
-  const names = policiesOf(tested).flatMap((policy) => policy.checks.map(({ name }) => name));
-  const checks = new Set(names.filter((name) => ran.has(name)));
-  const fields: (readonly [string, string | null | undefined])[] = [
+  const fields: Field[] = [
     ["Submission", String(id)],
     ["Item", item],
     ["Agent", agent],
     ["Head", head],
     ...member.own.includes.map((parent) => ["Includes", `${parent.head} ${parent.item}`] as const),
     ["Tested-Tree", tested.tree],
-    ["Passed", [...checks].join(", ")],
+    ...checks,
     ["Flaky", trial.flaky.join(", ")],
     ["Executor", `${trial.executor} (${trial.confinement})`],
     ["Policy", adoptsPolicy(target, tested) ? "adopted" : member.newPolicy && "changed"],
@@ -81,12 +84,13 @@ export async function writeLandingCommits(target: Target, tested: Candidate, tri
   const { git, config, host } = target.binding;
   const style = policiesOf(tested)[0]?.style ?? "merge";
   const committer = committerOf(config);
+  const checks = checkFields(host, tested, trial);
   const written: Member[] = [];
   for (const member of membersOfCandidate(tested)) {
     const { submission, tree, own, picks } = member;
     const onto = written.at(-1)?.commit ?? target.tip;
     const title = `Land ${clip(oneLine(submission.item), 120)}`;
-    const record = trailers(target, tested, member, trial);
+    const record = trailers(target, tested, member, trial, checks);
     let commit: string;
     if (style === "merge") {
       const parents = [onto, picks ? await writePicks(git, picks, onto, committer) : submission.head];

@@ -18,6 +18,7 @@ const UNQUEUED = {
   generation: null,
   failure: null,
   trialId: null,
+  briefChecks: null,
   flaky: [],
   warnings: [],
   fresh: false,

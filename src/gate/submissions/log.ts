@@ -1,13 +1,14 @@
 import type { TrialResult } from "../../checks/trial-types.ts";
 import { readText } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
+import { failedFirst, runsFor } from "../../store/queue/checks.ts";
 import type { Submission } from "../../store/queue/submissions.ts";
-import type { Run } from "../../store/queue/trials.ts";
-import { type TrialRecord, trialsOf } from "../../store/queue/trials.ts";
+import { type RecordedRun, type TrialRecord, trialsOf } from "../../store/queue/trials.ts";
+import { stepsBegun } from "./step-journal.ts";
 import { type SubmissionView, viewOf } from "./view.ts";
 
-export interface RunView extends Pick<Run, "step" | "durationMs" | "log"> {
-  readonly verdict: Run["verdict"] | "reused" | "running";
+export interface RunView extends Pick<RecordedRun, "step" | "durationMs" | "log" | "reason" | "from"> {
+  readonly verdict: RecordedRun["verdict"] | "running";
 }
 
 export interface TrialView
@@ -27,16 +28,24 @@ export interface SubmissionLog {
   readonly log: string;
 }
 
-export function trialView(trial: TrialRecord): TrialView {
-  const { id, purpose, size, tree, base, executor, confinement, outcome, step, stepLog, startedAt, endedAt } = trial;
+/** Up to this many runs are shown in their order, each with its output. */
+const FEW_RUNS = 10;
+
+/** What a trial that has recorded no runs is at, or was at when it was lost. */
+function stepsUnderWay(host: Host, { id, step, stepLog }: TrialRecord): Pick<RunView, "step" | "log">[] {
+  if (step === null) return [];
+  const open = stepsBegun(host, id).filter(({ hasEnded }) => !hasEnded);
+  return open.length > 0 ? open : [{ step, log: stepLog }];
+}
+
+export function trialView(host: Host, trial: TrialRecord): TrialView {
+  const { id, purpose, size, tree, base, executor, confinement, outcome, startedAt, endedAt } = trial;
   const durationMs = (endedAt ?? Date.now()) - startedAt;
-  const current: RunView[] = step ? [{ step, verdict: outcome ? "lost" : "running", durationMs, log: stepLog }] : [];
-  const runs = trial.runs.map(({ step, verdict, durationMs, log }) => ({
-    step,
-    verdict,
-    durationMs,
-    log,
-  }));
+  const verdict = outcome ? "lost" : "running";
+  const runs: RunView[] =
+    trial.runs.length > 0
+      ? trial.runs.map(({ patch: _patch, followsRewrite: _followsRewrite, ...run }) => run)
+      : stepsUnderWay(host, trial).map(({ step, log }) => ({ step, verdict, durationMs, log }));
   return {
     id,
     purpose,
@@ -48,20 +57,36 @@ export function trialView(trial: TrialRecord): TrialView {
     outcome,
     durationMs,
     startedAt: new Date(startedAt).toISOString(),
-    runs: runs.length > 0 ? runs : current,
+    runs,
     timings: trial.timings,
     caches: trial.caches,
     flaky: trial.flaky,
   };
 }
 
-function outputOf({ step, verdict, log }: RunView): string {
+export interface Section {
+  readonly title: string;
+  readonly log: string | null;
+}
+
+/** Of many runs the failed ones come first, and those that were reused are only counted. */
+export function sectionsOf(runs: readonly RunView[]): Section[] {
+  const sectionOf = ({ step, verdict, log }: RunView): Section => ({ title: `${step}: ${verdict}`, log });
+  if (runs.length <= FEW_RUNS) return runs.map(sectionOf);
+  const ran = failedFirst(runs).filter(({ verdict }) => verdict !== "reused");
+  const reused = runs.length - ran.length;
+  return [...ran.map(sectionOf), ...(reused > 0 ? [{ title: `${reused} reused`, log: null }] : [])];
+}
+
+function outputOf({ title, log }: Section): string {
   const text = log === null ? "" : (readText(log) ?? "(This output has expired.)");
-  return `── ${step}: ${verdict}\n${text}`.replace(/\n?$/, "\n");
+  return `── ${title}\n${text}`.replace(/\n?$/, "\n");
 }
 
 export function submissionLog(host: Host, submission: Submission): SubmissionLog {
-  const trials = trialsOf(host, submission).map(trialView);
-  const deciding = trials.find(({ id }) => id === submission.trialId);
-  return { submission: viewOf(host, submission), trials, log: deciding?.runs.map(outputOf).join("") ?? "" };
+  const { id, trialId } = submission;
+  const trials = trialsOf(host, submission).map((trial) => trialView(host, trial));
+  const recorded = runsFor(host, id, trialId);
+  const runs = recorded.length > 0 ? recorded : (trials.find((trial) => trial.id === trialId)?.runs ?? []);
+  return { submission: viewOf(host, submission), trials, log: sectionsOf(runs).map(outputOf).join("") };
 }

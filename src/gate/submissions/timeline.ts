@@ -1,18 +1,20 @@
 // Trials with their members and times, as the dashboard draws them.
 import type { Host } from "../../host/host.ts";
+import { mostTelling } from "../../store/queue/checks.ts";
 import { type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { lastTrials, type TrialRecord, trialsOf } from "../../store/queue/trials.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
 import { trialView } from "./log.ts";
 
 function entryOf(host: Host, trial: TrialRecord) {
-  const { runs, size: _size, timings: _timings, caches: _caches, ...view } = trialView(trial);
+  const { runs, size: _size, timings: _timings, caches: _caches, ...view } = trialView(host, trial);
   const ids = trial.members ?? (trial.size > 0 && trial.submissionId ? [trial.submissionId] : []);
   return {
     ...view,
     members: ids.map((id) => ({ id, item: submissionById(host, id)?.item ?? "" })),
     endedAt: trial.endedAt === null ? null : new Date(trial.endedAt).toISOString(),
-    runs: runs.map(({ step, verdict, durationMs }) => ({ step, verdict, durationMs })),
+    runs: mostTelling(runs).map(({ step, verdict, durationMs, reason }) => ({ step, verdict, durationMs, reason })),
+    runCount: runs.length,
   };
 }
 

@@ -2,12 +2,20 @@
 import { EXIT, type ExitCode, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { inQuotes, shortSha } from "../../host/values/text.ts";
-import { type Failure, type Submission, submissionById, type Waiting } from "../../store/queue/submissions.ts";
+import { type Checks, checksIn, inBrief, runsFor } from "../../store/queue/checks.ts";
+import {
+  type Failure,
+  isUndecided,
+  type Submission,
+  submissionById,
+  type Waiting,
+} from "../../store/queue/submissions.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
 import { waitingOf } from "./waiting.ts";
 
 export interface SubmissionView
-  extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent"> {
+  extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent">,
+    Checks {
   readonly failure: Failure | null;
   /** The other items that land with it. */
   readonly includes: readonly string[];
@@ -20,10 +28,22 @@ export interface SubmissionView
   readonly endedAt: string | null;
 }
 
-export const viewOf = (host: Host, submission: Submission): SubmissionView => ({
+const checksOfTrial = (host: Host, { id, state, trialId }: Submission): Checks =>
+  checksIn(isUndecided(state) ? [] : runsFor(host, id, trialId));
+
+/** For a list of submissions: of many checks, it names only some. */
+export const briefViewOf = (host: Host, submission: Submission): SubmissionView => ({
   ...recordOf(submission),
+  // One that ended in a home of format 1.
+  ...(!submission.briefChecks && inBrief(checksOfTrial(host, submission))),
   waiting: waitingOf(host, submission),
 });
+
+export function viewOf(host: Host, submission: Submission): SubmissionView {
+  const view = briefViewOf(host, submission);
+  const { ran, reused } = view.checkCounts;
+  return view.checks.length < ran + reused ? { ...view, ...checksOfTrial(host, submission) } : view;
+}
 
 /** The part of a view that the submission's own record gives. */
 export function recordOf(submission: Submission): Omit<SubmissionView, "waiting"> {
@@ -39,6 +59,7 @@ export function recordOf(submission: Submission): Omit<SubmissionView, "waiting"
     target,
     agent,
     includes: submission.includes,
+    ...((!isUndecided(state) && submission.briefChecks) || checksIn([])),
     flaky: submission.flaky,
     warnings: submission.warnings,
     createdAt: new Date(createdAt).toISOString(),

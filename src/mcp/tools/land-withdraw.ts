@@ -1,6 +1,7 @@
 import { withdraw } from "../../operations/gate/control.ts";
 import { ID, SUBMISSION } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
+import { inBrief } from "../verdict.ts";
 
 export const landWithdraw = defineTool({
   name: "land_withdraw",
@@ -11,5 +12,5 @@ export const landWithdraw = defineTool({
   needs: "author",
   destructive: true,
   idempotent: true,
-  mutate: (input, context) => withdraw(context, input),
+  mutate: async (input, context) => inBrief(await withdraw(context, input)),
 });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { log as readLog } from "../../operations/gate/log.ts";
 import { ID, SUBMISSION } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
+import { inBrief, mostTelling } from "../verdict.ts";
 
 const PAGE = 16_000;
 const LAST_TRIALS = 10;
@@ -31,8 +32,8 @@ export const runLog = defineTool({
     const offset = edge(asked < 0 ? Math.max(0, log.length + asked) : asked);
     const end = edge(offset + PAGE);
     return {
-      submission,
-      trials: trials.slice(-LAST_TRIALS),
+      submission: inBrief(submission),
+      trials: trials.slice(-LAST_TRIALS).map((trial) => ({ ...trial, runs: mostTelling(trial.runs) })),
       log: log.slice(offset, end),
       offset,
       nextOffset: end < log.length ? end : null,

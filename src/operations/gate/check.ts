@@ -1,6 +1,6 @@
 import { checkAndApply } from "../../gate/apply.ts";
 import { submit } from "../../gate/submissions/submit.ts";
-import { recordOf } from "../../gate/submissions/view.ts";
+import { viewOf } from "../../gate/submissions/view.ts";
 import type { Context, Watch } from "../context.ts";
 import { type SubmissionProgress, verdictOf } from "./progress.ts";
 
@@ -21,7 +21,17 @@ export async function check(context: Context, input: CheckInput, watch: Watch<Su
   const { ended, ...changed } = input.apply
     ? await checkAndApply(binding, request, checkOnce)
     : { ended: await checkOnce() };
-  const { id, failure, target, warnings } = recordOf(ended);
+  const { id, failure, target, warnings, checks, checkCounts } = viewOf(host, ended);
   const files: { applied?: readonly string[]; left?: readonly string[] } = changed;
-  return { passed: ended.state === "passed", failure, id, item: ended.item, target, warnings, ...files };
+  return {
+    passed: ended.state === "passed",
+    failure,
+    id,
+    item: ended.item,
+    target,
+    warnings,
+    checks,
+    checkCounts,
+    ...files,
+  };
 }

@@ -26,6 +26,7 @@ const READERS = new Map<string, (value: Stored) => unknown>(
     stopping: flag,
     tookOver: flag,
     basis: json(),
+    briefChecks: json(),
     caches: json(),
     dependsOn: json(),
     destinations: json(),

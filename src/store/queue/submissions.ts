@@ -1,6 +1,7 @@
 import type { ErrorCode } from "../../host/error-codes.ts";
 import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
+import { type Checks, checksIn, inBrief, runsFor } from "./checks.ts";
 import type { Lineage } from "./lineage.ts";
 import { type QueueMessage, tellQueue } from "./messages.ts";
 
@@ -64,6 +65,8 @@ export interface Submission {
   readonly flaky: readonly string[];
   /** What that trial had to say beside its verdict. */
   readonly warnings: readonly string[];
+  /** Its checks in that trial, once it has ended or is held. A list of submissions then need not read their trials. */
+  readonly briefChecks: Checks | null;
   /** Why the queue has it wait, where that is more than for a slot. */
   readonly waiting: Waiting | null;
   readonly createdAt: number;
@@ -238,6 +241,8 @@ export const isOpen = (state: Submission["state"]): state is OpenState => ["queu
 export type Move = Pick<Submission, "state"> &
   Partial<Pick<Submission, "failure" | "waiting" | "trialId" | "commit" | "landedOn" | "generation">>;
 
+export const isUndecided = (state: Submission["state"]): boolean => state === "queued" || state === "testing";
+
 /** Changes a submission that is still open, so that each ends once. Returns whether it was. */
 export function moveSubmission(host: Host, id: number, move: Move): boolean {
   const {
@@ -250,14 +255,16 @@ export function moveSubmission(host: Host, id: number, move: Move): boolean {
     generation = null,
   } = move;
   const sql = `UPDATE submissions SET state = ?, failure = ?, waiting = ?, trialId = coalesce(?, trialId), "commit" = ?,
-    landedOn = ?, generation = ?, endedAt = ?,
+    landedOn = ?, generation = ?, endedAt = ?, briefChecks = ?,
     endOrder = (SELECT coalesce(max(endOrder), 0) + 1 FROM submissions AS s WHERE s.rigId = submissions.rigId),
     (flaky, warnings) = (SELECT flaky, warnings FROM trials WHERE trials.id = coalesce(?, submissions.trialId))
     WHERE id = ? AND endedAt IS NULL`;
   const endedAt = isOpen(state) ? null : Date.now();
-  return (
-    database(host).run(sql, state, failure, waiting, trialId, commit, landedOn, generation, endedAt, trialId, id) > 0
-  );
+  const checks = isUndecided(state)
+    ? null
+    : inBrief(checksIn(runsFor(host, id, trialId ?? submissionById(host, id)?.trialId ?? null)));
+  const values = [state, failure, waiting, trialId, commit, landedOn, generation, endedAt, checks, trialId, id];
+  return database(host).run(sql, ...values) > 0;
 }
 
 /** For one that cannot be withdrawn while it is being pushed. */

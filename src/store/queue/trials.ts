@@ -78,6 +78,13 @@ export const trialsOf = (host: Host, { id, trialId }: Submission): TrialRecord[]
 export const loseOpenTrials = (host: Host): void =>
   void database(host).run("UPDATE trials SET outcome = 'lost', endedAt = ? WHERE endedAt IS NULL", Date.now());
 
+export const trialsOnTree = (host: Host, submissionIds: readonly number[], tree: string): TrialRecord[] =>
+  database(host).all<TrialRecord>(
+    "SELECT * FROM trials WHERE submissionId IN (SELECT value FROM json_each(?)) AND tree = ?",
+    submissionIds,
+    tree,
+  );
+
 /** Oldest first. */
 export const lastTrials = (host: Host, rigId: number, count: number): TrialRecord[] =>
   database(host).all<TrialRecord>(

@@ -7,6 +7,7 @@ import { Output } from "../parts/output.tsx";
 import { Panel } from "../parts/panel.tsx";
 import { Pending } from "../parts/pending.tsx";
 import { When } from "../parts/when.tsx";
+import { CheckList } from "../rig/check-list.tsx";
 import { FailureCard } from "../rig/failure-card.tsx";
 import { Timeline } from "../rig/timeline.tsx";
 import { link } from "../route.ts";
@@ -33,6 +34,7 @@ export function SubmissionPage({ rig, id }: { rig: string; id: string }) {
       {failure && <FailureCard failure={failure} />}
       {flaky.length > 0 && <Notice tone="warn">Both passed and failed on the same files: {flaky.join(", ")}.</Notice>}
       <Facts facts={facts} />
+      {data.submission.checks.length > 0 && <CheckList submission={data.submission} />}
       {data.trials.length > 0 && (
         <Panel title="Candidates">
           <Timeline rig={rig} trials={data.trials} queue={[]} />

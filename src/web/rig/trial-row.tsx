@@ -10,6 +10,15 @@ const PURPOSES: Readonly<Record<Trial["purpose"], string>> = {
   warm: "Warming up",
 };
 
+const SHOWN = 8;
+
+/** Of many runs: those that did not pass, then those that did. */
+function shownOf({ runs }: Trial): Trial["runs"] {
+  if (runs.length <= SHOWN) return runs;
+  const ran = runs.filter(({ verdict }) => verdict !== "reused");
+  return ran.toSorted((a, b) => Number(a.verdict === "passed") - Number(b.verdict === "passed")).slice(0, SHOWN / 2);
+}
+
 interface Props {
   readonly rig: string;
   readonly trial: Trial;
@@ -21,7 +30,9 @@ interface Props {
 export function TrialRow({ rig, trial, elapsedMs, scaleMs }: Props) {
   const state = trial.outcome ?? "running";
   const spent = trial.runs.reduce((sum, run) => sum + (run.verdict === "running" ? 0 : run.durationMs), 0);
-  const runs = trial.runs.map((run) => (run.verdict === "running" ? { ...run, durationMs: elapsedMs - spent } : run));
+  const runs = shownOf(trial).map((run) =>
+    run.verdict === "running" ? { ...run, durationMs: elapsedMs - spent } : run,
+  );
   const total = runs.reduce((sum, run) => sum + run.durationMs, 0) || 1;
   const started = new Date(trial.startedAt);
   return (
@@ -50,6 +61,11 @@ export function TrialRow({ rig, trial, elapsedMs, scaleMs }: Props) {
               <span class="unseen">: {verdict}</span>
             </li>
           ))}
+          {trial.runCount > runs.length && (
+            <li class="run idle">
+              {trial.runCount - runs.length} {runs.length > 0 ? "more" : "reused"}
+            </li>
+          )}
         </ol>
       </div>
       <div class="verdict">

@@ -1,6 +1,6 @@
 import { EXIT_OF, headline, type SubmissionView } from "../../../gate/submissions/view.ts";
 import { isInside } from "../../../host/paths.ts";
-import { oneLine, shellWord } from "../../../host/values/text.ts";
+import { oneLine, plural, shellWord } from "../../../host/values/text.ts";
 import type { Context } from "../../../operations/context.ts";
 import { workspaceOf } from "../../../operations/gate/progress.ts";
 import type { Answer } from "../../command.ts";
@@ -27,6 +27,11 @@ export const cardBody = (
   `${terminal.paint("cyan", "next:")} ${hint}`,
 ];
 
+function checkCount({ checkCounts: { ran, failed, reused } }: SubmissionView): string[] {
+  const ofThose = failed > 0 ? ` (${failed} failed)` : "";
+  return ran + reused > 0 ? [`${plural(ran, "check")} ran${ofThose}, ${reused} reused`] : [];
+}
+
 export function card(terminal: Terminal, view: SubmissionView): string {
   const title = `${terminal.paint("bold", oneLine(view.item))} (#${view.id}) ${terminal.paint(STYLE_OF[view.state], headline(view))}`;
   const flaky = view.flaky.map(
@@ -34,9 +39,15 @@ export function card(terminal: Terminal, view: SubmissionView): string {
   );
   const warnings = view.warnings.map((warning) => `${terminal.paint("yellow", "warning:")} ${warning}`);
   const waiting = view.waiting && view.state !== "held" ? [`  ${view.waiting.message}`] : [];
-  return [title, ...waiting, ...flaky, ...warnings, ...(view.failure ? cardBody(terminal, view.failure) : [])].join(
-    "\n",
-  );
+  const count = checkCount(view).map((line) => `  ${terminal.paint("dim", line)}`);
+  return [
+    title,
+    ...count,
+    ...waiting,
+    ...flaky,
+    ...warnings,
+    ...(view.failure ? cardBody(terminal, view.failure) : []),
+  ].join("\n");
 }
 
 /** A card says "fix it", which from another folder, as after `init`, leaves open where. */

@@ -2,6 +2,7 @@
 export const TRIALS = `
 ALTER TABLE submissions ADD COLUMN fresh INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE submissions ADD COLUMN warnings TEXT;
+ALTER TABLE submissions ADD COLUMN briefChecks TEXT;
 
 DROP TABLE verdicts;
 CREATE TABLE verdicts (
