@@ -3,7 +3,21 @@ import { expect } from "vitest";
 import { simulate } from "./simulated-queue.ts";
 
 const member = fc.integer({ min: 1, max: 24 });
-const scenario = fc.record({
+const CHECKS = ["a", "b", "c", "d", "e"];
+const check = fc.constantFrom(...CHECKS);
+const touch = fc.oneof({ arbitrary: fc.tuple(check), weight: 4 }, fc.subarray(CHECKS), fc.constant(CHECKS));
+/** Arrivals are numbered from 1000. */
+const anyone = fc.oneof(member, member, fc.integer({ min: 1000, max: 1005 })).map(String);
+const everyone = Array.from({ length: 24 }, (_, index) => [index + 1, index + 1000]).flat();
+const lanes = fc.record({
+  checks: fc.constant(CHECKS),
+  touched: fc.record(Object.fromEntries(everyone.map((id) => [id, touch]))),
+  predicted: fc.dictionary(anyone, fc.option(touch), { maxKeys: 6 }),
+  broken: fc.array(check, { maxLength: 5 }),
+  items: fc.dictionary(anyone, fc.subarray(["one", "two", "three"], { maxLength: 2 }), { maxKeys: 10 }),
+});
+
+const parts = {
   queue: fc.uniqueArray(member, { minLength: 1, size: "medium" }),
   slots: fc.integer({ min: 1, max: 6 }),
   // 100 is a commit that an outsider may push.
@@ -23,15 +37,33 @@ const scenario = fc.record({
     ),
     { maxLength: 60, size: "max" },
   ),
+};
+
+export const ONE_LANE = fc.record(parts);
+export const LANES = fc.record({
+  ...parts,
+  lanes,
+  // A queue is crowded sooner the more of it fails.
+  risk: fc.constantFrom(0, 0.1, 0.5),
+  isOneByOne: fc.nat(15).map((draw) => draw === 7),
 });
 
+/** Pairs that landed out of order, though they are of one item and neither was ever held back. */
+function overtakings({ lanes, conflicts }, { landed, wasRed }) {
+  if (!lanes || wasRed) return [];
+  const ordered = landed.filter((id) => !conflicts.flat().includes(id));
+  const areTied = (one, other) => lanes.items[one]?.some((item) => lanes.items[other]?.includes(item));
+  return ordered.flatMap((id, index) => ordered.slice(0, index).filter((other) => other > id && areTied(id, other)));
+}
+
 /** Drives the queue through random scenarios. The seed is fixed, so a longer run begins with a shorter one's. */
-export function expectSoundQueues(numRuns: number) {
-  const property = fc.property(scenario, (input) => {
-    const { violations, open, isRed, ended } = simulate(input);
+export function expectSoundQueues(scenarios: typeof ONE_LANE | typeof LANES, numRuns: number) {
+  const property = fc.property(scenarios, (input) => {
+    const { violations, open, isRed, ended, landed } = simulate(input);
     expect(violations).toEqual([]);
     expect(new Set(ended).size).toBe(ended.length);
     expect(open.filter(({ state }) => !isRed || state !== "held")).toEqual([]);
+    expect(overtakings(input, { landed, wasRed: input.bad.flat().includes(100) })).toEqual([]);
   });
   fc.assert(property, { seed: 3, numRuns });
 }

@@ -1,51 +1,29 @@
 // The world around the real reducer, with no git and no clock: a store, a target and slots. It carries out the effects,
 // and notes each one that breaks an invariant. Its user changes the store, ends the `runs`, and then calls `flush`.
 import { startable } from "../src/gate/queue/advance.ts";
+import { isWide } from "../src/gate/queue/lanes.ts";
 import { reduce } from "../src/gate/queue/reduce.ts";
 import { EMPTY_QUEUE } from "../src/gate/queue/state.ts";
+import { idsOf } from "../src/gate/queue/step.ts";
+import { emptyTree, grow, simulatedPasses, simulatedSlots } from "./simulated-checks.ts";
 
-const POLICY = { checks: [{ name: "test", network: false }], caches: [] };
-const FAILED = { kind: "failed", check: "test", summary: "It fails." };
-
-/** Trees are equal when they are one object. `breaks(tree)` says whether its last submission makes it fail. */
-function grow(parent, id, breaks) {
-  if (!parent.next.has(id)) {
-    const tree = { parent, id, next: new Map() };
-    tree.fails = parent.fails || breaks(tree);
-    parent.next.set(id, tree);
-  }
-  return parent.next.get(id);
-}
-
-export const membersOf = (tree) => (tree.parent ? [...membersOf(tree.parent), tree.id] : []);
-
-/** With `explains`, a culprit takes one more run. `conflictOf(tree, id)` names a submission in the tree that `id` conflicts with. */
-export function simulatedGate({ slots, breaks, onStart, onEnd, explains = false, conflictOf = () => undefined }) {
-  const root = { fails: false, next: new Map() };
-  const gate = { state: EMPTY_QUEUE, store: new Map(), tip: root, isPaused: false, runs: new Set(), violations: [] };
-  const [inbox, followUps, byRun, timers, names] = [[], [], new Map(), new Set(), new Map()];
-  let [isStale, messages] = [true, []];
+/**
+ * - `touches(id)` has the checks that a submission does touch, and `predicts(id)` what the queue is told of that.
+ * - `conflictOf(tree, id)` names a submission in the tree that `id` conflicts with.
+ * - With `explains`, a culprit takes one more run.
+ */
+export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"], touches, predicts, ...options }) {
+  const { explains = false, isOneByOne = false, conflictOf = () => undefined } = options;
+  const policy = { checks: checks.map((name) => ({ name, network: false })), caches: [] };
+  const [root, passes, machine] = [emptyTree(), simulatedPasses(checks, touches), simulatedSlots(slots, onStart)];
+  const gate = { state: EMPTY_QUEUE, store: new Map(), tip: root, isPaused: false, runs: machine.runs, violations: [] };
+  const [inbox, timers, names] = [[], new Set(), new Map()];
+  let [isStale, messages, proofs] = [true, [], 0];
   const expectThat = (holds, what) => holds || gate.violations.push(what);
 
   function targetNow() {
     if (!names.has(gate.tip)) names.set(gate.tip, `tip ${names.size}`);
-    return { branch: "main", tip: names.get(gate.tip), tree: gate.tip, policy: { kind: "valid", policy: POLICY } };
-  }
-
-  /** Takes a slot until the run's `finish` is called. */
-  function occupy(key, report) {
-    expectThat(gate.runs.size < slots, "started a run with no slot");
-    const run = { finish: () => gate.runs.delete(run) && byRun.delete(key) && inbox.push(report()) };
-    gate.runs.add(run);
-    byRun.set(key, run);
-    onStart(run);
-  }
-
-  function cancel(key) {
-    gate.runs.delete(byRun.get(key));
-    byRun.delete(key);
-    const index = followUps.findIndex(([other]) => other === key);
-    if (index >= 0) followUps.splice(index, 1);
+    return { branch: "main", tip: names.get(gate.tip), tree: gate.tip, policy: { kind: "valid", policy } };
   }
 
   function end(ids, how) {
@@ -53,50 +31,77 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, explains = false,
     onEnd(ids, how);
   }
 
-  const judgementOf = (tree, run) => ({
-    outcome: tree.fails ? FAILED : { kind: "passed" },
-    policy: POLICY,
-    trial: { id: run, tree, caches: [] },
-  });
+  function judgementOf(tree, id, only, hasReuse) {
+    const failing = only ? tree.failing.filter((check) => only.includes(check)) : tree.failing;
+    const failures = failing.map((check) => ({ check, summary: "It fails." }));
+    const outcome = failures.length > 0 ? { kind: "failed", ...failures[0], failures } : { kind: "passed" };
+    return { outcome, policy, hasReuse, trial: { id, tree, only, caches: [] } };
+  }
+
+  function formChain(target, { onto, members }) {
+    const results = [];
+    let parent = onto;
+    for (const { submission, parents } of members) {
+      const [{ id }, below] = [submission, parent?.tree ?? target.tree];
+      const other = conflictOf(below, id);
+      const waiting = { code: "conflict", message: `It conflicts with ${other}.` };
+      const result = other
+        ? { kind: "obstacle", move: { state: "conflict" }, waiting }
+        : { kind: "candidate", parent, submission, tree: grow(below, id, breaks), oldPolicy: policy };
+      results.push({ id, parents, result });
+      if (other) break;
+      parent = result;
+    }
+    return { onto, results };
+  }
 
   const carryOut = {
-    look: () => inbox.push({ kind: "looked", target: targetNow(), isOneByOne: false }),
-    form({ target, onto, members }) {
-      const results = [];
-      let parent = onto;
-      for (const { submission, parents } of members) {
-        const [{ id }, below] = [submission, parent?.tree ?? target.tree];
-        const other = conflictOf(below, id);
-        const waiting = { code: "conflict", message: `It conflicts with ${other}.` };
-        const result = other
-          ? { kind: "obstacle", move: { state: "conflict" }, waiting }
-          : { kind: "candidate", parent, submission, tree: grow(below, id, breaks), oldPolicy: POLICY };
-        results.push({ id, parents, result });
-        if (other) break;
-        parent = result;
+    look: () => inbox.push({ kind: "looked", target: targetNow(), isOneByOne }),
+    predict({ submissions }) {
+      const predicted = new Map();
+      for (const { id } of predicts ? submissions : []) {
+        const touch = predicts(id);
+        if (touch) predicted.set(id, { ties: [], follows: [], ...touch, isWide: isWide(touch.checks.length, checks.length) });
       }
-      inbox.push({ kind: "formed", onto, results });
+      inbox.push({ kind: "predicted", touches: predicted });
     },
-    judge({ run, candidate: { submission, tree } }) {
-      occupy(run, () => ({ kind: "judged", id: submission.id, run, judgement: judgementOf(tree, run) }));
-      inbox.push({ kind: "recorded", id: submission.id, run, trialId: run });
+    form: ({ target, chains }) => inbox.push({ kind: "formed", chains: chains.map((chain) => formChain(target, chain)) }),
+    judge({ run, only, candidate: { submission, tree } }) {
+      expectThat(machine.free() > 0, "started a run with no slot");
+      const [{ id }, due] = [submission, passes.due(tree, only)];
+      inbox.push({ kind: "recorded", id, run, trialId: run });
+      machine.add(run, {
+        ...{ tree, due, purpose: "candidate", isGranted: true },
+        onRun: (check) => passes.record(tree, check),
+        onEnd: () => inbox.push({ kind: "judged", id, run, judgement: judgementOf(tree, run, only, due.length < checks.length) }),
+      });
     },
-    probe: ({ run, target, check }) =>
-      followUps.push([run, () => ({ kind: "probed", check, run, judgement: judgementOf(target.tree, run) })]),
-    explain({ target, candidate: { submission, parent, tree } }) {
+    prove({ target, members }) {
+      const { result: candidate } = formChain(target, { members }).results.at(-1);
+      const stands = candidate.kind === "candidate" && passes.due(candidate.tree).length === 0;
+      const proof = stands ? { candidate, judgement: judgementOf(candidate.tree, -++proofs, undefined, true) } : undefined;
+      inbox.push({ kind: "proved", ids: members.map(({ submission }) => submission.id), proof });
+    },
+    probe({ run, target: { tree }, check }) {
+      const onEnd = () => inbox.push({ kind: "probed", run, judgement: judgementOf(tree, run, [check]) });
+      machine.add(run, { tree, due: [check], purpose: "target", onEnd });
+    },
+    explain({ target, candidate: { submission, parent }, step: { check } }) {
       const { id } = submission;
-      expectThat(!parent && !target.tree.fails && tree.fails && tree.parent === target.tree, `blamed ${id}`);
-      const explained = { kind: "explained", id, move: { state: "failed" } };
-      if (explains) followUps.push([`blame ${id}`, () => explained]);
-      else inbox.push(explained);
+      const tree = grow(target.tree, id, breaks);
+      expectThat(!parent && !target.tree.failing.includes(check) && tree.failing.includes(check), `blamed ${id}`);
+      const onEnd = () => inbox.push({ kind: "explained", id, move: { state: "failed" } });
+      machine.add(`blame ${id}`, { tree, due: explains ? [check] : [], purpose: "clash", onEnd });
     },
-    cancel: ({ run }) => cancel(run),
-    "stop-explaining": ({ id }) => cancel(`blame ${id}`),
-    land({ target, candidate, judgement }) {
-      const [{ tree }, ids] = [candidate, []];
-      expectThat(!tree.fails && judgement.trial.tree === tree, `landed ${candidate.submission.id} without a pass`);
-      for (let part = tree; part !== target.tree; part = part.parent) ids.push(part.id);
+    cancel: ({ run }) => machine.cancel(run),
+    "stop-explaining": ({ id }) => machine.cancel(`blame ${id}`),
+    land({ target, candidate, judgement: { outcome, trial } }) {
+      const [{ tree }, ids] = [candidate, idsOf(candidate)];
+      const hasPassed = outcome.kind === "passed" && trial.tree === tree && !trial.only && tree.failing.length === 0;
+      expectThat(hasPassed, `landed ${candidate.submission.id} without a pass`);
+      expectThat(ids.reduce((below) => below.parent, tree) === target.tree, "landed on another tip");
       expectThat(!gate.isPaused, "landed while paused");
+      expectThat(!isOneByOne || ids.length === 1, "gave the forge a batch");
       if (gate.tip !== target.tree || !ids.every((id) => gate.store.has(id))) return inbox.push({ kind: "overtaken" });
       // What could have grown from the old tip is out of reach.
       gate.tip.next.clear();
@@ -106,7 +111,7 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, explains = false,
     },
     move({ id, move: { state, trialId, failure = null, waiting = null } }) {
       const row = gate.store.get(id);
-      if (state === "held") expectThat(gate.state.tip.target.tree.fails, `held ${id} on a green target`);
+      if (state === "held") expectThat(gate.state.tip.target.tree.failing.length > 0, `held ${id} on a green target`);
       if (!row) return;
       if (["failed", "conflict", "error"].includes(state)) end([id], state === "failed" ? "blamed" : state);
       else gate.store.set(id, { ...row, state, trialId: trialId ?? row.trialId, failure, waiting });
@@ -115,8 +120,8 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, explains = false,
     "clear-timer": ({ timer }) => timers.delete(timer),
   };
 
-  function send(event) {
-    const { state, effects } = reduce(gate.state, event);
+  function send(...events) {
+    const { state, effects } = reduce(gate.state, ...events);
     gate.state = state;
     for (const effect of effects) carryOut[effect.kind](effect);
   }
@@ -128,16 +133,17 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, explains = false,
     send(event);
   }
 
-  /** Delivers up to so many events, and gives out the slots when none is left. */
+  /** Delivers up to so many events, or with `isTogether` lots of them, and gives out the slots when none is left. */
   function flush(most = Number.POSITIVE_INFINITY) {
-    for (let left = most; left > 0; left--) {
+    for (let [left, sent] = [most, 0]; left > 0; left--) {
+      if (++sent > 100_000) throw new Error("The queue goes round in circles.");
       if (isStale) list();
-      else if (inbox.length > 0) send(inbox.shift());
+      else if (inbox.length > 0) send(...inbox.splice(0, options.isTogether ? inbox.length : 1));
       else {
-        while (followUps.length > 0 && gate.runs.size < slots) occupy(...followUps.shift());
-        const free = slots - gate.runs.size;
+        machine.fill();
+        const free = machine.free();
         if (free === 0 || startable(gate.state, free).length === 0) break;
-        send({ kind: "granted", slots: free });
+        send({ kind: "granted", slots: free, free });
       }
     }
     // The runner keeps no queue for a target that has no submissions.

@@ -7,7 +7,10 @@ const WORK_MINUTES = 20;
 const RUN_MINUTES = [8, 9, 10, 11, 12];
 
 // The gate runs a culprit once more, to tell a clash from a failure of its own.
-export const POLICIES = { slipway: (world) => simulatedGate({ ...world, explains: true }), ...RIVALS };
+export const POLICIES = {
+ slipway: (world) => simulatedGate({ ...world, explains: true, isTogether: true }), oneLane: (world) => POLICIES.slipway({ ...world, predicts: undefined }),
+  /** Slipway's own rules, with the culprits refused unrun. */
+  spared: Object.assign((world) => POLICIES.slipway(world), { knowsOutcomes: true }), ...RIVALS };
 
 /** The minimal standard generator, as numbers between 0 and 1. */
 function randomFrom(seed) {
@@ -18,17 +21,25 @@ function randomFrom(seed) {
   };
 }
 
-/** Measures `verdicts` submissions, after as many as there are agents and 500 more have warmed the queue up. */
-export function simulateLoad({ policy, slots, failureRate, verdicts, seed }) {
+/**
+ * Measures `verdicts` submissions, after as many as there are agents and 500 more have warmed the queue up.
+ * With `packages`, each has a check. A submission touches one of them, or at the rate `wideRate` all. A bad one breaks
+ * one of the checks that it touches, or with `breaksAll` each of them.
+ */
+export function simulateLoad({ policy, slots, failureRate, verdicts, seed, packages, wideRate = 0, breaksAll = false, agents = AGENTS_PER_SLOT * slots }) {
   // Separate streams, so that the nth submission is bad under every policy or under none.
   const [badness, workTime, runTime] = [1, 2, 3].map((stream) => randomFrom(3 * seed + stream));
+  const [width, place] = [1, 2].map((stream) => randomFrom(1000 + 2 * seed + stream));
+  const checks = Array.from({ length: packages ?? 1 }, (_, index) => `test:${index}`);
   const [calendar, submissions, waits] = [new Map(), [], []];
-  let [now, toWarm, began, measured, busy] = [0, AGENTS_PER_SLOT * slots + 500, 0, 0, 0];
+  let [now, toWarm, began, measured, busy] = [0, agents + 500, 0, 0, 0];
   const after = (minutes, event) => calendar.get(now + minutes)?.push(event) ?? calendar.set(now + minutes, [event]);
   const work = () => after(Math.ceil(-Math.log(workTime()) * WORK_MINUTES), submit);
 
   function submit() {
-    const id = submissions.push({ at: now, isBad: badness() < failureRate }) - 1;
+    const own = [checks[Math.floor(place() * checks.length)]];
+    const touches = width() < wideRate ? checks : own;
+    const id = submissions.push({ at: now, isBad: badness() < failureRate, touches, broken: breaksAll ? touches : own }) - 1;
     if (policy.knowsOutcomes && submissions[id].isBad) answer(id);
     else queue.submit(id);
   }
@@ -44,12 +55,14 @@ export function simulateLoad({ policy, slots, failureRate, verdicts, seed }) {
 
   const queue = policy({
     slots,
-    breaks: ({ id }) => submissions[id].isBad,
+    checks,
+    ...(packages && { touches: (id) => submissions[id].touches, predicts: (id) => ({ checks: submissions[id].touches }) }),
+    breaks: ({ id }) => submissions[id].isBad && submissions[id].broken,
     onStart: (run) => after(RUN_MINUTES[Math.floor(runTime() * RUN_MINUTES.length)], run.finish),
     onEnd: (ids) => ids.forEach(answer),
   });
 
-  for (let agent = 0; agent < AGENTS_PER_SLOT * slots; agent++) work();
+  for (let agent = 0; agent < agents; agent++) work();
   while (measured < verdicts) {
     if (calendar.size === 0) throw new Error("The queue is stuck.");
     busy += queue.runs.size;

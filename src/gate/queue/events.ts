@@ -6,7 +6,19 @@ import type { Candidate, Obstacle } from "../candidates/candidate.ts";
 import type { Judgement } from "../candidates/judge.ts";
 import type { Target } from "../candidates/target.ts";
 import type { FailedStep } from "../submissions/failure.ts";
-import type { Timer } from "./state.ts";
+import type { Timer, Touch } from "./state.ts";
+
+/** Submissions to merge, each on the one before it, and the first on `onto`. */
+export interface Chain {
+  readonly onto: Candidate | undefined;
+  readonly members: readonly { readonly submission: Submission; readonly parents: string }[];
+}
+
+/** It ends with the first obstacle. */
+export interface FormedChain {
+  readonly onto: Candidate | undefined;
+  readonly results: readonly { readonly id: number; readonly parents: string; readonly result: Candidate | Obstacle }[];
+}
 
 export type Event =
   /** The store as it is now, and what commands have asked for since it was last read. */
@@ -18,20 +30,19 @@ export type Event =
       readonly slots: number;
     }
   | { readonly kind: "looked"; readonly target: Target; readonly isOneByOne: boolean }
-  /** Each is on the one before it, and the first on `onto`. They end with the first obstacle. */
+  /** Without those for which there is no prediction. */
+  | { readonly kind: "predicted"; readonly touches: ReadonlyMap<number, Touch> }
+  | { readonly kind: "formed"; readonly chains: readonly FormedChain[] }
+  /** The queue gets `slots` of the `free` ones. */
+  | { readonly kind: "granted"; readonly slots: number; readonly free: number }
   | {
-      readonly kind: "formed";
-      readonly onto: Candidate | undefined;
-      readonly results: readonly {
-        readonly id: number;
-        readonly parents: string;
-        readonly result: Candidate | Obstacle;
-      }[];
+      readonly kind: "proved";
+      readonly ids: readonly number[];
+      readonly proof: { readonly candidate: Candidate; readonly judgement: Judgement } | undefined;
     }
-  | { readonly kind: "granted"; readonly slots: number }
   | { readonly kind: "recorded"; readonly id: number; readonly run: number; readonly trialId: number }
   | { readonly kind: "judged"; readonly id: number; readonly run: number; readonly judgement: Judgement }
-  | { readonly kind: "probed"; readonly check: string; readonly run: number; readonly judgement: Judgement }
+  | { readonly kind: "probed"; readonly run: number; readonly judgement: Judgement }
   | { readonly kind: "explained"; readonly id: number; readonly move: Move }
   /** `readingBase`: those of the effect's `others` whose checks may read the base, which has now changed. */
   | {
@@ -43,7 +54,7 @@ export type Event =
   /** The target moved, or the queue changed, before the push. */
   | { readonly kind: "overtaken" }
   | { readonly kind: "refused"; readonly candidate: Candidate; readonly failure: Failure }
-  /** Looking, forming or landing went wrong. */
+  /** Looking, predicting, forming, proving or landing went wrong. */
   | { readonly kind: "faulted"; readonly failure: Failure }
   /** The forge has answered about a request, or it is time to ask again. */
   | { readonly kind: "asked"; readonly id: number; readonly isSettled: boolean }
@@ -52,15 +63,19 @@ export type Event =
 
 export type Effect =
   | { readonly kind: "look" }
-  | {
-      readonly kind: "form";
-      readonly target: Target;
-      readonly onto: Candidate | undefined;
-      readonly members: readonly { readonly submission: Submission; readonly parents: string }[];
-    }
+  | { readonly kind: "predict"; readonly target: Target; readonly submissions: readonly Submission[] }
+  | { readonly kind: "form"; readonly target: Target; readonly chains: readonly Chain[] }
   /** Takes one of the slots that were granted. */
-  | { readonly kind: "judge"; readonly run: number; readonly target: Target; readonly candidate: Candidate }
-  /** Runs a policy on the tip, up to one check. Like `explain`, it waits for a slot by itself. */
+  | {
+      readonly kind: "judge";
+      readonly run: number;
+      readonly target: Target;
+      readonly candidate: Candidate;
+      readonly only: readonly string[] | undefined;
+    }
+  /** Forms one candidate of these members, and looks for passes that stand on its tree. It takes no slot. */
+  | { readonly kind: "prove"; readonly target: Target; readonly members: Chain["members"] }
+  /** Runs one check on the target. Like `explain`, it waits for a slot by itself. */
   | {
       readonly kind: "probe";
       readonly run: number;

@@ -1,27 +1,27 @@
 // The queue: `reduce` takes a state and an event to the next state and its effects. It does no I/O and reads no clock.
-// This file notes what each event says. advance.ts then decides what follows, by the rules of schedule.ts.
-import { TOOLCHAIN } from "../../checks/policy/types.ts";
+// This file notes what each event says. advance.ts then decides what follows, by the rules of lanes.ts and schedule.ts.
 import type { Move } from "../../store/queue/submissions.ts";
-import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
-import { advance, probe, startable } from "./advance.ts";
+import { probe } from "./act.ts";
+import { advance, startable } from "./advance.ts";
+import { crossLines, runAgain } from "./crossing.ts";
 import type { Effect, Event } from "./events.ts";
 import { riskAfterLanding } from "./schedule.ts";
-import type { Attempt, Member, QueueState } from "./state.ts";
+import { type Attempt, isResting, type Member, type QueueState } from "./state.ts";
 import {
   dropAttempts,
   endMembers,
   enterTip,
+  idsOf,
   removeMembers,
   type Step,
   startAfresh,
   updateMember,
+  updateMembers,
   withEntry,
 } from "./step.ts";
 import { provesTip, redChecks } from "./verdicts.ts";
 
 type Handlers = { readonly [Kind in Event["kind"]]: (step: Step, event: Extract<Event, { kind: Kind }>) => void };
-
-const idsOf = (candidate: Candidate): number[] => membersOfCandidate(candidate).map(({ submission }) => submission.id);
 
 /** A result for a run that was cancelled meanwhile finds another attempt, or none. */
 function updateAttempt({ state }: Step, { id, run }: { id: number; run: number }, fields: Partial<Attempt>): void {
@@ -37,7 +37,7 @@ const HANDLERS: Handlers = {
     const members = open.map(({ submission, parents }): Member => {
       const known = before.get(submission.id);
       // A new submission is judged on the canonical's tip of now.
-      if (!known) state.mustLook = true;
+      if (!known) Object.assign(state, { mustLook: true, mustPredict: true });
       const place = submission.awaiting === null ? (known?.place ?? submission.id) : last + 0.5;
       if (known?.submission === submission && known.parents === parents && known.place === place) return known;
       return { queuedAt: state.sequence, ...known, submission, parents, place };
@@ -64,50 +64,77 @@ const HANDLERS: Handlers = {
     if (target.tip !== step.state.tip?.target.tip) startAfresh(step, { target, passedAt: 0 });
   },
 
-  formed({ state }, { onto: first, results }) {
+  predicted(step, { touches }) {
+    step.state.busy = undefined;
+    updateMembers(step, [...touches.keys()], ({ submission }) => ({ touch: touches.get(submission.id) }));
+  },
+
+  formed({ state }, { chains }) {
     state.busy = undefined;
     if (!state.tip) return;
     const [alone, behind] = [new Map(state.tip.alone), new Map(state.tip.behind)];
-    let onto = first;
-    for (const { id, parents, result } of results) {
-      (onto ? behind : alone).set(id, { onto, parents, result });
-      if (result.kind === "candidate") onto = result;
+    for (let { onto, results } of chains) {
+      for (const { id, parents, result } of results) {
+        (onto ? behind : alone).set(id, { onto, parents, result });
+        if (result.kind === "candidate") onto = result;
+      }
     }
     state.tip = { ...state.tip, alone, behind };
   },
 
-  granted({ state, effects }, { slots }) {
-    const [starting, attempts] = [startable(state, slots), new Map(state.attempts)];
-    const candidates = new Map(state.line.candidates.map((candidate) => [candidate.submission.id, candidate]));
+  granted({ state, effects }, { slots, free }) {
+    const [starting, attempts] = [startable(state, free, slots), new Map(state.attempts)];
+    const places = new Map(
+      state.lines.flatMap((line) => line.candidates.map(({ submission }, index) => [submission.id, { line, index }])),
+    );
     for (const id of starting) {
-      const [run, candidate] = [++state.sequence, candidates.get(id)];
-      if (!candidate || !state.tip) continue;
-      attempts.set(id, { run, candidate });
-      effects.push({ kind: "judge", run, target: state.tip.target, candidate });
+      const { line, index = 0 } = places.get(id) ?? {};
+      const [run, candidate] = [++state.sequence, line?.candidates[index]];
+      if (!line || !candidate) continue;
+      const { target, lane, isOutdated } = line;
+      const only = lane.isSifting ? state.members.get(id)?.suspectOf : undefined;
+      const [size, isBehind] = [candidate.parent ? index + 1 : 1, target.tip !== state.tip?.target.tip];
+      attempts.set(id, { run, candidate, ground: target, size, only, isBehind, isOutdated });
+      effects.push({ kind: "judge", run, target, candidate, only });
     }
     state.attempts = attempts;
   },
 
   recorded: (step, event) => updateAttempt(step, event, { trialId: event.trialId }),
 
-  judged: (step, event) => updateAttempt(step, event, { judgement: event.judgement, endedAt: step.state.sequence }),
+  judged(step, event) {
+    const [{ state }, { id, run, judgement }] = [step, event];
+    const attempt = state.attempts.get(id);
+    updateAttempt(step, event, { judgement, endedAt: state.sequence });
+    if (attempt?.run !== run || judgement.outcome.kind !== "failed") return;
+    // Nobody waits for the search for a culprit.
+    const claiming = idsOf(attempt.candidate).filter((each) => state.members.get(each)?.claim);
+    updateMembers(step, claiming, () => ({ claim: undefined }));
+  },
 
-  probed(step, { check, run, judgement: { outcome, policy } }) {
+  probed(step, { run, judgement: { outcome } }) {
     const { state } = step;
     const { tip } = state;
-    const { probe: asked, ...before } = tip?.findings.get(check) ?? {};
-    if (!tip || asked?.run !== run) return;
-    // An earlier check that is red hides this one, which may well pass.
-    const isHidden =
-      outcome.kind === "failed" &&
-      !asked.isAlone &&
-      ![check, TOOLCHAIN].includes(outcome.check) &&
-      policy?.checks.some(({ name }) => name === check);
-    const finding = isHidden ? before : { outcome, endedAt: state.sequence };
-    state.tip = { ...tip, findings: withEntry(tip.findings, check, finding) };
-    if (isHidden) probe(step, check, asked.id, true);
-    else if (before.outcome?.kind === "failed" && outcome.kind === "passed")
+    const [key, before] = [...(tip?.findings ?? [])].find(([, finding]) => finding.probe === run) ?? [];
+    if (!tip || !key || !before) return;
+    const finding = { ...before, probe: undefined, outcome, endedAt: state.sequence };
+    state.tip = { ...tip, findings: withEntry(tip.findings, key, finding) };
+    if (before.outcome?.kind === "failed" && outcome.kind === "passed")
       dropAttempts(step, ({ judgement }) => judgement?.outcome.kind === "failed");
+  },
+
+  /** A proof is dropped when the queue has changed meanwhile. What still may land is then proved again. */
+  proved(step, { ids, proof }) {
+    const { state, effects } = step;
+    const isAsProved = (id: number): boolean => {
+      const submission = state.members.get(id)?.submission;
+      return submission?.awaiting === null && !submission.lineage.replacedBy;
+    };
+    state.busy = undefined;
+    if (!state.tip || isResting(state) || !ids.every(isAsProved)) return;
+    if (!proof) return runAgain(step, ids, true);
+    effects.push({ kind: "land", target: state.tip.target, ...proof, others: [] });
+    state.busy = "landing";
   },
 
   explained: (step, { id, move }) => endMembers(step, [[id, move]]),
@@ -116,9 +143,12 @@ const HANDLERS: Handlers = {
   landed(step, { candidate, target, readingBase }) {
     const { state } = step;
     const ids = idsOf(candidate);
-    const { judgement, endedAt = 0 } = state.attempts.get(candidate.submission.id) ?? {};
+    const attempt = state.attempts.get(candidate.submission.id);
+    const tested = attempt?.candidate.tree === candidate.tree && !attempt.isBehind ? attempt : undefined;
+    const { judgement, endedAt = 0 } = tested ?? {};
     const stale = new Set([...ids, ...readingBase]);
-    const isAllStale = state.line.shape === "alone" || candidate.newPolicy !== undefined;
+    const isAllStale = state.lines.some(({ shape }) => shape === "alone") || candidate.newPolicy !== undefined;
+    crossLines(step, target, new Set(ids), tested);
     dropAttempts(
       step,
       ({ candidate: other }, id) => isAllStale || stale.has(id) || !other.oldPolicy || !!other.newPolicy,
@@ -153,13 +183,17 @@ const HANDLERS: Handlers = {
     state.timers = { ...state.timers, [timer]: { rung: state.timers[timer].rung + 1, isSet: false } };
     const [id] = state.members.keys();
     if (timer === "look") state.mustLook = true;
-    else if (id && state.tip) for (const check of redChecks(state.tip)) probe(step, check, id);
+    else if (id && state.tip) for (const check of redChecks(state.tip)) probe(step, state.tip.target, check, id);
   },
 };
 
-export function reduce(state: QueueState, event: Event): { state: QueueState; effects: Effect[] } {
-  const step: Step = { state: { ...state, sequence: state.sequence + 1 }, effects: [] };
-  (HANDLERS[event.kind] as (step: Step, event: Event) => void)(step, event);
+/** Events that come together are all noted before anything is decided. `granted` must come first or alone. */
+export function reduce(state: QueueState, ...events: readonly Event[]): { state: QueueState; effects: Effect[] } {
+  const step: Step = { state: { ...state }, effects: [] };
+  for (const event of events) {
+    step.state.sequence++;
+    (HANDLERS[event.kind] as (step: Step, event: Event) => void)(step, event);
+  }
   advance(step);
   return step;
 }

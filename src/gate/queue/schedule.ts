@@ -1,4 +1,4 @@
-// Which candidates run, land and are blamed:
+// Which candidates of one lane run, land and are blamed. lanes.ts has the rules between lanes.
 // 1. Try the longest candidate first, and give further slots to the widest gaps between the ones being tried.
 // 2. Land the longest candidate that passed.
 // 3. Once one has failed, only shorter ones matter. The search ends at the front of the queue.
@@ -19,8 +19,8 @@ export interface Entry {
   readonly verdict: Verdict;
 }
 
-/** `prefixes`: each candidate holds the submissions of all before it. `alone`: only its own. */
-export type Shape = "prefixes" | "alone";
+/** `prefixes`: each candidate holds the submissions of all before it. `alone` and `suspects`: only its own. */
+export type Shape = "prefixes" | "alone" | "suspects";
 
 export interface Standings {
   readonly shape: Shape;
@@ -90,8 +90,10 @@ function decideAlone(candidates: readonly Entry[], slots: number): Action[] {
 }
 
 /** What to do now, given `slots` free ones. Carrying out `land`, `blame` or `abandon` gives a new state. */
-export const decide = ({ shape, candidates }: Standings, slots: number): Action[] =>
-  shape === "alone" ? decideAlone(candidates, slots) : decidePrefixes(candidates, slots);
+export function decide({ shape, candidates }: Standings, slots: number): Action[] {
+  if (shape === "suspects") return act("start", candidates.filter(is("untried")).slice(0, slots));
+  return shape === "alone" ? decideAlone(candidates, slots) : decidePrefixes(candidates, slots);
+}
 
 /** About how many of the latest verdicts make up a queue's risk. */
 const MEMORY = 100;
@@ -101,6 +103,9 @@ const USUAL_BATCH = 64;
 /** A queue's risk is the share of its recent submissions that were blamed. It starts at 0. */
 export const riskAfterLanding = (risk: number, submissions: number): number => risk * (1 - 1 / MEMORY) ** submissions;
 export const riskAfterBlame = (risk: number): number => riskAfterLanding(risk, 1) + 1 / MEMORY;
+
+/** Whether so many submissions are too many for one batch, or likely to hold a culprit. */
+export const isCrowded = (submissions: number, risk: number): boolean => submissions > Math.min(USUAL_BATCH, 1 / risk);
 
 /** The most submissions in one candidate, given all the `slots`, free or not. `npm run simulate` shows what the factors do. */
 export function batchLimit(slots: number, risk: number): number {

@@ -5,6 +5,16 @@ import type { Judgement } from "../candidates/judge.ts";
 import type { Target } from "../candidates/target.ts";
 import type { Shape } from "./schedule.ts";
 
+/** What a submission is predicted to touch. */
+export interface Touch {
+  readonly checks: readonly string[];
+  /** More than half of all checks. */
+  readonly isWide: boolean;
+  /** Its files and its item. It keeps its place behind a submission that has one of these, or of `follows`, as a tie. */
+  readonly ties: readonly string[];
+  readonly follows: readonly string[];
+}
+
 /** An open submission. */
 export interface Member {
   readonly submission: Submission;
@@ -19,6 +29,14 @@ export interface Member {
   readonly isBlamed?: boolean;
   /** While it waits for the forge: whether a question is under way, or the next is due later. */
   readonly forge?: "asking" | "resting";
+  readonly touch?: Touch;
+  /** Since when it has had the right to land before others on its checks. A failure ends that. */
+  readonly claim?: number;
+  /** Its pass did not hold on a later tip, against the prediction. */
+  readonly isUnproved?: boolean;
+  /** The failed checks that its batch has been sifted on, and those that it is to be tried on alone. */
+  readonly siftedOn?: readonly string[];
+  readonly suspectOf?: readonly string[];
 }
 
 /** What one submission gave on `onto`, or on the tip alone. */
@@ -32,32 +50,65 @@ export interface Formed {
 export interface Attempt {
   readonly run: number;
   readonly candidate: Candidate;
+  /** The target's commit that it adds its submissions to, and how many of those have yet to land. */
+  readonly ground: Target;
+  readonly size: number;
+  /** It runs only these checks, so its pass lands nothing. */
+  readonly only?: readonly string[];
+  /** Whether its tree lacks another lane's landing, and whether that touched a check of its lane. */
+  readonly isBehind?: boolean;
+  readonly isOutdated?: boolean;
   readonly trialId?: number;
   /** Not there while it runs. */
   readonly judgement?: Judgement;
   readonly endedAt?: number;
 }
 
-/** What one check says of the tip. */
+/** What one check says of a commit that the target has been at. */
 export interface Finding {
-  /** The probe that is under way, and the submission that it is recorded for. */
-  readonly probe?: { readonly run: number; readonly id: number; readonly isAlone: boolean };
+  readonly at: string;
+  readonly check: string;
+  /** The run that is under way. */
+  readonly probe?: number;
   readonly outcome?: Judgement["outcome"];
   readonly endedAt?: number;
 }
+
+export const findingKey = ({ tip }: Target, check: string): string => `${tip} ${check}`;
 
 /** What holds for as long as the target stays at one tip. */
 export interface Tip {
   readonly target: Target;
   /** When it passed every check, if the queue saw it do so. Else 0. */
   readonly passedAt: number;
+  /** Also of earlier tips, while a trial on one of them stands. */
   readonly findings: ReadonlyMap<string, Finding>;
   /** By submission: on the tip alone, and behind others. */
   readonly alone: ReadonlyMap<number, Formed>;
   readonly behind: ReadonlyMap<number, Formed>;
 }
 
+/** The keys of the two lanes that are not some checks' own. */
+export const MAIN = "main";
+export const UNPROVED = "unproved";
+
+export interface Lane {
+  readonly key: string;
+  readonly members: readonly Member[];
+  /** Those that its members touch. Not there when it is the only lane, for want of a prediction. */
+  readonly checks?: ReadonlySet<string>;
+  /** Its members are the suspects of a failed batch. */
+  readonly isSifting?: boolean;
+  /** Other lanes land on its checks. */
+  readonly isContested?: boolean;
+}
+
+/** A lane's candidates. */
 export interface Line {
+  readonly lane: Lane;
+  /** What they were formed on, and whether a landing has touched the lane's checks since. */
+  readonly target: Target;
+  readonly isOutdated?: boolean;
   readonly shape: Shape;
   readonly candidates: readonly Candidate[];
   /** The submissions that give no candidate, and what becomes of each. */
@@ -79,13 +130,14 @@ export interface QueueState {
   /** The share of recent submissions that were blamed. */
   readonly risk: number;
   /** The one effect that everything else waits for. */
-  readonly busy: "looking" | "forming" | "landing" | undefined;
+  readonly busy: "looking" | "predicting" | "forming" | "proving" | "landing" | undefined;
   readonly mustLook: boolean;
+  readonly mustPredict: boolean;
   /** What holds every submission, such as a canonical that does not answer. */
   readonly fault: Failure | undefined;
   readonly tip: Tip | undefined;
   /** As last formed in full. */
-  readonly line: Line;
+  readonly lines: readonly Line[];
   readonly attempts: ReadonlyMap<number, Attempt>;
   /** How often each has rung since it was reset, which doubles its delay. */
   readonly timers: Readonly<Record<Timer, { readonly rung: number; readonly isSet: boolean }>>;
@@ -93,7 +145,6 @@ export interface QueueState {
   readonly shown: ReadonlyMap<number, Move>;
 }
 
-export const NO_LINE: Line = { shape: "prefixes", candidates: [], obstacles: new Map() };
 export const UNSET = { rung: 0, isSet: false } as const;
 
 export const EMPTY_QUEUE: QueueState = {
@@ -105,9 +156,10 @@ export const EMPTY_QUEUE: QueueState = {
   risk: 0,
   busy: undefined,
   mustLook: true,
+  mustPredict: false,
   fault: undefined,
   tip: undefined,
-  line: NO_LINE,
+  lines: [],
   attempts: new Map(),
   timers: { look: UNSET, recheck: UNSET },
   shown: new Map(),

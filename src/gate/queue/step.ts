@@ -1,7 +1,8 @@
 // One reduction under way: a copy of the state that it may assign to, and the effects so far.
 import type { Move } from "../../store/queue/submissions.ts";
+import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
 import type { Effect } from "./events.ts";
-import { type Attempt, type Member, NO_LINE, type QueueState, type Timer, type Tip, UNSET } from "./state.ts";
+import { type Attempt, type Finding, type Line, type Member, type QueueState, type Timer, type Tip, UNSET } from "./state.ts";
 import { isSameStatus, QUEUED } from "./statuses.ts";
 
 export interface Step {
@@ -9,6 +10,9 @@ export interface Step {
   readonly state: { -readonly [Field in keyof QueueState]: QueueState[Field] };
   readonly effects: Effect[];
 }
+
+export const idsOf = (candidate: Candidate): number[] => membersOfCandidate(candidate).map(({ submission }) => submission.id);
+export const idsIn = ({ candidates }: Line): number[] => candidates.map(({ submission }) => submission.id);
 
 export const withEntry = <Key, Value>(map: ReadonlyMap<Key, Value>, key: Key, value: Value): Map<Key, Value> =>
   new Map(map).set(key, value);
@@ -20,10 +24,15 @@ export function without<Key, Value>(map: ReadonlyMap<Key, Value>, keys: readonly
   return rest;
 }
 
-export function updateMember({ state }: Step, id: number, fields: Partial<Member>): void {
-  const member = state.members.get(id);
-  if (member) state.members = withEntry(state.members, id, { ...member, ...fields });
+export function updateMembers({ state }: Step, ids: readonly number[], change: (member: Member) => Partial<Member>): void {
+  const changed = ids.flatMap((id) => state.members.get(id) ?? []);
+  if (changed.length === 0) return;
+  const members = new Map(state.members);
+  for (const member of changed) members.set(member.submission.id, { ...member, ...change(member) });
+  state.members = members;
 }
+
+export const updateMember = (step: Step, id: number, fields: Partial<Member>): void => updateMembers(step, [id], () => fields);
 
 /** Forgets some attempts, and cancels those of them that still run. */
 export function dropAttempts({ state, effects }: Step, isObsolete: (attempt: Attempt, id: number) => boolean): void {
@@ -41,21 +50,30 @@ export function resetTimer({ state, effects }: Step, timer: Timer): void {
   state.timers = { ...state.timers, [timer]: UNSET };
 }
 
-/** Leaves the tip, with its candidates and its probes. The attempts stay. */
+/** Leaves the tip, with its candidates. The attempts stay, and so do the probes that they may need. */
 export function enterTip(step: Step, tip: Pick<Tip, "target" | "passedAt"> | undefined): void {
   const { state, effects } = step;
-  for (const { probe } of state.tip?.findings.values() ?? [])
-    if (probe) effects.push({ kind: "cancel", run: probe.run });
-  state.tip = tip && { ...tip, findings: new Map(), alone: new Map(), behind: new Map() };
+  const grounds = new Set([...state.attempts.values()].map(({ ground }) => ground.tip));
+  const findings = new Map<string, Finding>();
+  for (const [key, finding] of state.tip?.findings ?? []) {
+    if (grounds.has(finding.at)) findings.set(key, finding);
+    else if (finding.probe) effects.push({ kind: "cancel", run: finding.probe });
+  }
+  if (tip?.target.policy.id !== state.tip?.target.policy.id) {
+    const predicted = [...state.members].flatMap(([id, { touch }]) => (touch ? [id] : []));
+    updateMembers(step, predicted, () => ({ touch: undefined }));
+    state.mustPredict = true;
+  }
+  state.tip = tip && { ...tip, findings, alone: new Map(), behind: new Map() };
   resetTimer(step, "look");
   resetTimer(step, "recheck");
 }
 
 /** As `enterTip`, for a move that the queue did not make, after which no attempt stands. */
 export function startAfresh(step: Step, tip: Pick<Tip, "target" | "passedAt"> | undefined): void {
-  enterTip(step, tip);
   dropAttempts(step, () => true);
-  step.state.line = NO_LINE;
+  enterTip(step, tip);
+  step.state.lines = [];
 }
 
 export function removeMembers({ state }: Step, ids: readonly number[]): void {

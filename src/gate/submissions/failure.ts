@@ -11,9 +11,13 @@ export interface FailedStep {
   readonly check: string;
   readonly summary: string;
   readonly rewrote?: true;
+  /** Every step that failed, where there may be several. */
+  readonly failures?: readonly { readonly check: string }[];
 }
 
 const LIMIT = 2000;
+/** The part of a card that the names of further failed checks may take. */
+const NAMES_LIMIT = 1000;
 
 /** Cuts a card down to 2 KB of JSON. Paths give way first, then the end of the summary. */
 export function fitFailure(failure: Failure): Failure {
@@ -74,12 +78,21 @@ function takeRewrite(submission: Submission): string {
   return `Take the step's changes with ${apply}${where}${then}. If it is meant to change these files, first land a ${POLICY_FILE} that lists them under its \`writes\`. \`slipway log ${submission.id}\` has the whole diff.`;
 }
 
-export const stepFailed = (submission: Submission, { check, summary, rewrote }: FailedStep): Failure => ({
-  check,
-  summary,
+/** It comes before the output, since a card that is too long loses its end. */
+function alsoFailed({ check, failures = [] }: FailedStep): string {
+  const others = failures.map((other) => other.check).filter((name) => name !== check);
+  let shown = others.length;
+  while (Buffer.byteLength(others.slice(0, shown).join(", ")) > NAMES_LIMIT) shown = Math.min(shown - 1, NAMES_LIMIT);
+  const more = shown < others.length ? [`${others.length - shown} more`] : [];
+  return others.length > 0 ? `Also failed: ${[...others.slice(0, shown), ...more].join(", ")}.\n` : "";
+}
+
+export const stepFailed = (submission: Submission, step: FailedStep): Failure => ({
+  check: step.check,
+  summary: alsoFailed(step) + step.summary,
   paths: [],
   code: "check_failed",
-  hint: rewrote
+  hint: step.rewrote
     ? takeRewrite(submission)
     : `Fix it${submission.kind === "land" ? `, ${commitStep(submission)},` : ""} and run ${again(submission)} again. \`slipway log ${submission.id}\` has the whole output.`,
 });
@@ -91,7 +104,7 @@ export function clashed(submission: Submission, step: FailedStep, landed: readon
   const { hint, ...card } = stepFailed(submission, step);
   return {
     ...card,
-    summary: `It passes alone, and clashes with ${culprit}, which landed first.\n${step.summary}`,
+    summary: `It passes alone, and clashes with ${culprit}, which landed first.\n${card.summary}`,
     code: "clash",
     hint: `${takeInTarget(submission)} to see the failure. ${hint}`,
   };

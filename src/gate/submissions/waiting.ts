@@ -1,9 +1,10 @@
 // Why an open submission waits, in every wording.
 import type { Host } from "../../host/host.ts";
-import { clip, inQuotes, someOf } from "../../host/values/text.ts";
+import { clip, inQuotes, printable, someOf } from "../../host/values/text.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
 import type { Submission, Waiting } from "../../store/queue/submissions.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
+import type { FailedStep } from "./failure.ts";
 
 const named = ({ item, id }: Submission): string => `${inQuotes(clip(item, 100))} (#${id})`;
 
@@ -19,6 +20,18 @@ export const FOR_THOSE_AHEAD: Waiting = {
   code: "ahead",
   message: "It waits to see whether the work ahead of it lands.",
 };
+
+export const BEHIND_CLAIM: Waiting = {
+  code: "ahead",
+  message: "It waits for other work that has to be checked again, and so lands first.",
+};
+
+/** Between a failure and its verdict, while the target and the work that has landed are tried. */
+export function forCause(failures: readonly FailedStep[]): Waiting {
+  const checks = clip(someOf(failures.map(({ check }) => inQuotes(check))), 300);
+  const output = clip(printable(failures[0]?.summary ?? ""), 1000);
+  return { code: "cause", message: `It failed ${checks}, and the target is being ruled out as the cause.\n${output}` };
+}
 
 export const forParent = (parent: Submission): Waiting => ({
   code: "parent",
