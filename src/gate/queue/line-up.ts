@@ -78,7 +78,8 @@ function stillServes({ attempts }: QueueState, line: Line, lane: Lane): boolean 
     !member.submission.lineage.replacedBy;
   if (!lane.checks || line.obstacles.size > 0 || line.lane.isSifting !== lane.isSifting) return false;
   if (before.length !== now.length || !now.every(isSame)) return false;
-  return !line.isOutdated || now.some(({ submission }) => attempts.has(submission.id));
+  const isRunning = ({ submission: { id } }: Member): boolean => attempts.has(id) && !attempts.get(id)?.judgement;
+  return !line.isOutdated || now.some(isRunning);
 }
 
 /** Each lane's line, or what must be formed first. */
