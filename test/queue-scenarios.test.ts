@@ -1,7 +1,10 @@
 // Too long for the pure tier, where src/gate/queue/schedule.test.ts runs the first of these scenarios.
 import { test } from "vitest";
-import { expectSoundQueues } from "./queue-scenarios.ts";
+import { expectSoundQueues, LANES, ONE_LANE } from "./queue-scenarios.ts";
 
-test("only passed trees land, no innocent submission is blamed, and every queue drains, in 3,000 scenarios", () => {
-  expectSoundQueues(3000);
+test.each([
+  ["one lane", ONE_LANE],
+  ["lanes", LANES],
+])("with %s, only passed trees land, no innocent submission is blamed, and every queue drains", (_, scenarios) => {
+  expectSoundQueues(scenarios, 1500);
 });

@@ -15,7 +15,7 @@ export const emptyTree = () => ({ failing: [], next: new Map() });
 export const membersOf = (tree) => (tree.parent ? [...membersOf(tree.parent), tree.id] : []);
 
 /** Sums of these tell sets of submissions apart. */
-const weightOf = (id) => Math.floor(Math.abs(Math.sin(id + 1) * 1e4) % 1 * 2 ** 36) + 1;
+const weightOf = (id) => Math.floor((Math.abs(Math.sin(id + 1) * 1e4) % 1) * 2 ** 36) + 1;
 
 /**
  * The passes so far. One stands for every tree with the same submissions among those that touch its check, as
@@ -108,13 +108,21 @@ export function simulatedSlots(slots, onStart) {
       waiting.add(trial);
       if (isGranted) begin(trial);
     },
-    /** Gives free slots to the checks that wait, oldest trial first. */
-    fill() {
-      for (const trial of waiting) {
-        if (taken >= slots) return;
-        if (!trial.hasSlot) begin(trial);
-        while (trial.due.length > 0 && taken < slots) runNext(trial, false);
+    /** The trials that wait take turns at the free slots with the queue, which `wants` so many. Returns its share. */
+    fill(wants) {
+      let granted = 0;
+      while (taken + granted < slots && (waiting.size > 0 || granted < wants)) {
+        for (const trial of [...waiting]) {
+          if (taken + granted === slots) break;
+          // One that is served goes to the back.
+          waiting.delete(trial);
+          waiting.add(trial);
+          if (trial.hasSlot) runNext(trial, false);
+          else begin(trial);
+        }
+        if (granted < wants && taken + granted < slots) granted++;
       }
+      return granted;
     },
   };
 }

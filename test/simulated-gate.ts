@@ -14,7 +14,7 @@ import { emptyTree, grow, simulatedPasses, simulatedSlots } from "./simulated-ch
  */
 export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"], touches, predicts, ...options }) {
   const { explains = false, isOneByOne = false, conflictOf = () => undefined } = options;
-  const policy = { checks: checks.map((name) => ({ name, network: false })), caches: [] };
+  const policy = { checks: checks.map((name) => ({ name, network: false, needs: [] })), caches: [] };
   const [root, passes, machine] = [emptyTree(), simulatedPasses(checks, touches), simulatedSlots(slots, onStart)];
   const gate = { state: EMPTY_QUEUE, store: new Map(), tip: root, isPaused: false, runs: machine.runs, violations: [] };
   const [inbox, timers, names] = [[], new Set(), new Map()];
@@ -61,11 +61,13 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       const predicted = new Map();
       for (const { id } of predicts ? submissions : []) {
         const touch = predicts(id);
-        if (touch) predicted.set(id, { ties: [], follows: [], ...touch, isWide: isWide(touch.checks.length, checks.length) });
+        if (touch)
+          predicted.set(id, { ties: [], follows: [], ...touch, isWide: isWide(touch.checks.length, checks.length) });
       }
       inbox.push({ kind: "predicted", touches: predicted });
     },
-    form: ({ target, chains }) => inbox.push({ kind: "formed", chains: chains.map((chain) => formChain(target, chain)) }),
+    form: ({ target, chains }) =>
+      inbox.push({ kind: "formed", chains: chains.map((chain) => formChain(target, chain)) }),
     judge({ run, only, candidate: { submission, tree } }) {
       expectThat(machine.free() > 0, "started a run with no slot");
       const [{ id }, due] = [submission, passes.due(tree, only)];
@@ -73,13 +75,16 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       machine.add(run, {
         ...{ tree, due, purpose: "candidate", isGranted: true },
         onRun: (check) => passes.record(tree, check),
-        onEnd: () => inbox.push({ kind: "judged", id, run, judgement: judgementOf(tree, run, only, due.length < checks.length) }),
+        onEnd: () =>
+          inbox.push({ kind: "judged", id, run, judgement: judgementOf(tree, run, only, due.length < checks.length) }),
       });
     },
     prove({ target, members }) {
       const { result: candidate } = formChain(target, { members }).results.at(-1);
       const stands = candidate.kind === "candidate" && passes.due(candidate.tree).length === 0;
-      const proof = stands ? { candidate, judgement: judgementOf(candidate.tree, -++proofs, undefined, true) } : undefined;
+      const proof = stands
+        ? { candidate, judgement: judgementOf(candidate.tree, -++proofs, undefined, true) }
+        : undefined;
       inbox.push({ kind: "proved", ids: members.map(({ submission }) => submission.id), proof });
     },
     probe({ run, target: { tree }, check }) {
@@ -140,10 +145,11 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       if (isStale) list();
       else if (inbox.length > 0) send(...inbox.splice(0, options.isTogether ? inbox.length : 1));
       else {
-        machine.fill();
         const free = machine.free();
-        if (free === 0 || startable(gate.state, free).length === 0) break;
-        send({ kind: "granted", slots: free, free });
+        const granted = machine.fill(free > 0 ? startable(gate.state, free).length : 0);
+        if (granted === 0 && machine.free() === free) break;
+        if (granted > 0) send({ kind: "granted", slots: granted, free: machine.free() });
+        if (machine.free() === 0 && inbox.length === 0) break;
       }
     }
     // The runner keeps no queue for a target that has no submissions.

@@ -8,9 +8,12 @@ const RUN_MINUTES = [8, 9, 10, 11, 12];
 
 // The gate runs a culprit once more, to tell a clash from a failure of its own.
 export const POLICIES = {
- slipway: (world) => simulatedGate({ ...world, explains: true, isTogether: true }), oneLane: (world) => POLICIES.slipway({ ...world, predicts: undefined }),
+  slipway: (world) => simulatedGate({ ...world, explains: true, isTogether: true }),
+  oneLane: (world) => POLICIES.slipway({ ...world, predicts: undefined }),
   /** Slipway's own rules, with the culprits refused unrun. */
-  spared: Object.assign((world) => POLICIES.slipway(world), { knowsOutcomes: true }), ...RIVALS };
+  spared: Object.assign((world) => POLICIES.slipway(world), { knowsOutcomes: true }),
+  ...RIVALS,
+};
 
 /** The minimal standard generator, as numbers between 0 and 1. */
 function randomFrom(seed) {
@@ -26,7 +29,17 @@ function randomFrom(seed) {
  * With `packages`, each has a check. A submission touches one of them, or at the rate `wideRate` all. A bad one breaks
  * one of the checks that it touches, or with `breaksAll` each of them.
  */
-export function simulateLoad({ policy, slots, failureRate, verdicts, seed, packages, wideRate = 0, breaksAll = false, agents = AGENTS_PER_SLOT * slots }) {
+export function simulateLoad({
+  policy,
+  slots,
+  failureRate,
+  verdicts,
+  seed,
+  packages,
+  wideRate = 0,
+  breaksAll = false,
+  agents = AGENTS_PER_SLOT * slots,
+}) {
   // Separate streams, so that the nth submission is bad under every policy or under none.
   const [badness, workTime, runTime] = [1, 2, 3].map((stream) => randomFrom(3 * seed + stream));
   const [width, place] = [1, 2].map((stream) => randomFrom(1000 + 2 * seed + stream));
@@ -39,7 +52,8 @@ export function simulateLoad({ policy, slots, failureRate, verdicts, seed, packa
   function submit() {
     const own = [checks[Math.floor(place() * checks.length)]];
     const touches = width() < wideRate ? checks : own;
-    const id = submissions.push({ at: now, isBad: badness() < failureRate, touches, broken: breaksAll ? touches : own }) - 1;
+    const id =
+      submissions.push({ at: now, isBad: badness() < failureRate, touches, broken: breaksAll ? touches : own }) - 1;
     if (policy.knowsOutcomes && submissions[id].isBad) answer(id);
     else queue.submit(id);
   }
@@ -56,7 +70,10 @@ export function simulateLoad({ policy, slots, failureRate, verdicts, seed, packa
   const queue = policy({
     slots,
     checks,
-    ...(packages && { touches: (id) => submissions[id].touches, predicts: (id) => ({ checks: submissions[id].touches }) }),
+    ...(packages && {
+      touches: (id) => submissions[id].touches,
+      predicts: (id) => ({ checks: submissions[id].touches }),
+    }),
     breaks: ({ id }) => submissions[id].isBad && submissions[id].broken,
     onStart: (run) => after(RUN_MINUTES[Math.floor(runTime() * RUN_MINUTES.length)], run.finish),
     onEnd: (ids) => ids.forEach(answer),

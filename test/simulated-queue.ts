@@ -9,7 +9,9 @@ const OUTSIDERS = 100;
  */
 function withLanes({ checks, touched, predicted = {}, broken = [], items = {} }, bad) {
   const brokenBy = (group) => broken[bad.indexOf(group)] ?? touched[group.at(-1)]?.[0] ?? checks[0];
-  const touches = (id) => [...new Set([...(touched[id] ?? []), ...bad.filter((group) => group.includes(id)).map(brokenBy)])];
+  const touches = (id) => [
+    ...new Set([...(touched[id] ?? []), ...bad.filter((group) => group.includes(id)).map(brokenBy)]),
+  ];
   const predicts = (id) =>
     predicted[id] === null ? undefined : { checks: predicted[id] ?? touched[id] ?? [], ties: items[id] ?? [] };
   return { checks, touches, predicts, brokenBy };

@@ -44,7 +44,7 @@ function blame(step: Step, tip: Tip, candidate: Candidate, attempt: Attempt): vo
   const [failures, policy, { trialId, ground }] = [failuresOf(attempt), targetsPolicy(attempt), attempt];
   const failed = failures.find(({ check }) => onTarget(state, tip, attempt, check) === "passed") as cards.FailedStep;
   updateMember(step, id, { isBlamed: true });
-  state.risk = riskAfterBlame(state.risk);
+  state.risk = riskAfterBlame(state.risk, state.lines.length);
   const move: Move = { state: "testing", trialId, waiting: forCause(failures) };
   state.shown = withEntry(state.shown, id, move);
   effects.push({ kind: "move", id, move });
@@ -97,7 +97,13 @@ export function actOnVerdicts(step: Step, tip: Tip): Map<number, Move> | undefin
   }
   if (state.members !== members) return undefined;
   const free = freeToLand(state, new Set(ready.keys()));
-  if (free.length > 0) land(step, tip, free.map((line) => [line, ready.get(line) as Candidate]));
-  else for (const id of [...ready.values()].flatMap(idsOf)) statuses.set(id, { state: "queued", waiting: BEHIND_CLAIM });
+  if (free.length > 0)
+    land(
+      step,
+      tip,
+      free.map((line) => [line, ready.get(line) as Candidate]),
+    );
+  else
+    for (const id of [...ready.values()].flatMap(idsOf)) statuses.set(id, { state: "queued", waiting: BEHIND_CLAIM });
   return statuses;
 }

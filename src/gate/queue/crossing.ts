@@ -1,5 +1,6 @@
 // Where lanes meet: which of them may land, what a landing does to the others, and who gets the slots.
 // These are rules 3 and 4 of lanes.ts.
+import { isGraph } from "../../checks/policy/needs.ts";
 import { sharesAny } from "./lanes.ts";
 import { type Attempt, type Line, MAIN, type QueueState, type Tip, UNPROVED } from "./state.ts";
 import { dropAttempts, idsIn, type Step, updateMembers } from "./step.ts";
@@ -78,6 +79,8 @@ export function crossLines(step: Step, tip: Tip["target"], landed: ReadonlySet<n
 export function shareAmongLanes(state: QueueState, tip: Tip, free: number, most: number): number[] {
   const starts = (line: Line, count: number): number[] =>
     actionsOf(state, tip, line, count).flatMap(({ kind, id }) => (kind === "start" ? [id] : []));
+  const { policy } = tip.target;
+  const runsAtOnce = policy.kind === "valid" && isGraph(policy.policy);
   const shares = byClaim(state).map(({ line }) => {
     const { checks, isSifting, isContested } = line.lane;
     const attempts = idsIn(line).flatMap((id) => state.attempts.get(id) ?? []);
@@ -86,7 +89,13 @@ export function shareAmongLanes(state: QueueState, tip: Tip, free: number, most:
     const isSingle = isContested && attempts.every(({ judgement }) => !judgement);
     const wants = needsNoRun(state, line) ? 0 : starts(line, most).length;
     const needs = Math.min(wants, isSifting ? wants : Number(isIdle));
-    return { line, needs, wants: isSingle ? needs : wants, got: 0, weight: isSifting ? 1 : checks?.size || 1 };
+    return {
+      line,
+      needs,
+      wants: isSingle ? needs : wants,
+      got: 0,
+      weight: (runsAtOnce && !isSifting && checks?.size) || 1,
+    };
   });
   let [left, room] = [most, free];
   const give = (share: (typeof shares)[number], count: number): void => {

@@ -16,9 +16,9 @@ import { moveSubmission, queuedFor, submissionById } from "../../store/queue/sub
 import { updateTrial } from "../../store/queue/trials.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { parentsNow } from "../../workspaces/own-work/stack.ts";
-import { formCandidate, membersOfCandidate, readHistories } from "../candidates/candidate.ts";
-import { judge, policiesOf } from "../candidates/judge.ts";
-import { noteLanding, targetAt } from "../candidates/target.ts";
+import { type Candidate, formCandidate, membersOfCandidate, readHistories } from "../candidates/candidate.ts";
+import { type Case, judge, policiesOf, prove } from "../candidates/judge.ts";
+import { noteLanding, type Target, targetAt } from "../candidates/target.ts";
 import { isPass, land } from "../landing/landing.ts";
 import { withLandingLock } from "../landing/lock.ts";
 import { reconcile, refuseRewind } from "../landing/reconcile.ts";
@@ -26,10 +26,13 @@ import { confirmRequest } from "../requests/standing.ts";
 import * as cards from "../submissions/failure.ts";
 import { startable } from "./advance.ts";
 import { findClash } from "./clash.ts";
-import type { Effect, Event } from "./events.ts";
+import type { Chain, Effect, Event, FormedChain } from "./events.ts";
+import { probeTarget } from "./probe.ts";
 import { reduce } from "./reduce.ts";
 import type { Claimant, Slots } from "./slots.ts";
 import { EMPTY_QUEUE, isResting } from "./state.ts";
+import { idsOf } from "./step.ts";
+import { touchesOf } from "./touches.ts";
 
 type Of<Kind extends Effect["kind"]> = Extract<Effect, { kind: Kind }>;
 
@@ -144,8 +147,8 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     return { kind: "looked", target, isOneByOne: forge.site?.landing === "merge" };
   }
 
-  async function form({ target, onto, members }: Of<"form">): Promise<Event> {
-    const results: Extract<Event, { kind: "formed" }>["results"][number][] = [];
+  async function formChain(target: Target, { onto, members }: Chain): Promise<FormedChain> {
+    const results: FormedChain["results"][number][] = [];
     let last = onto;
     const submissions = members.map(({ submission }) => submission);
     const histories = members.length > 1 ? await readHistories(target, submissions) : undefined;
@@ -155,47 +158,57 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       if (result.kind === "obstacle" || isClosed) break;
       last = result;
     }
-    return { kind: "formed", onto, results };
+    return { onto, results };
   }
 
-  async function judgeCandidate({ run, target, candidate }: Of<"judge">, signal: AbortSignal): Promise<Event> {
-    const { commit, tree, submission } = candidate;
-    const { id } = submission;
-    const members = membersOfCandidate(candidate).map((member) => member.submission.id);
-    const onTrial = (trialId: number): void => {
-      updateTrial(host, trialId, { members });
-      send({ kind: "recorded", id, run, trialId });
-    };
-    const what = { target, commit, tree, policies: policiesOf(candidate), size: members.length, planBuiltIns };
-    if (branch === target.binding.rig.branch) void lookAhead(target.binding);
-    const judgement = await judge({
-      ...what,
-      submissionId: id,
+  async function form({ target, chains }: Of<"form">): Promise<Event> {
+    const formed: FormedChain[] = [];
+    for (const chain of chains) if (!isClosed) formed.push(await formChain(target, chain));
+    return { kind: "formed", chains: formed };
+  }
+
+  async function predict({ target, submissions }: Of<"predict">): Promise<Event> {
+    return { kind: "predicted", touches: await touchesOf(target, submissions) };
+  }
+
+  function caseOf(target: Target, candidate: Candidate, signal: AbortSignal, onTrial?: Case["onTrial"]): Case {
+    const [{ commit, tree, submission }, members] = [candidate, idsOf(candidate)];
+    return {
+      ...{ target, commit, tree, signal, planBuiltIns },
+      policies: policiesOf(candidate),
+      size: members.length,
+      submissionId: submission.id,
       purpose: "candidate",
-      signal,
-      onTrial,
-      inSlot: slots.lentTo(rigId),
-    });
-    return { kind: "judged", id, run, judgement };
+      onTrial(trialId) {
+        updateTrial(host, trialId, { members });
+        onTrial?.(trialId);
+      },
+    };
+  }
+
+  async function judgeCandidate({ run, target, candidate, only }: Of<"judge">, signal: AbortSignal): Promise<Event> {
+    const { id } = candidate.submission;
+    const what = caseOf(target, candidate, signal, (trialId) => send({ kind: "recorded", id, run, trialId }));
+    if (branch === target.binding.rig.branch) void lookAhead(target.binding);
+    return { kind: "judged", id, run, judgement: await judge({ ...what, only, inSlot: slots.lentTo(rigId) }) };
+  }
+
+  async function proveTogether({ target, members }: Of<"prove">): Promise<Event> {
+    const ids = members.map(({ submission }) => submission.id);
+    const { results } = await formChain(target, { onto: undefined, members });
+    // Only a submission's own turn may change the policy.
+    const isPlain = results.every(({ result }) => result.kind === "candidate" && result.oldPolicy && !result.newPolicy);
+    const candidate = isPlain ? (results[ids.length - 1]?.result as Candidate | undefined) : undefined;
+    const judgement = candidate && (await prove(caseOf(target, candidate, new AbortController().signal)));
+    return { kind: "proved", ids, proof: judgement && { candidate, judgement } };
   }
 
   async function probe(
     { run, id, target, policy, check }: Of<"probe">,
     signal: AbortSignal,
   ): Promise<Event | undefined> {
-    const what = {
-      target,
-      commit: target.tip,
-      tree: target.tree,
-      policies: [policy],
-      only: [check],
-      signal,
-      planBuiltIns,
-    };
-    const judgement = await slots.run(rigId, signal, () =>
-      judge({ ...what, submissionId: id, purpose: "target", size: 0 }),
-    );
-    return judgement && { kind: "probed", check, run, judgement };
+    const judgement = await probeTarget({ target, policy, check, submissionId: id, signal, planBuiltIns }, slots);
+    return judgement && { kind: "probed", run, judgement };
   }
 
   async function explainFailure(
@@ -241,6 +254,8 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     if (effect.kind === "judge") return stoppable(`run ${effect.run}`, (signal) => judgeCandidate(effect, signal));
     if (effect.kind === "look") exclusively(look());
     else if (effect.kind === "form") exclusively(form(effect));
+    else if (effect.kind === "predict") exclusively(predict(effect));
+    else if (effect.kind === "prove") exclusively(proveTogether(effect));
     else if (effect.kind === "land") exclusively(landCandidate(effect));
     else if (effect.kind === "probe") void stoppable(`run ${effect.run}`, (signal) => probe(effect, signal));
     else if (effect.kind === "cancel") stop(`run ${effect.run}`);
@@ -258,7 +273,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
   const claimant: Claimant = {
     rigId,
     wants: (free) => startable(state, free).length,
-    take: (count) => send({ kind: "granted", slots: count }),
+    take: (count, free) => send({ kind: "granted", slots: count, free }),
   };
   slots.join(claimant);
   return {

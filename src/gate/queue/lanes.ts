@@ -10,7 +10,16 @@
 // 6. A submission that has failed alone steps aside while the target is asked, and its lane goes on without it.
 // Predictions only choose what runs when. What lands has a passed judgement on its very tree.
 import { isCrowded } from "./schedule.ts";
-import { type Attempt, type Lane, MAIN, type Member, type QueueState, type Tip, type Touch, UNPROVED } from "./state.ts";
+import {
+  type Attempt,
+  type Lane,
+  MAIN,
+  type Member,
+  type QueueState,
+  type Tip,
+  type Touch,
+  UNPROVED,
+} from "./state.ts";
 import { redChecks } from "./verdicts.ts";
 
 type Predicted = Member & { readonly touch: Touch };
@@ -73,7 +82,11 @@ function lanesInUse({ lines, attempts }: QueueState): Map<number, string> {
 /** Rules 1, 2 and 6. */
 function sortByKey(state: QueueState, members: readonly Predicted[]): Map<string, Predicted[]> {
   const [inUse, mainDraws] = [lanesInUse(state), !isCrowded(state.members.size, state.risk)];
-  const [laneOfCheck, laneOfTie, mainChecks] = [new Map<string, string>(), new Map<string, string>(), new Set<string>()];
+  const [laneOfCheck, laneOfTie, mainChecks] = [
+    new Map<string, string>(),
+    new Map<string, string>(),
+    new Set<string>(),
+  ];
   const isOpen = (key: string): boolean => key !== WAITING && key !== UNPROVED && !key.startsWith(ASIDE);
 
   function takeChecks(key: string, { checks }: Touch): void {
@@ -127,7 +140,13 @@ function mainLane({ attempts }: QueueState, all: readonly Predicted[], others: r
     upToLast(({ siftedOn }) => siftedOn) ??
     upToLast(({ submission }) => isContested && attempts.has(submission.id)) ??
     all;
-  return { key: MAIN, members, checks: members === all ? touched : checksOf(members), isContested };
+  return {
+    key: MAIN,
+    members,
+    checks: members === all ? touched : checksOf(members),
+    isFixed: members !== all,
+    isContested,
+  };
 }
 
 export function sortIntoLanes(state: QueueState, tip: Tip): Sorting {

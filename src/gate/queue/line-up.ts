@@ -20,7 +20,7 @@ function formedOn(tip: Tip, onto: Candidate | undefined, { submission, parents }
 
 function lineUp(state: QueueState, tip: Tip, lane: Lane): Line | Missing[] {
   const shape: Shape = lane.isSifting ? "suspects" : !lane.checks && redChecks(tip).length > 0 ? "alone" : "prefixes";
-  const limit = shape === "prefixes" ? batchLimit(state.slots, state.risk) : Number.POSITIVE_INFINITY;
+  const limit = shape === "prefixes" && !lane.isFixed ? batchLimit(state.slots, state.risk) : Number.POSITIVE_INFINITY;
   const isSolo = (member: Member): boolean => state.isOneByOne || member.isSolo === true;
   // An adopted policy must not judge anyone else's work.
   const goesFirst = (member: Member): boolean => member.submission.adoptPolicy || isSolo(member);
@@ -106,7 +106,11 @@ export function standingAttempts({ lines: earlier, attempts }: QueueState, lines
     for (const { submission, parent } of candidates) parentOf.set(submission.id, parent?.submission.id);
   const standing = new Set<number>();
   for (const { lane, candidates } of lines) {
-    const stands = ({ only, size, judgement, isBehind, candidate }: Attempt, { tree, parent }: Candidate, at: number) => {
+    const stands = (
+      { only, size, judgement, isBehind, candidate }: Attempt,
+      { tree, parent }: Candidate,
+      at: number,
+    ) => {
       if (only && !lane.isSifting && !(lane.checks && judgement?.outcome.kind === "failed")) return false;
       return isBehind ? lane.checks !== undefined && size === (parent ? at + 1 : 1) : candidate.tree === tree;
     };

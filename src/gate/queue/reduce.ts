@@ -155,7 +155,7 @@ const HANDLERS: Handlers = {
     );
     removeMembers(step, ids);
     enterTip(step, { target, passedAt: judgement && provesTip(target, judgement) ? endedAt : 0 });
-    Object.assign(state, { busy: undefined, risk: riskAfterLanding(state.risk, ids.length) });
+    Object.assign(state, { busy: undefined, risk: riskAfterLanding(state.risk, ids.length, state.lines.length) });
   },
 
   overtaken: ({ state }) => void Object.assign(state, { busy: undefined, mustLook: true }),

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { expectSoundQueues } from "../../../test/queue-scenarios.ts";
+import { expectSoundQueues, ONE_LANE } from "../../../test/queue-scenarios.ts";
 import { POLICIES, simulateLoad } from "../../../test/simulated-load.ts";
 import { simulate } from "../../../test/simulated-queue.ts";
 import { shareSlots } from "./fair-share.ts";
@@ -58,7 +58,7 @@ test.each([
 });
 
 test("only passed trees land, no innocent submission is blamed, and every queue drains", () => {
-  expectSoundQueues(200);
+  expectSoundQueues(ONE_LANE, 200);
 });
 
 test("slots go to the rig with the fewest, and never past what is wanted or free", () => {

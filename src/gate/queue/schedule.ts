@@ -95,14 +95,16 @@ export function decide({ shape, candidates }: Standings, slots: number): Action[
   return shape === "alone" ? decideAlone(candidates, slots) : decidePrefixes(candidates, slots);
 }
 
-/** About how many of the latest verdicts make up a queue's risk. */
-const MEMORY = 100;
+/** About how many of the latest verdicts make up a queue's risk. Many lanes land in bursts, so they need more. */
+const memoryOf = (lanes: number): number => Math.max(100, 10 * lanes);
 /** Each culprit makes the candidates behind it form again, so only more slots than this justify a longer batch. */
 const USUAL_BATCH = 64;
 
 /** A queue's risk is the share of its recent submissions that were blamed. It starts at 0. */
-export const riskAfterLanding = (risk: number, submissions: number): number => risk * (1 - 1 / MEMORY) ** submissions;
-export const riskAfterBlame = (risk: number): number => riskAfterLanding(risk, 1) + 1 / MEMORY;
+export const riskAfterLanding = (risk: number, submissions: number, lanes: number): number =>
+  risk * (1 - 1 / memoryOf(lanes)) ** submissions;
+export const riskAfterBlame = (risk: number, lanes: number): number =>
+  riskAfterLanding(risk, 1, lanes) + 1 / memoryOf(lanes);
 
 /** Whether so many submissions are too many for one batch, or likely to hold a culprit. */
 export const isCrowded = (submissions: number, risk: number): boolean => submissions > Math.min(USUAL_BATCH, 1 / risk);

@@ -36,7 +36,8 @@ export function beginSifting(step: Step, line: Line): boolean {
     if (suspects.length === 0 || suspects.length > runs) continue;
     runs -= suspects.length;
     chosen.push(check);
-    for (const { submission } of suspects) suspected.set(submission.id, [...(suspected.get(submission.id) ?? []), check]);
+    for (const { submission } of suspects)
+      suspected.set(submission.id, [...(suspected.get(submission.id) ?? []), check]);
   }
   if (chosen.length === 0) return false;
   const inLine = new Set(idsIn(line));
@@ -44,7 +45,10 @@ export function beginSifting(step: Step, line: Line): boolean {
   updateMembers(
     step,
     found.batch.map(({ submission }) => submission.id),
-    ({ submission, siftedOn = [] }) => ({ siftedOn: [...siftedOn, ...chosen], suspectOf: suspected.get(submission.id) }),
+    ({ submission, siftedOn = [] }) => ({
+      siftedOn: [...siftedOn, ...chosen],
+      suspectOf: suspected.get(submission.id),
+    }),
   );
   return true;
 }

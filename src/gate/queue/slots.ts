@@ -9,8 +9,8 @@ export interface Claimant {
   /** Runs on this machine even when its rig's trials go to workers. */
   readonly isLocal?: boolean;
   wants(free: number): number;
-  /** Starts up to `count` runs. Each keeps its slot until its promise settles. */
-  take(count: number): Promise<unknown>[];
+  /** Starts up to `count` runs, out of the `free` slots. Each keeps its slot until its promise settles. */
+  take(count: number, free: number): Promise<unknown>[];
 }
 
 /** The `runs.max` slots of this host, and apart from them the `temporal.slots` of trials that are out with workers. */
@@ -73,7 +73,7 @@ export class Slots {
       if (!shares[index]) continue;
       this.leave(claimant);
       this.join(claimant);
-      for (const run of claimant.take(shares[index])) this.#occupy(claimant.rigId, run, isRemote);
+      for (const run of claimant.take(shares[index], free)) this.#occupy(claimant.rigId, run, isRemote);
     }
   }
 

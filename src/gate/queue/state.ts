@@ -99,6 +99,8 @@ export interface Lane {
   readonly checks?: ReadonlySet<string>;
   /** Its members are the suspects of a failed batch. */
   readonly isSifting?: boolean;
+  /** Its members are one batch that is under way, so none joins it and no limit cuts it. */
+  readonly isFixed?: boolean;
   /** Other lanes land on its checks. */
   readonly isContested?: boolean;
 }

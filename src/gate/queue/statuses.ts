@@ -30,7 +30,11 @@ const isSearched = ({ attempts }: QueueState, { lane, candidates }: Line): boole
  * The statuses of lines that are formed in full, without the plainly queued ones. `decided` has those that the verdicts
  * give, and `unplaced` are in no lane.
  */
-export function statusesOf(state: QueueState, decided: ReadonlyMap<number, Move>, unplaced: readonly Member[]): Map<number, Move> {
+export function statusesOf(
+  state: QueueState,
+  decided: ReadonlyMap<number, Move>,
+  unplaced: readonly Member[],
+): Map<number, Move> {
   const { lines, attempts, members, shown } = state;
   const statuses = new Map([...lines.flatMap(({ obstacles }) => [...obstacles]), ...decided]);
   const isSifting = lines.some(({ lane }) => lane.isSifting);

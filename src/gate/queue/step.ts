@@ -2,7 +2,16 @@
 import type { Move } from "../../store/queue/submissions.ts";
 import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
 import type { Effect } from "./events.ts";
-import { type Attempt, type Finding, type Line, type Member, type QueueState, type Timer, type Tip, UNSET } from "./state.ts";
+import {
+  type Attempt,
+  type Finding,
+  type Line,
+  type Member,
+  type QueueState,
+  type Timer,
+  type Tip,
+  UNSET,
+} from "./state.ts";
 import { isSameStatus, QUEUED } from "./statuses.ts";
 
 export interface Step {
@@ -11,7 +20,8 @@ export interface Step {
   readonly effects: Effect[];
 }
 
-export const idsOf = (candidate: Candidate): number[] => membersOfCandidate(candidate).map(({ submission }) => submission.id);
+export const idsOf = (candidate: Candidate): number[] =>
+  membersOfCandidate(candidate).map(({ submission }) => submission.id);
 export const idsIn = ({ candidates }: Line): number[] => candidates.map(({ submission }) => submission.id);
 
 export const withEntry = <Key, Value>(map: ReadonlyMap<Key, Value>, key: Key, value: Value): Map<Key, Value> =>
@@ -24,7 +34,11 @@ export function without<Key, Value>(map: ReadonlyMap<Key, Value>, keys: readonly
   return rest;
 }
 
-export function updateMembers({ state }: Step, ids: readonly number[], change: (member: Member) => Partial<Member>): void {
+export function updateMembers(
+  { state }: Step,
+  ids: readonly number[],
+  change: (member: Member) => Partial<Member>,
+): void {
   const changed = ids.flatMap((id) => state.members.get(id) ?? []);
   if (changed.length === 0) return;
   const members = new Map(state.members);
@@ -32,7 +46,8 @@ export function updateMembers({ state }: Step, ids: readonly number[], change: (
   state.members = members;
 }
 
-export const updateMember = (step: Step, id: number, fields: Partial<Member>): void => updateMembers(step, [id], () => fields);
+export const updateMember = (step: Step, id: number, fields: Partial<Member>): void =>
+  updateMembers(step, [id], () => fields);
 
 /** Forgets some attempts, and cancels those of them that still run. */
 export function dropAttempts({ state, effects }: Step, isObsolete: (attempt: Attempt, id: number) => boolean): void {

@@ -10,7 +10,9 @@ import { type Attempt, findingKey, type Line, type QueueState, type Tip } from "
 type OnTarget = Extract<Verdict, { kind: "failed" }>["onTarget"];
 
 export const redChecks = ({ findings, target }: Tip): string[] =>
-  [...findings.values()].flatMap(({ at, check, outcome }) => (outcome?.kind === "failed" && at === target.tip ? [check] : []));
+  [...findings.values()].flatMap(({ at, check, outcome }) =>
+    outcome?.kind === "failed" && at === target.tip ? [check] : [],
+  );
 
 export function failuresOf(attempt: Attempt | undefined): readonly FailedStep[] {
   const outcome = attempt?.judgement?.outcome;
@@ -19,10 +21,11 @@ export function failuresOf(attempt: Attempt | undefined): readonly FailedStep[] 
 }
 
 /** A check that `each` makes is named after its rule. */
-const usesNetwork = (policy: Policy, check: string): boolean =>
+export const usesNetwork = (policy: Policy, check: string): boolean =>
   (check === TOOLCHAIN
     ? policy.toolchain
-    : (policy.checks.find(({ name }) => name === check) ?? policy.checks.find(({ name }) => check.startsWith(`${name}:`)))
+    : (policy.checks.find(({ name }) => name === check) ??
+      policy.checks.find(({ name }) => check.startsWith(`${name}:`)))
   )?.network !== false;
 
 /** The target's policy, if that gave the outcome. The target cannot be asked about one that only the submission has. */

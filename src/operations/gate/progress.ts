@@ -3,7 +3,7 @@ import { named } from "../../gate/submissions/failure.ts";
 import { headline, recordOf, type SubmissionView, viewOf } from "../../gate/submissions/view.ts";
 import { type Progress, type WaitOptions, waitFor } from "../../gate/submissions/wait.ts";
 import type { Host } from "../../host/host.ts";
-import { oneLine, plural } from "../../host/values/text.ts";
+import { clip, oneLine, plural } from "../../host/values/text.ts";
 import { type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { workspaceByItem } from "../../store/repositories/workspaces.ts";
 import type { Watch } from "../context.ts";
@@ -28,6 +28,7 @@ export function describeProgress({ submission, paused, ahead, trial, remote, sil
   if (paused) return "the queue is paused; `slipway resume` starts it";
   if (silence) return silence;
   if (submission.awaiting) return `waiting for ${submission.awaiting}`;
+  if (submission.waiting?.code === "cause") return clip(oneLine(submission.waiting.message), 500);
   if (submission.waiting && submission.state === "queued") return submission.waiting.message;
   if (trial?.outcome === "lost") return "the run gave no outcome; trying again";
   if (submission.state === "testing")

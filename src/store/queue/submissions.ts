@@ -21,7 +21,17 @@ export interface Failure {
 }
 
 export interface Waiting {
-  readonly code: "slot" | "conflict" | "ahead" | "search" | "cause" | "parent" | "forge" | "held" | "paused" | "stopped";
+  readonly code:
+    | "slot"
+    | "conflict"
+    | "ahead"
+    | "search"
+    | "cause"
+    | "parent"
+    | "forge"
+    | "held"
+    | "paused"
+    | "stopped";
   readonly message: string;
   /** The submissions that it waits for, and the paths in conflict. */
   readonly submissions?: readonly number[];

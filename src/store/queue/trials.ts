@@ -74,6 +74,16 @@ export const trialById = (host: Host, id: number): TrialRecord | undefined =>
 export const trialsOf = (host: Host, { id, trialId }: Submission): TrialRecord[] =>
   database(host).all<TrialRecord>("SELECT * FROM trials WHERE submissionId = ? OR id = ? ORDER BY id", id, trialId);
 
+/** The trials of the target itself at one commit that have ended since a time, oldest first. */
+export const probesSince = (host: Host, rigId: number, tip: string, since: number): TrialRecord[] =>
+  database(host).all<TrialRecord>(
+    "SELECT * FROM trials WHERE rigId = ? AND purpose = 'target' AND base = ? AND endedAt BETWEEN ? AND ? ORDER BY endedAt, id",
+    rigId,
+    tip,
+    since,
+    Date.now(),
+  );
+
 /** Ends the trials that a killed runner left open. */
 export const loseOpenTrials = (host: Host): void =>
   void database(host).run("UPDATE trials SET outcome = 'lost', endedAt = ? WHERE endedAt IS NULL", Date.now());

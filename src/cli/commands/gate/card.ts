@@ -38,7 +38,7 @@ export function card(terminal: Terminal, view: SubmissionView): string {
     (name) => `${terminal.paint("yellow", "flaky:")} "${name}" has both passed and failed on these files.`,
   );
   const warnings = view.warnings.map((warning) => `${terminal.paint("yellow", "warning:")} ${warning}`);
-  const waiting = view.waiting && view.state !== "held" ? [`  ${view.waiting.message}`] : [];
+  const waiting = view.waiting && view.state !== "held" ? [view.waiting.message.replace(/^/gm, "  ")] : [];
   const count = checkCount(view).map((line) => `  ${terminal.paint("dim", line)}`);
   return [
     title,
