@@ -49,21 +49,22 @@ export const LANES = fc.record({
 });
 
 /** Pairs that landed out of order, though they are of one item and neither was ever held back. */
-function overtakings({ lanes, conflicts }, { landed, wasRed }) {
-  if (!lanes || wasRed) return [];
+function overtakings({ lanes, conflicts, bad }, landed) {
+  if (!lanes || bad.flat().includes(100)) return [];
   const ordered = landed.filter((id) => !conflicts.flat().includes(id));
   const areTied = (one, other) => lanes.items[one]?.some((item) => lanes.items[other]?.includes(item));
   return ordered.flatMap((id, index) => ordered.slice(0, index).filter((other) => other > id && areTied(id, other)));
 }
 
+export function expectSound(scenario) {
+  const { violations, open, isRed, ended, landed } = simulate(scenario);
+  expect(violations).toEqual([]);
+  expect(new Set(ended).size).toBe(ended.length);
+  expect(open.filter(({ state }) => !isRed || state !== "held")).toEqual([]);
+  expect(overtakings(scenario, landed)).toEqual([]);
+}
+
 /** Drives the queue through random scenarios. The seed is fixed, so a longer run begins with a shorter one's. */
 export function expectSoundQueues(scenarios: typeof ONE_LANE | typeof LANES, numRuns: number) {
-  const property = fc.property(scenarios, (input) => {
-    const { violations, open, isRed, ended, landed } = simulate(input);
-    expect(violations).toEqual([]);
-    expect(new Set(ended).size).toBe(ended.length);
-    expect(open.filter(({ state }) => !isRed || state !== "held")).toEqual([]);
-    expect(overtakings(input, { landed, wasRed: input.bad.flat().includes(100) })).toEqual([]);
-  });
-  fc.assert(property, { seed: 3, numRuns });
+  fc.assert(fc.property(scenarios, expectSound), { seed: 3, numRuns });
 }

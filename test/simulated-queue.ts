@@ -67,7 +67,7 @@ export function simulate({ queue: first, slots, bad = [], conflicts = [], events
     gate.flush(hurry);
   }
   if (drains && gate.isPaused) gate.resume();
-  for (let step = 0; drains && step < 10_000; step++) {
+  for (let step = 0; drains && step < 2000; step++) {
     gate.flush();
     if (gate.runs.size === 0) gate.ring("look");
     gate.flush();

@@ -5,7 +5,7 @@ import { replaced } from "../submissions/failure.ts";
 import { FOR_THOSE_AHEAD } from "../submissions/waiting.ts";
 import { isInLine } from "./lanes.ts";
 import { batchLimit, type Shape } from "./schedule.ts";
-import type { Attempt, Lane, Line, Member, QueueState, Tip } from "./state.ts";
+import { type Attempt, type Lane, type Line, type Member, type QueueState, type Tip, UNPROVED } from "./state.ts";
 import { redChecks } from "./verdicts.ts";
 
 export interface Missing {
@@ -76,7 +76,8 @@ function stillServes({ attempts }: QueueState, line: Line, lane: Lane): boolean 
     member.submission.id === before[index]?.submission.id &&
     member.parents === before[index].parents &&
     !member.submission.lineage.replacedBy;
-  if (!lane.checks || line.obstacles.size > 0 || line.lane.isSifting !== lane.isSifting) return false;
+  if (!lane.checks || lane.key === UNPROVED) return false;
+  if (line.obstacles.size > 0 || line.lane.isSifting !== lane.isSifting) return false;
   if (before.length !== now.length || !now.every(isSame)) return false;
   const isRunning = ({ submission: { id } }: Member): boolean => attempts.has(id) && !attempts.get(id)?.judgement;
   return !line.isOutdated || now.some(isRunning);

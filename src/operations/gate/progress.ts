@@ -28,7 +28,7 @@ export function describeProgress({ submission, paused, ahead, trial, remote, sil
   if (paused) return "the queue is paused; `slipway resume` starts it";
   if (silence) return silence;
   if (submission.awaiting) return `waiting for ${submission.awaiting}`;
-  if (submission.waiting?.code === "cause") return clip(oneLine(submission.waiting.message), 500);
+  if (submission.waiting?.code === "cause") return clip(oneLine(submission.waiting.message.replace(/\s+/g, " ")), 500);
   if (submission.waiting && submission.state === "queued") return submission.waiting.message;
   if (trial?.outcome === "lost") return "the run gave no outcome; trying again";
   if (submission.state === "testing")
