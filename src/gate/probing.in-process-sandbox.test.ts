@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { reaches, signals } from "../../test/gates.ts";
+import { check } from "../../test/trials.ts";
+import { createWorld } from "../../test/world.ts";
+
+/** Lands work that fails, and gives what each probe of the target ran. */
+async function probesFor(world, rig, item: string) {
+  const { data } = await world.json((await rig.work(item, { bad: item })).path, "land");
+  expect(data.state).toBe("failed");
+  const { trials } = await world.ok(rig.path, "log", data.id);
+  return trials
+    .filter(({ purpose }) => purpose === "target")
+    .map(({ runs }) => runs.map(({ step, verdict }) => `${step} ${verdict}`));
+}
+
+test.each([
+  [false, []],
+  [true, [["test passed"]]],
+])("a probe runs only the failed check, and the next failure shares it (network: %s)", async (network, second) => {
+  const world = createWorld();
+  const policy = check("lint", "true") + check("test", "[ ! -e bad ]", { network });
+  const shop = await world.rig("shop", { "slipway.toml": policy });
+  expect(await probesFor(world, shop, "one")).toEqual([["test passed"]]);
+  expect(await probesFor(world, shop, "two")).toEqual(second);
+});
+
+test("a check that fails alone on the target is tried with those above it", async () => {
+  const world = createWorld();
+  const policy = check("build", "touch built") + check("test", "[ -e built ] && [ ! -e bad ]");
+  const shop = await world.rig("shop", { "slipway.toml": policy });
+  expect(await probesFor(world, shop, "one")).toEqual([["test failed"], ["build passed", "test passed"]]);
+});
+
+test("the failure shows while the probe runs", async () => {
+  const world = createWorld();
+  const outside = signals(world);
+  const run = `if [ -e bad ]; then echo the sum is off; exit 1; fi; ${outside.waitFor("go")}`;
+  const shop = await world.rig("shop", { "slipway.toml": check("test", run) });
+  const { id } = await world.ok((await shop.work("bad", { bad: "" })).path, "land", "--no-wait");
+  const waiting = { code: "cause", message: expect.stringMatching(/^It failed "test".*the sum is off/s) };
+  await reaches(world, shop, id, { state: "testing", waiting });
+  const { stderr } = await world.run(shop.path, ["wait", String(id), "--timeout", "1s"]);
+  expect(stderr).toContain("the sum is off");
+  outside.raise("go");
+  expect((await world.json(shop.path, "wait", id)).data).toMatchObject({ state: "failed", waiting: null });
+});
