@@ -11,7 +11,10 @@ const anyone = fc.oneof(member, member, fc.integer({ min: 1000, max: 1005 })).ma
 const everyone = Array.from({ length: 24 }, (_, index) => [index + 1, index + 1000]).flat();
 const lanes = fc.record({
   checks: fc.constant(CHECKS),
-  touched: fc.record(Object.fromEntries(everyone.map((id) => [id, touch]))),
+  // Drawing a set for each of them would take longer than the queue does.
+  touched: fc
+    .array(touch, { minLength: 1, maxLength: 11, size: "max" })
+    .map((sets) => Object.fromEntries(everyone.map((id) => [id, sets[id % sets.length]]))),
   predicted: fc.dictionary(anyone, fc.option(touch), { maxKeys: 6 }),
   broken: fc.array(check, { maxLength: 5 }),
   items: fc.dictionary(anyone, fc.subarray(["one", "two", "three"], { maxLength: 2 }), { maxKeys: 10 }),

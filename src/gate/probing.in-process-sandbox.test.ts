@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { reaches, signals } from "../../test/gates.ts";
 import { check } from "../../test/trials.ts";
 import { createWorld } from "../../test/world.ts";
+import { describeProgress } from "../operations/gate/progress.ts";
 
 /** Lands work that fails, and gives what each probe of the target ran. */
 async function probesFor(world, rig, item: string) {
@@ -39,8 +40,10 @@ test("the failure shows while the probe runs", async () => {
   const { id } = await world.ok((await shop.work("bad", { bad: "" })).path, "land", "--no-wait");
   const waiting = { code: "cause", message: expect.stringMatching(/^It failed "test".*the sum is off/s) };
   await reaches(world, shop, id, { state: "testing", waiting });
-  const { stderr } = await world.run(shop.path, ["wait", String(id), "--timeout", "1s"]);
-  expect(stderr).toContain("the sum is off");
+  const [submission] = (await world.ok(shop.path, "status")).submissions;
+  expect(describeProgress({ submission, paused: false, ahead: 0, trial: undefined })).toMatch(
+    /^It failed.*the sum is off/,
+  );
   outside.raise("go");
   expect((await world.json(shop.path, "wait", id)).data).toMatchObject({ state: "failed", waiting: null });
 });

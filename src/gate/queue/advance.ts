@@ -55,7 +55,7 @@ function takeLines(step: Step, lines: readonly Line[]): void {
   dropAttempts(step, (_, id) => !standing.has(id));
   endMembers(
     step,
-    lines.flatMap(({ obstacles }) => [...obstacles].filter(([, move]) => !isOpen(move.state))),
+    lines.flatMap(({ obstacles }) => [...obstacles]).filter(([, move]) => !isOpen(move.state)),
   );
   state.lines = lines;
 }

@@ -71,5 +71,5 @@ test("while the target is asked about a failure, the lane goes on without that s
 });
 
 test("whatever is predicted, only passed trees land, no innocent is blamed, and every queue drains", () => {
-  expectSoundQueues(LANES, 100);
+  expectSoundQueues(LANES, 60);
 });

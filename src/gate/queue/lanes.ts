@@ -94,15 +94,26 @@ function sortByKey(state: QueueState, members: readonly Predicted[]): Map<string
     else if (isOpen(key)) for (const check of checks) laneOfCheck.set(check, key);
   }
 
-  function keyOf({ submission: { id }, touch, isUnproved, siftedOn }: Predicted): string {
-    if (hasFailedAlone(state.attempts.get(id))) return `${ASIDE} ${id}`;
-    const kept = isUnproved ? UNPROVED : inUse.get(id);
-    if (kept) return kept;
-    const tied = [...touch.ties, ...touch.follows].flatMap((tie) => laneOfTie.get(tie) ?? []);
-    const isMain = touch.isWide || siftedOn !== undefined || sharesAny(touch.checks, mainChecks);
-    const near = new Set(isMain ? [MAIN] : [...tied, ...touch.checks.flatMap((check) => laneOfCheck.get(check) ?? [])]);
-    const [key = `lane ${id}`] = near.size > 1 ? [MAIN] : near;
-    return tied.every((other) => other === key && isOpen(key)) ? key : WAITING;
+  function laneByChecks({ submission, touch, siftedOn }: Predicted, tied: string | undefined): string {
+    if (touch.isWide || siftedOn || sharesAny(touch.checks, mainChecks)) return MAIN;
+    let found = tied;
+    for (const check of touch.checks) {
+      const key = laneOfCheck.get(check) ?? found;
+      if (found && key !== found) return MAIN;
+      found = key;
+    }
+    return found ?? `lane ${submission.id}`;
+  }
+
+  function keyOf(member: Predicted): string {
+    const { submission, touch, isUnproved } = member;
+    if (hasFailedAlone(state.attempts.get(submission.id))) return `${ASIDE} ${submission.id}`;
+    const tied = touch.ties
+      .concat(touch.follows)
+      .map((tie) => laneOfTie.get(tie))
+      .filter((key) => key !== undefined);
+    const key = isUnproved ? UNPROVED : (inUse.get(submission.id) ?? laneByChecks(member, tied.find(isOpen)));
+    return tied.every((other) => other === key) ? key : WAITING;
   }
 
   for (const { submission, touch } of members) {
@@ -158,9 +169,13 @@ export function sortIntoLanes(state: QueueState, tip: Tip): Sorting {
     .map(([key, members]) => ({ key, members, checks: checksOf(members) }));
   const main = groups.get(MAIN);
   if (main) lanes.push(mainLane(state, main, lanes));
-  const placed = new Set(lanes.flatMap(({ members }) => members));
-  return {
-    lanes: lanes.sort((a, b) => (a.members[0]?.place ?? 0) - (b.members[0]?.place ?? 0)),
-    waiting: [...state.members.values()].filter((member) => isInLine(member) && !placed.has(member)),
-  };
+  const last = predicted.at(-1) as Member;
+  const inMain = new Set(lanes.find(({ key }) => key === MAIN)?.members);
+  const waiting: Member[] = [...(groups.get(WAITING) ?? []), ...(main ?? []).filter((member) => !inMain.has(member))];
+  let isFenced = false;
+  for (const member of state.members.values()) {
+    if (isFenced && isInLine(member)) waiting.push(member);
+    isFenced ||= member === last;
+  }
+  return { lanes: lanes.sort((a, b) => (a.members[0]?.place ?? 0) - (b.members[0]?.place ?? 0)), waiting };
 }

@@ -24,9 +24,12 @@ import { provesTip, redChecks } from "./verdicts.ts";
 type Handlers = { readonly [Kind in Event["kind"]]: (step: Step, event: Extract<Event, { kind: Kind }>) => void };
 
 /** A result for a run that was cancelled meanwhile finds another attempt, or none. */
-function updateAttempt({ state }: Step, { id, run }: { id: number; run: number }, fields: Partial<Attempt>): void {
+function updateAttempt(step: Step, { id, run }: { id: number; run: number }, fields: Partial<Attempt>): void {
+  const { state } = step;
   const attempt = state.attempts.get(id);
-  if (attempt?.run === run) state.attempts = withEntry(state.attempts, id, { ...attempt, ...fields });
+  if (attempt?.run !== run) return;
+  if (step.ownAttempts !== state.attempts) step.ownAttempts = new Map(state.attempts);
+  state.attempts = step.ownAttempts.set(id, { ...attempt, ...fields });
 }
 
 const HANDLERS: Handlers = {

@@ -77,6 +77,7 @@ function decidePrefixes(candidates: readonly Entry[], slots: number): Action[] {
   if (!last) return [];
   const cancels = act("cancel", candidates.slice(searched.length).filter(is("running")));
   if (failed === 0) return [...cancels, ...actionAfterFailure(last)];
+  if (slots === 0) return cancels;
   const whole = [last].filter(is("untried")).slice(0, slots);
   const taken = searched.flatMap((entry, index) => (entry === last || is("running")(entry) ? [index + 1] : []));
   const shorter = spread(taken, slots - whole.length).flatMap((length) => searched.slice(length - 1, length));

@@ -9,12 +9,14 @@ export const QUEUED: Move = { state: "queued" };
 /** For each submission that is in a running candidate, the shortest such trial. */
 export function runningTrials({ lines, attempts }: QueueState): Map<number, number> {
   const trials = new Map<number, number>();
-  let holder: number | undefined;
-  for (const { submission, parent } of lines.flatMap(({ candidates }) => candidates).reverse()) {
-    const attempt = attempts.get(submission.id);
-    if (attempt?.trialId !== undefined && !attempt.judgement) holder = attempt.trialId;
-    if (holder !== undefined) trials.set(submission.id, holder);
-    if (!parent) holder = undefined;
+  for (const { candidates } of lines) {
+    let holder: number | undefined;
+    for (const { submission, parent } of candidates.toReversed()) {
+      const attempt = attempts.get(submission.id);
+      if (attempt?.trialId !== undefined && !attempt.judgement) holder = attempt.trialId;
+      if (holder !== undefined) trials.set(submission.id, holder);
+      if (!parent) holder = undefined;
+    }
   }
   return trials;
 }

@@ -18,6 +18,8 @@ export interface Step {
   /** The values of its fields are shared with the earlier state, so they are replaced and never changed. */
   readonly state: { -readonly [Field in keyof QueueState]: QueueState[Field] };
   readonly effects: Effect[];
+  /** A copy that this step has made, and so may change. Thousands of runs can end in one step. */
+  ownAttempts?: Map<number, Attempt>;
 }
 
 export const idsOf = (candidate: Candidate): number[] =>
