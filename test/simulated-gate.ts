@@ -141,7 +141,7 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
   /** Delivers up to so many events, or with `isTogether` lots of them, and gives out the slots when none is left. */
   function flush(most = Number.POSITIVE_INFINITY) {
     for (let [left, sent] = [most, 0]; left > 0; left--) {
-      if (++sent > 600) throw new Error("The queue goes round in circles.");
+      if (++sent > 2000) throw new Error("The queue goes round in circles.");
       if (isStale) list();
       else if (inbox.length > 0) send(...inbox.splice(0, options.isTogether ? inbox.length : 1));
       else {

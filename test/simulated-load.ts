@@ -39,13 +39,14 @@ export function simulateLoad({
   wideRate = 0,
   breaksAll = false,
   agents = AGENTS_PER_SLOT * slots,
+  warmUp = agents + 500,
 }) {
   // Separate streams, so that the nth submission is bad under every policy or under none.
   const [badness, workTime, runTime] = [1, 2, 3].map((stream) => randomFrom(3 * seed + stream));
   const [width, place] = [1, 2].map((stream) => randomFrom(1000 + 2 * seed + stream));
   const checks = Array.from({ length: packages ?? 1 }, (_, index) => `test:${index}`);
   const [calendar, submissions, waits] = [new Map(), [], []];
-  let [now, toWarm, began, measured, busy] = [0, agents + 500, 0, 0, 0];
+  let [now, toWarm, began, measured, busy] = [0, warmUp, 0, 0, 0];
   const after = (minutes, event) => calendar.get(now + minutes)?.push(event) ?? calendar.set(now + minutes, [event]);
   const work = () => after(Math.ceil(-Math.log(workTime()) * WORK_MINUTES), submit);
 
