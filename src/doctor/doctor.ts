@@ -30,7 +30,7 @@ import {
   examineTracing,
 } from "./host-findings.ts";
 import { examineLimits } from "./limit-findings.ts";
-import { examinePolicy } from "./policy-findings.ts";
+import { examineAudit, examinePolicy } from "./policy-findings.ts";
 import { examineRig } from "./rig-findings.ts";
 
 const settingsOfContainers = (settings: Settings | undefined): Settings | undefined =>
@@ -104,6 +104,8 @@ export async function diagnose(
     // A rig that cannot be read has just been named.
     const stale = await bind(host, rig).then(examinePolicy).catch(ignore("a finding of its own reports it"));
     if (stale) checks.push({ name: `policy ${rig.name}`, ...stale });
+    const audit = examineAudit(host, rig);
+    if (audit) checks.push({ name: `audit ${rig.name}`, ...audit });
     if (contained)
       await examine(`image ${rig.name}`, fix, async () => good(await describeImage(await bind(host, rig), contained)));
     const site = settings && (await siteAt(host, rig.url));

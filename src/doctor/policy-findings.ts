@@ -2,8 +2,11 @@ import { readPolicy } from "../checks/policy/policy.ts";
 import { stalenessOf } from "../checks/policy/stale-starters.ts";
 import { surveyCommit } from "../checks/policy/starter.ts";
 import { POLICY_FILE } from "../checks/policy/types.ts";
+import { auditView } from "../gate/target-audit/standing.ts";
+import type { Host } from "../host/host.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip } from "../rigs/canonical.ts";
+import type { Rig } from "../store/repositories/rigs.ts";
 import { bad, good, type Result } from "./finding.ts";
 
 /** `undefined` unless a cache in the policy of the rig's branch can hide a failure. */
@@ -18,4 +21,11 @@ export async function examinePolicy(binding: Binding): Promise<Result | undefine
   const steps = [`Start a workspace and edit ${POLICY_FILE}:`, ...found.map(({ edit }) => edit), "Then land it."];
   const finding = found.some(({ isCommon }) => isCommon) ? bad : good;
   return finding(found.map(({ problem }) => problem).join("\n"), steps.join("\n"));
+}
+
+/** `undefined` for a rig that has no audits. */
+export function examineAudit(host: Host, rig: Rig): Result | undefined {
+  const audit = auditView(host, rig);
+  if (audit?.failure) return bad(audit.failure.message, audit.failure.hint);
+  return audit ? good(`no failure stands; the next is due at ${audit.dueAt}`) : undefined;
 }

@@ -8,6 +8,7 @@ import { trialById } from "../store/queue/trials.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
 import { type ReportsBehind, reportsBehind } from "./reports/behind.ts";
 import { briefViewOf, type SubmissionView } from "./submissions/view.ts";
+import { type AuditView, auditView, isAuditDue } from "./target-audit/standing.ts";
 
 export interface GateStatus {
   readonly rig: string;
@@ -16,15 +17,17 @@ export interface GateStatus {
   readonly paused: boolean;
   readonly runner: { readonly pid: number } | null;
   readonly reportsBehind: ReportsBehind | null;
+  readonly audit: AuditView | null;
   /** The open ones and the last that ended, oldest first. `step` is what is running for one, or awaited. */
   readonly submissions: readonly (SubmissionView & { readonly step: string | null })[];
 }
 
-/** Starts a runner in place of one that was killed with work left. */
+/** Starts a runner in place of one that was killed with work left, or for an audit that is due. */
 export function reviveRunner(host: Host, rig: Rig): void {
   if (runnerPid(host) !== undefined || runnerRecord(host).stoppedAt !== null) return;
   const hasQueue = !rig.paused && openSubmissions(host, rig.id).some(({ kind }) => kind === "land");
-  if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null) summonRunner(host);
+  if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null || isAuditDue(host, rig))
+    summonRunner(host);
 }
 
 export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
@@ -57,6 +60,7 @@ export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
     paused,
     runner: pid === undefined ? null : { pid },
     reportsBehind: behind,
+    audit: auditView(host, rig),
     submissions,
   };
 }

@@ -48,7 +48,7 @@ export const run = z.object({
 export const trial = z
   .object({
     id: z.int(),
-    purpose: z.enum(["candidate", "target", "clash", "warm"]),
+    purpose: z.enum(["candidate", "target", "clash", "warm", "audit"]),
     members: list(z.object({ id: z.int(), item: text })).describe("The submissions in the candidate, in order"),
     tree: text,
     base: text,

@@ -85,6 +85,7 @@ test("on a phone, a rig's queue, log, failure card and health follow the gate", 
   await link(`#${failed.data.id} stock`).first().click();
   await textOf(page.getByRole("alert")).toMatch(/The check “test” failed.*Error: sold out.*slipway land/);
   await textOf(page.getByRole("log")).toContain("Error: sold out");
+  await textOf(panel("Checks")).toMatch(/1 check ran, 0 reused test it .* failed/);
   expect(await overflow()).toBe(0);
 
   world.git(shop.path, "remote", "remove", "origin");

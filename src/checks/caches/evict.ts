@@ -4,11 +4,22 @@ import { listFolder, unlessMissing } from "../../host/files/files.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
 import { DAY } from "../../host/values/duration.ts";
+import type { Binding } from "../../rigs/binding.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { acquireLock, lockFile } from "../../store/processes/locks.ts";
 import { allRigs } from "../../store/repositories/rigs.ts";
 import { KEEP_VERDICTS_MS } from "../verdicts/history.ts";
-import { cachesIn, lockOf, passesIn, pendingIn, readRecord, recordIn, type Shelved, savedIn } from "./shelf.ts";
+import {
+  cachesIn,
+  lockOf,
+  passesIn,
+  pendingIn,
+  readRecord,
+  recordIn,
+  type Shelved,
+  savedIn,
+  targetFolder,
+} from "./shelf.ts";
 
 const KEEP_PENDING_MS = DAY;
 
@@ -48,6 +59,17 @@ async function evict(host: Host, cache: Shelved): Promise<boolean> {
   } finally {
     lock.release();
   }
+}
+
+/** A target's saved and pending caches that were built up to a time. */
+export async function dropCaches(binding: Binding, target: string, upTo: number): Promise<void> {
+  const own = targetFolder(binding, target);
+  const caches = [savedIn(own), ...foldersIn(pendingIn(own))]
+    .flatMap(cachesIn)
+    .filter(({ builtAt }) => builtAt <= upTo);
+  // Without its record a cache is never taken again, and one that is held now goes with the next chores.
+  for (const { folder } of caches) rmSync(recordIn(folder), { force: true });
+  for (const cache of caches) await evict(binding.host, cache);
 }
 
 /** Only the runner adds caches, and never across an `await`, so a folder that is empty here stays so. */

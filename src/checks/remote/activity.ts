@@ -11,6 +11,7 @@ import { trialLogs } from "../../store/queue/trials.ts";
 import { promoteLanded } from "../caches/promote.ts";
 import { notRun, planSeries, runSeries, type Series } from "../series.ts";
 import type { Outcome } from "../trial-types.ts";
+import { revoke } from "../verdicts/revoke.ts";
 import { LogSender } from "./log-sender.ts";
 import type { Answer, Order, SentOutcome } from "./messages.ts";
 import { fetchCandidate } from "./worker-rig.ts";
@@ -39,12 +40,13 @@ function sendable(outcome: Outcome, worker: string): SentOutcome {
   return { kind: outcome.kind, error: { exit, code, message: `On the worker ${worker}: ${message}`, hint } };
 }
 
-async function prepare(host: Host, { request, policies, version: wanted }: Order) {
+async function prepare(host: Host, { request, policies, revoked, version: wanted }: Order) {
   if (wanted !== version) {
     const message = `It runs Slipway ${version}, and the runner runs ${wanted}.`;
     throw refusal("other_version", message, "Install the same version on both machines.");
   }
   const binding = await fetchCandidate(host, request);
+  if (revoked) await revoke(binding, request.target, revoked);
   await promoteLanded(binding, request.target, request.base);
   return { binding, plan: await planSeries(binding, policies), tree: await treeOf(binding.git, request.commit) };
 }

@@ -1,5 +1,6 @@
 // What a runner, the workflow and a worker say to each other through Temporal.
 import type { SlipwayError } from "../../host/errors.ts";
+import type { Revoked } from "../../store/queue/target-audits.ts";
 import type { Policy } from "../policy/types.ts";
 import type { Series } from "../series.ts";
 import type { Outcome } from "../trial-types.ts";
@@ -18,6 +19,8 @@ export interface Order extends Pick<Series, "only" | "reuse" | "size" | "submiss
   /** The runner's. A worker of another version might pass over a key of the policy. */
   readonly version: string;
   readonly request: RemoteRequest;
+  /** What audits of the target have taken away, which each worker must drop too. */
+  readonly revoked?: Revoked;
 }
 
 /** What a worker adds to one log. The bytes are gzipped: few come along in base64, and many as a `logPart` workflow. */

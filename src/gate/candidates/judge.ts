@@ -10,6 +10,7 @@ import { explain } from "../../host/errors.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { insertTrial, type TrialRecord, trialLogs, updateTrial } from "../../store/queue/trials.ts";
 import { noteStep } from "../submissions/step-journal.ts";
+import { clearAuditFailure } from "../target-audit/standing.ts";
 import type { Target } from "./target.ts";
 
 /** How often a trial with no outcome is tried in all. */
@@ -42,7 +43,7 @@ export interface Judgement {
 }
 
 /** The target is asked about the host and the caches of today, so its pass stands only when a run can see neither. */
-const REUSE = { candidate: "any", clash: "any", target: "sealed", warm: "none" } as const;
+const REUSE = { candidate: "any", clash: "any", target: "sealed", warm: "none", audit: "fresh" } as const;
 
 function reportOf(results: readonly Trial[]): Partial<TrialRecord> {
   const timings: Record<string, number> = {};
@@ -84,11 +85,15 @@ function beginTrial(request: Case, about: Pick<TrialRecord, "executor" | "confin
   return trial;
 }
 
-function endTrial({ target, policies }: Case, trial: TrialRecord, results: readonly Trial[]): Judgement {
+function endTrial({ target, policies, only }: Case, trial: TrialRecord, results: readonly Trial[]): Judgement {
   const outcome = results.at(-1)?.outcome;
   if (!outcome) throw new Error("A trial needs a policy.");
   const report = { outcome: outcome.kind, endedAt: Date.now(), ...reportOf(results) };
-  updateTrial(target.binding.host, trial.id, report);
+  const { host, rig } = target.binding;
+  updateTrial(host, trial.id, report);
+  // The search for a clash tries trees that the target never had.
+  if (target.branch === rig.branch && trial.purpose !== "clash")
+    clearAuditFailure(host, { ...trial, ...report }, !only);
   const hasReuse = results.some(({ runs }) => runs.some(({ verdict }) => verdict === "reused"));
   return { outcome, policy: policies[results.length - 1], trial: { ...trial, ...report }, hasReuse };
 }

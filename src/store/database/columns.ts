@@ -37,6 +37,7 @@ const READERS = new Map<string, (value: Stored) => unknown>(
     includes: json("[]"),
     lineage: json("{}"),
     members: json(),
+    revoked: json(),
     runs: json(),
     submissions: json(),
     timings: json(),

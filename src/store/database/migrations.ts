@@ -10,10 +10,11 @@ import { SUGGESTIONS } from "./format-1/suggestions.ts";
 import { WORKSPACES } from "./format-1/workspaces.ts";
 import { OWN_WORK } from "./format-2/own-work.ts";
 import { QUEUE } from "./format-2/queue.ts";
+import { TARGET_AUDITS } from "./format-2/target-audits.ts";
 import { TRIALS } from "./format-2/trials.ts";
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
   RIGS + SERVER + WORKSPACES + PUSHES + GATE + AUDIT_LOG + PROJECTS + RELEASES + CHANGES + SUGGESTIONS,
-  OWN_WORK + TRIALS + QUEUE,
+  OWN_WORK + TRIALS + QUEUE + TARGET_AUDITS,
 ];

@@ -35,10 +35,10 @@ export interface CacheUse {
 export interface TrialRecord {
   readonly id: number;
   readonly rigId: number;
-  /** The last submission in the candidate, or the one whose failure it explains. `warm` has none. */
+  /** The last submission in the candidate, or the one whose failure it explains. `warm` and `audit` have none. */
   readonly submissionId: number | null;
   /** `target`: does the target fail too? `clash`: does the submission pass without some landed work? */
-  readonly purpose: "candidate" | "target" | "clash" | "warm";
+  readonly purpose: "candidate" | "target" | "clash" | "warm" | "audit";
   /** How many submissions the candidate holds. */
   readonly size: number;
   /** Their ids in order, for a candidate of the queue. */

@@ -69,6 +69,16 @@ export const lastPassOf = (host: Host, rigId: number, target: string, step: stri
 export const recordVerdict = (host: Host, record: Omit<VerdictRecord, "sequence">): VerdictRecord =>
   database(host).insert<VerdictRecord>("verdicts", record);
 
+/** Of each step, those up to a time, under any key. */
+export const dropPasses = (host: Host, rigId: number, target: string, upTo: Readonly<Record<string, number>>): void =>
+  void database(host).run(
+    `DELETE FROM verdicts WHERE sequence IN (SELECT sequence FROM json_each(?) AS given CROSS JOIN verdicts
+       WHERE rigId = ? AND target = ? AND step = given.key AND verdict = 'passed' AND at <= given.value)`,
+    upTo,
+    rigId,
+    target,
+  );
+
 /** With a record go the earlier ones of its key, so no pass outlives the failure that ended it. */
 export function dropVerdictsBefore(host: Host, time: number): void {
   const sql = `DELETE FROM verdicts WHERE sequence IN (SELECT earlier.sequence FROM verdicts old

@@ -8,6 +8,7 @@ const PURPOSES: Readonly<Record<Trial["purpose"], string>> = {
   target: "The target alone",
   clash: "Looking for a clash",
   warm: "Warming up",
+  audit: "Audit of the target",
 };
 
 const SHOWN = 8;

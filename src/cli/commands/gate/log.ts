@@ -7,7 +7,12 @@ import { card } from "./card.ts";
 type Log = Awaited<ReturnType<typeof log>>;
 type TrialView = Log["trials"][number];
 
-const PURPOSES = { target: "the target alone", clash: "without later landings", warm: "the target, for its caches" };
+const PURPOSES = {
+  target: "the target alone",
+  clash: "without later landings",
+  warm: "the target, for its caches",
+  audit: "the target afresh",
+};
 
 /** More runs than this are counted, and more lines of one verdict are cut. */
 const FEW = 10;
@@ -30,10 +35,11 @@ function describeChecks({ checks }: Log["submission"]): string[] {
     for (const { name, reason } of checks.filter((check) => check.verdict === verdict))
       byReason.set(reason, [...(byReason.get(reason) ?? []), name]);
     const groups = [...byReason];
-    const rest = groups.slice(FEW).flatMap(([, names]) => names).length;
+    const shown = verdict === "reused" && checks.length > FEW ? 3 : FEW;
+    const rest = groups.slice(shown).flatMap(([, names]) => names).length;
     const link = verdict === "reused" ? "" : "ran because ";
     return [
-      ...groups.slice(0, FEW).map(([reason, names]) => `${verdict} ${someOf(names)}: ${link}${oneLine(reason)}`),
+      ...groups.slice(0, shown).map(([reason, names]) => `${verdict} ${someOf(names)}: ${link}${oneLine(reason)}`),
       ...(rest > 0 ? [`${verdict} ${rest} more, which --json lists`] : []),
     ];
   });

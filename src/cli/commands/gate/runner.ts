@@ -2,6 +2,8 @@ import { ChangeJob } from "../../../changes/job.ts";
 import { pruneChanges } from "../../../changes/prune.ts";
 import { cacheChores } from "../../../checks/caches/evict.ts";
 import { sweepCandidates } from "../../../checks/remote/candidates.ts";
+import type { PlanBuiltIns } from "../../../checks/trial-types.ts";
+import { AuditJob } from "../../../gate/target-audit/job.ts";
 import { projectChores } from "../../../projects/clean-up.ts";
 import { pruneEvidence } from "../../../projects/evidence-prune.ts";
 import { ReleaseJob } from "../../../projects/releases/job.ts";
@@ -12,13 +14,17 @@ import { workspaceChores } from "../../../workspaces/chores.ts";
 import type { Run } from "../../command.ts";
 import { endingSignal } from "../../ending.ts";
 
+const planBuiltIns: PlanBuiltIns = async (request) =>
+  (await import("../../../projects/checks/plan.ts")).planTrial(request);
+
 export const run: Run = async ({ host }) => {
   const signal = endingSignal();
+  const releases = new ReleaseJob(host);
   await runRunner(host, {
     pid: process.pid,
     chores: [sweepCandidates, projectChores, cacheChores, workspaceChores, pruneBundles, pruneEvidence, pruneChanges],
-    jobs: [new ReleaseJob(host), new ChangeJob(host), stayForServer(host)],
-    planBuiltIns: async (request) => (await import("../../../projects/checks/plan.ts")).planTrial(request),
+    jobs: [releases, new ChangeJob(host), new AuditJob(host, planBuiltIns, releases), stayForServer(host)],
+    planBuiltIns,
     signal,
   });
   return undefined;

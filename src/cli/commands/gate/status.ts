@@ -34,7 +34,9 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
   const runner = data.runner ? `runner ${data.runner.pid}` : "no runner";
   const paused = data.paused ? `, ${terminal.paint("yellow", "paused")}` : "";
   const workers = data.remote ? `\n${describeWorkers(terminal, data.remote)}` : "";
-  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}`;
+  const failed = data.audit?.failure;
+  const audit = failed ? `\n${terminal.paint("red", failed.message)}\n${failed.hint}` : "";
+  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${audit}`;
   if (data.submissions.length === 0) return { data, text: title, hint: "Nothing has been submitted yet." };
   const rows = data.submissions.map((row) => [
     String(row.id),
