@@ -7,6 +7,7 @@ import { signals } from "../../test/gates.ts";
 import { serve } from "../../test/server.ts";
 import { freePort, startTemporal } from "../../test/temporal-server.ts";
 import { startWorker } from "../../test/temporal-worker.ts";
+import { check } from "../../test/trials.ts";
 import { createWorld, policy } from "../../test/world.ts";
 import { lastTrials } from "../store/queue/trials.ts";
 
@@ -91,6 +92,42 @@ test("20 submissions drain through two workers that fetch from serve, one of the
   for (const { home } of machines)
     expect(world.git(join(home, "worker/rigs/shop"), "remote", "get-url", "origin")).toBe(`${server.url}/git/shop.git`);
   await expect.poll(candidates).toBe("");
+});
+
+test("two workers share out the checks of one candidate, and the card has the failures of both", async () => {
+  const [world, ...machines] = [createWorld(), createWorld(), createWorld()];
+  const outside = signals(world);
+  const queue = temporal.settings();
+  world.settings(`${REMOTE}${queue}slots = 2\n`);
+  const run = `echo "on $WHO"; ${outside.waitFor("go")}; test -e built && ! grep broken "$SLIPWAY_EACH"`;
+  const shop = await world.rig("shop", {
+    "slipway.toml": check("build", "touch built") + check("test", run, { each: "part-*", needs: ["build"] }),
+    "part-a": "",
+    "part-b": "",
+  });
+  await Promise.all(
+    ["one", "two"].map((WHO, index) => {
+      machines[index].settings(`[runs]\nmax = 1\n[sandbox]\nenv = ["WHO"]\nread = ["${outside.path("")}"]\n${queue}`);
+      return startWorker(machines[index], WHO, { env: { WHO } });
+    }),
+  );
+  const { id } = await world.ok((await shop.work("good", { "part-a": "fine\n" })).path, "land", "--no-wait");
+  const whoRan = async () => (await world.ok(shop.path, "log", id)).log.match(/^on \w+/gm)?.sort();
+  await expect.poll(whoRan).toEqual(["on one", "on two"]);
+  outside.raise("go");
+  const { checks } = await world.ok(shop.path, "wait", id);
+  expect(checks.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual(
+    ["build", "test:part-a", "test:part-b"].map((name) => `${name} passed`),
+  );
+  expect(await whoRan()).toEqual(["on one", "on two"]);
+  const [trial] = lastTrials(world.host(), 1, 1);
+  expect(trial.runs).toHaveLength(3);
+  expect(trial.confinement.match(/worker \w+/g).sort()).toEqual(["worker one", "worker two"]);
+
+  const { path } = await shop.work("bad", { "part-a": "broken\n", "part-b": "broken\n" });
+  const { data } = await world.json(path, "check");
+  expect(data).toMatchObject({ failure: { check: "test:part-a" }, checkCounts: { failed: 2 } });
+  expect(world.git(shop.canonical, "for-each-ref", "refs/slipway/candidates")).toBe("");
 });
 
 test("status, doctor and a waiting land say when there is no server or no worker", async () => {

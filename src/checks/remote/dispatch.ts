@@ -1,6 +1,5 @@
 // The runner's side of one workflow: start it, keep its lease, read its reports, and end it when it is not wanted.
 
-import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { ignore } from "../../host/debug.ts";
@@ -33,8 +32,7 @@ export class Dispatch {
   }
 
   /** Waits for as long as there is no server or no worker. When `signal` ends the wait, it throws. */
-  async run(order: Order, signal: AbortSignal): Promise<Answer> {
-    const workflowId = `slipway-${basename(order.request.ref)}`;
+  async run(workflowId: string, order: Order, signal: AbortSignal): Promise<Answer> {
     const { client, connection } = this.#temporal;
     const cancel = (): void => this.#ended.abort();
     signal.throwIfAborted();

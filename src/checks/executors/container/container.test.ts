@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { createImages, IMAGE } from "../../../../test/container-image.ts";
 import { createCourt } from "../../../../test/executor-harness.ts";
+import { check } from "../../../../test/trials.ts";
 import { createWorld, policy } from "../../../../test/world.ts";
 import { findProgram } from "../../../host/processes/subprocess.ts";
 import { bindRegistered } from "../../../rigs/bind-registered.ts";
@@ -92,6 +93,24 @@ test("a rebuilt image shares no verdict and no cache with the old one, and a gra
   expect((await trial(source)).runs).toMatchObject([{ verdict: "reused" }]);
   images.build(name, "2");
   expect(await trial(source, { commit: shop.tip() })).toMatchObject({ hits: ["miss"], output: "2\nshown\ndata\n" });
+});
+
+test("in a graph, each check sees the files of what it needs and no others", async () => {
+  const { trial } = await court(IMAGE, { files: { "parts/a": "", "parts/b": "" } });
+  const { outcome, printed } = await trial(
+    [
+      '[toolchain]\nrun = "touch tool.made"\n',
+      check("build", "touch build.made", { needs: [] }),
+      check("lint", "echo *.made", { needs: [] }),
+      check("test", 'echo "$SLIPWAY_EACH" *.made', { needs: ["build"], each: "parts/*" }),
+    ].join(""),
+  );
+  expect(outcome).toEqual({ kind: "passed" });
+  expect(printed).toMatchObject({
+    lint: "tool.made\n",
+    "test:parts/a": "parts/a build.made tool.made\n",
+    "test:parts/b": "parts/b build.made tool.made\n",
+  });
 });
 
 test("a step that hits a limit says so, and a limit that cannot be enforced is refused", async () => {
