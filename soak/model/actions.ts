@@ -71,8 +71,11 @@ async function startWork(world: World, parent?: Author): Promise<void> {
 /** A flaw with nothing else beside it, so that only a sound key keeps a pass or a cache from hiding it. */
 async function slipIn(world: World): Promise<void> {
   const author = await start(world);
-  await commitTree(world, author, edits.spoil(world, author.version.tree));
-  await submit(world, author);
+  const { tree } = author.version;
+  for (const checks of world.suite.victims) {
+    await commitTree(world, author, edits.spoilOneOf(world, tree, checks));
+    await submit(world, author);
+  }
   await abandon(world, author);
 }
 

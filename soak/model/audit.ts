@@ -55,6 +55,7 @@ async function auditLanding(world: World, submission: Submission, commit: string
   model.main = found;
   world.tip = commit;
   world.count("landings");
+  for (const { verdict } of answer.checks ?? []) world.count(`checks of landings: ${verdict}`);
 }
 
 /** Every tip that was pushed passes. The commits inside a batch need not. */
@@ -74,6 +75,7 @@ export async function audit(world: World, ended: readonly Submission[]): Promise
   const log = await world.git(world.canonical, "rev-list", "--first-parent", "--reverse", `${world.tip}..main`);
   const added = log.split("\n").filter(Boolean);
   const placeOf = ({ answer }: Submission): number => added.indexOf(answer.commit ?? "");
+  // The order is main's own, since lanes let a submission land past an earlier one.
   const landed = ended.filter(({ answer }) => answer.state === "landed");
   // One that changes nothing answers with the commit of another, which then comes first.
   const format = "--format=%(trailers:key=Slipway-Submission,valueonly)";

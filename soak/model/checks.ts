@@ -6,23 +6,43 @@ export type Style = (typeof STYLES)[number];
 
 export const FOLDERS = ["lib", "app", "shared", "deps", "pages/(shop)"] as const;
 
-/** A line in any file of a folder, a line in one file, or a file's deletion. */
-export type Flaw = { readonly folder: string; readonly line: string } | { readonly file: File; readonly line?: string };
+/** A line in any file of a folder, a line in one file or its deletion, a new file's name, or a file at one path. */
+export type Flaw =
+  | { readonly folder: string; readonly line: string }
+  | { readonly file: File; readonly line?: string }
+  | { readonly folder: string; readonly ending: string }
+  | { readonly path: string };
 
 export interface Check {
   readonly name: string;
   readonly run: string;
   readonly inputs?: readonly string[];
+  readonly needs?: readonly string[];
+  readonly each?: string | undefined;
+  readonly trace?: boolean;
   /** Ways to fail it, now or after someone else's change. */
   flaws(tree: Tree): Flaw[];
   /** The files whose removal makes it pass. */
   culprits(tree: Tree): File[];
+  /** No other content would do. */
+  readonly isMendedByDeleting?: boolean;
+}
+
+/** An episode's steps, and what they need in the first tree. */
+export interface Suite {
+  readonly toolchain: string;
+  /** Each after those that it needs. */
+  readonly checks: readonly Check[];
+  /** An author who slips flaws in tries one from each of these sets. */
+  readonly victims: readonly (readonly Check[])[];
+  readonly folders: readonly string[];
+  readonly links: readonly File[];
 }
 
 export const filesIn = (tree: Tree, folder: string): File[] =>
   [...tree.values()].filter(({ path }) => path.startsWith(`${folder}/f`));
 
-const saying = (word: string) => (file: File) => lastLine(file).startsWith(word);
+export const saying = (word: string) => (file: File) => lastLine(file).startsWith(word);
 
 const followed = (tree: Tree, file: File): File | undefined =>
   file.isLink ? [...tree.values()].find(({ path }) => `../${path}` === file.text) : file;
@@ -83,6 +103,8 @@ export const CHECKS: readonly Check[] = [
   },
 ];
 
+export const IN_A_ROW: Suite = { toolchain: TOOLCHAIN, checks: CHECKS, victims: [CHECKS], folders: FOLDERS, links: [] };
+
 const table = (header: string, keys: Record<string, unknown>): string =>
   [
     header,
@@ -90,10 +112,12 @@ const table = (header: string, keys: Record<string, unknown>): string =>
     "",
   ].join("\n");
 
-export const policyOf = (style: Style, hasCache: boolean): string =>
+export const policyOf = ({ toolchain, checks }: Suite, style: Style, hasCache: boolean): string =>
   [
-    table("[toolchain]", { run: TOOLCHAIN, skip_on_cache_hit: hasCache || undefined }),
-    ...CHECKS.map(({ name, run, inputs }) => table("[[check]]", { name, run, inputs })),
+    table("[toolchain]", { run: toolchain, skip_on_cache_hit: hasCache || undefined }),
+    ...checks.map(({ name, run, inputs, needs, each, trace }) =>
+      table("[[check]]", { name, run, inputs, needs, each, trace }),
+    ),
     ...(hasCache ? [table("[[checkout.cache]]", { key: ["deps"], paths: ["built"], partial: false })] : []),
     table("[landing]", { style }),
   ].join("\n");

@@ -18,6 +18,7 @@ export interface SubmissionAnswer {
   readonly state: string;
   readonly commit: string | null;
   readonly includes?: readonly string[];
+  readonly checks?: readonly { readonly verdict: string }[];
   readonly failure: Refusal | null;
 }
 

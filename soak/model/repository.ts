@@ -30,7 +30,7 @@ export function repositoryOn(machine: Machine) {
   async function readTree(cwd: string, commit: string): Promise<Tree> {
     const tree = new Map<string, File>();
     for (const entry of (await git(cwd, "ls-tree", "-rz", commit)).split("\0").filter(Boolean)) {
-      const [mode, , id = "", path = ""] = entry.split(/\s/);
+      const [[mode, , id = ""], path] = [entry.split(/\s/), entry.slice(entry.indexOf("\t") + 1)];
       const text = texts.get(id) ?? String((await machine.run(cwd, "git", "cat-file", "blob", id)).stdout);
       texts.set(id, text);
       tree.set(tree.has(nameOf(path)) ? path : nameOf(path), { path, text, isLink: mode === "120000" });

@@ -1,7 +1,6 @@
 // `slipway update`, with its conflicts resolved, held against the model.
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { FOLDERS } from "./checks.ts";
 import { differences, merge, nameOf, type Tree } from "./files.ts";
 import { lostLanding, onMain, ownWork, unlanded, type Version } from "./model.ts";
 import { type Refusal, waysIn } from "./product.ts";
@@ -12,7 +11,7 @@ const MOST_TRIES = 6;
 
 /** Takes the author's or the target's side of each file, under whichever paths the merge left it. */
 async function resolve(world: World, { item, path, version }: Author, names: readonly string[]): Promise<void> {
-  for (const folder of FOLDERS)
+  for (const folder of world.suite.folders)
     for (const file of readdirSync(join(path, folder)))
       if (names.includes(nameOf(file))) rmSync(join(path, folder, file));
   const side = world.random.chance(0.7) ? version.tree : world.model.main;

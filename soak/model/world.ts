@@ -1,13 +1,14 @@
 // One repository with its rig, its authors and the model of it.
 import { join } from "node:path";
 import { write } from "../machine.mjs";
-import { FOLDERS, filesIn, policyOf, STYLES } from "./checks.ts";
+import { filesIn, IN_A_ROW, policyOf, STYLES } from "./checks.ts";
 import { addTo, type Editor, link } from "./edits.ts";
 import { type File, nameOf, type Tree } from "./files.ts";
 import type { Model, Version } from "./model.ts";
 import { type Answer, productOn, type SubmissionAnswer } from "./product.ts";
 import { seeded } from "./random.ts";
 import { type Machine, type Repository, repositoryOn } from "./repository.ts";
+import { tracedSuite } from "./traced.ts";
 
 export interface Author {
   readonly item: string;
@@ -67,10 +68,16 @@ export interface Setting extends Pick<World, "note" | "count"> {
 }
 
 function firstTree(editor: Editor, policy: string): Tree {
+  const { folders, links } = editor.suite;
   // A folder never empties, so git never takes it for renamed.
-  const fixed = [["slipway.toml", policy], [".gitignore", "built\n"], ...FOLDERS.map((folder) => [`${folder}/keep`])];
-  const tree: Tree = new Map(fixed.map(([path = "", text = `${path}\n`]) => [path, { path, text, isLink: false }]));
-  const filled = [...FOLDERS, ...FOLDERS].reduce((grown, folder) => addTo(editor, grown, folder), tree);
+  const fixed = [
+    ["slipway.toml", policy],
+    [".gitignore", "built\nout\n"],
+    ...folders.map((folder) => [`${folder}/keep`]),
+  ];
+  const files = fixed.map(([path = "", text = `${path}\n`]) => ({ path, text, isLink: false }));
+  const tree: Tree = new Map([...files, ...links].map((file) => [file.path, file]));
+  const filled = [...folders, ...folders].reduce((grown, folder) => addTo(editor, grown, folder), tree);
   return addTo(editor, link(editor, filled), "lib", `uses ${nameOf(filesIn(filled, "deps")[0]?.path ?? "")}`);
 }
 
@@ -87,18 +94,21 @@ function outcomeOf({ data, error }: Answer<unknown>): string {
   );
 }
 
-/** Six seeds in a row have every style with and without a cache. */
+/** Twelve seeds in a row have every style, with and without a cache, in a row and as a traced graph. */
 export async function createWorld(machine: Machine, { seed, kills, note, count }: Setting): Promise<World> {
   const { root, home } = machine;
   const [canonical, rig, outsider] = [join(root, "acme/shop.git"), join(root, "shop"), join(root, "outsider")];
   const [style, hasCache] = [STYLES[seed % STYLES.length] ?? "merge", seed % 2 === 0];
   let last = 0;
-  const editor = { random: seeded(seed), next: () => ++last };
+  const suite = seed % 4 >= 2 ? tracedSuite(seeded(seed, "checks")) : IN_A_ROW;
+  const editor = { random: seeded(seed), suite, next: () => ++last };
   const repository = repositoryOn(machine);
   const { git } = repository;
-  note(`Style ${style}, ${hasCache ? "with a" : "no"} cache`);
+  note(
+    `Style ${style}, ${hasCache ? "with a" : "no"} cache. Checks: ${suite.checks.map(({ name }) => name).join(", ")}`,
+  );
 
-  const main = firstTree(editor, policyOf(style, hasCache));
+  const main = firstTree(editor, policyOf(suite, style, hasCache));
   await git(root, "init", "-q", "--bare", canonical);
   // The reflog is the record of every tip that was pushed.
   await git(canonical, "config", "core.logAllRefUpdates", "true");
@@ -106,7 +116,8 @@ export async function createWorld(machine: Machine, { seed, kills, note, count }
   const tip = await repository.commit(outsider, new Map(), main, "-m", "Begin");
   await git(outsider, "push", "-q", "origin", "main");
   await git(root, "clone", "-q", canonical, rig);
-  write(home, { "config.toml": `[workspaces]\nspares = ${seed % 5 === 0 ? 1 : 0}\n` });
+  const sandbox = seed % 7 === 0 ? "[sandbox]\noverlay = false\n" : "";
+  write(home, { "config.toml": `[workspaces]\nspares = ${seed % 5 === 0 ? 1 : 0}\n${sandbox}` });
   await machine.ask(null, "rig", "add", rig, "--name", "shop");
 
   const run = productOn(machine, {

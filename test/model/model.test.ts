@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { runEpisode } from "../../soak/model/episode.ts";
 import { type Bug, buildWith } from "./planted.ts";
 
-// Six seeds in a row have every style, with and without a cache.
+// These have every style, with and without a cache. Seeds 2, 3 and 6 have a graph of traced checks.
 test.concurrent.for([1, 2, 3, 4, 5, 6])(
   "main is what the model expects, with seed %i",
   async (seed, { expect, signal }) => {
@@ -45,4 +45,16 @@ test("it catches a pass that is reused although a file behind a link has changed
     20,
   );
   expect(failure).toMatch(/red tip: In a fresh clone of \w+, app fails/);
+});
+
+test("it catches a traced pass that is reused although a listed folder has a new name", async () => {
+  const { failure } = await catchBug(
+    {
+      file: "src/checks/reads/tracked.ts",
+      sound: 'kind === "entry" ? entry.mode',
+      broken: 'kind !== "below" ? entry.mode',
+    },
+    106,
+  );
+  expect(failure).toMatch(/red tip: In a fresh clone of \w+, bad\d[\w-]+ fails/);
 });
