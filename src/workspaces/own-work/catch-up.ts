@@ -7,6 +7,7 @@ import { type Conflict, type Merge, mergeCommits } from "../../git/objects/merge
 import { refusal } from "../../host/errors.ts";
 import { clip, inQuotes, shortSha, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import { cutHistory } from "../../rigs/cut-history.ts";
 import type { Parent } from "../../store/queue/lineage.ts";
 import { type Workspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
 import { commandFor } from "../names.ts";
@@ -146,6 +147,9 @@ async function followTarget(setting: Setting, head: string, unstack: boolean): P
   const { binding, workspace, tip } = setting;
   const { own } = await examine(binding, sampleOf(workspace, head), tip, unstack ? "out" : "included");
   const { leaves, purged, objection } = own;
+  // A cut history looks like a force push.
+  const cut = purged.length > 0 && (await cutHistory(binding));
+  if (cut) throw cut;
   // A parent's commits must stay the parent's, so they are never made anew.
   const restacks = own.includes.length === 0 && (leaves.length > 0 || own.isMarked);
   if (!restacks && leaves.length === 0 && (await isAncestor(binding.git, tip, head))) return { head };
