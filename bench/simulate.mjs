@@ -1,7 +1,7 @@
 // npm run simulate -- [--write]
+import { register } from "node:module";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
 import { count } from "./measure.mjs";
 import { PROJECT } from "./product.mjs";
 import { markdownTable, writeSection } from "./report.mjs";
@@ -11,11 +11,16 @@ const FAILURE_RATES = [0.01, 0.05, 0.2];
 const BATCH_SIZES = [2, 4, 8, 16, 32, 64, 128, 256];
 const HEADING = ["Slots", "Bad", "Slipway", "Serial", "Speculative chain", "Batch and bisect", "Oracle"];
 
-async function loadModel() {
-  const entryPoints = [join(PROJECT, "test/simulated-load.ts")];
-  const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
-  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
-}
+/** With one lane, the queue on 1,000 slots takes days to reach its full waits, so only its rate is measured. */
+const SHORT = { verdicts: 600, warmUp: 300 };
+const MONOREPOS = [
+  { slots: 2, packages: 8, wideRate: 0.1, verdicts: 3000 },
+  { slots: 4, packages: 40, wideRate: 0.02, verdicts: 3000 },
+  { slots: 8, packages: 40, wideRate: 0.1, verdicts: 3000 },
+  { slots: 1000, packages: 200, wideRate: 0.02, verdicts: 20_000, oneLane: SHORT },
+  { slots: 1000, packages: 200, wideRate: 0.1, verdicts: 12_000, oneLane: SHORT },
+];
+const LANES_HEADING = ["Slots", "Packages", "Touch all", "Lanes", "One lane", "Oracle", "Lanes / oracle"];
 
 const figure = (value) => (value < 10 ? value.toFixed(1) : count(value));
 
@@ -36,13 +41,40 @@ function row({ POLICIES, simulateLoad }, slots, failureRate) {
   return [count(slots), `${failureRate * 100}%`, ...[ours, serial, chain, bisect, oracle].map(cell), busy];
 }
 
+function lanesRow({ POLICIES, simulateLoad }, { oneLane, ...load }) {
+  const [slots, wide] = [count(load.slots), `${load.wideRate * 100}%`];
+  console.error(`${slots} slots, ${load.packages} packages, ${wide} touch all`);
+  const run = (policy, more) => simulateLoad({ ...load, policy, failureRate: 0.05, seed: 1, ...more });
+  const [lanes, one, oracle] = [run(POLICIES.slipway), run(POLICIES.oneLane, oneLane), run(POLICIES.oracle)];
+  const share = `${Math.floor((100 * lanes.landingsAnHour) / oracle.landingsAnHour)}%`;
+  return [
+    slots,
+    `${load.packages}`,
+    wide,
+    cell(lanes),
+    oneLane ? figure(one.landingsAnHour) : cell(one),
+    cell(oracle),
+    share,
+  ];
+}
+
 async function main() {
   const { values } = parseArgs({ options: { write: { type: "boolean" } } });
-  const model = await loadModel();
+  register("./scenarios/load-typescript.mjs", import.meta.url);
+  const model = await import("../test/simulated-load.ts");
+  function show(title, marker, heading, rows) {
+    const table = markdownTable(heading, rows);
+    console.log(`${title}: landings an hour; p95 wait.\n\n${table}\n`);
+    if (values.write) writeSection(join(PROJECT, "docs"), marker, table);
+  }
+  show(
+    "Simulated, a check for each package, 5% bad",
+    "lanes",
+    LANES_HEADING,
+    MONOREPOS.map((load) => lanesRow(model, load)),
+  );
   const rows = SLOTS.flatMap((slots) => FAILURE_RATES.map((failureRate) => row(model, slots, failureRate)));
-  const table = markdownTable([...HEADING, "Busy slots, Slipway / chain"], rows);
-  console.log(`Simulated: landings an hour; p95 wait.\n\n${table}`);
-  if (values.write) writeSection(join(PROJECT, "docs"), "simulated", table);
+  show("Simulated, one check", "simulated", [...HEADING, "Busy slots, Slipway / chain"], rows);
 }
 
 await main().catch((error) => {

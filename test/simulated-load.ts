@@ -10,8 +10,6 @@ const RUN_MINUTES = [8, 9, 10, 11, 12];
 export const POLICIES = {
   slipway: (world) => simulatedGate({ ...world, explains: true, isTogether: true }),
   oneLane: (world) => POLICIES.slipway({ ...world, predicts: undefined }),
-  /** Slipway's own rules, with the culprits refused unrun. */
-  spared: Object.assign((world) => POLICIES.slipway(world), { knowsOutcomes: true }),
   ...RIVALS,
 };
 
