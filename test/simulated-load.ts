@@ -58,6 +58,7 @@ export function simulateLoad({
   }
 
   function answer(id) {
+    submissions[id].isAnswered = true;
     if (toWarm-- > 0) [began, busy] = [now, 0];
     else if (now > began) {
       measured++;
@@ -93,6 +94,8 @@ export function simulateLoad({
   return {
     landingsAnHour: (60 * waits.length) / (now - began),
     p95Minutes: waits[Math.ceil(0.95 * waits.length) - 1],
+    /** Of those that are still open. */
+    oldestMinutes: now - (submissions.find(({ isAnswered }) => !isAnswered)?.at ?? now),
     busySlots: busy / (now - began),
   };
 }

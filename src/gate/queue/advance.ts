@@ -94,7 +94,7 @@ function work(step: Step, tip: Tip): void {
 }
 
 function predict({ state, effects }: Step, { target }: Tip): void {
-  const submissions = [...state.members.values()].flatMap(({ touch, submission }) => (touch ? [] : [submission]));
+  const submissions = [...state.members.values()].filter(({ touch }) => !touch).map(({ submission }) => submission);
   Object.assign(state, { mustPredict: false, busy: "predicting" });
   effects.push({ kind: "predict", target, submissions });
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { expectSoundQueues, LANES } from "../../../test/queue-scenarios.ts";
+import { POLICIES, simulateLoad } from "../../../test/simulated-load.ts";
 import { simulate } from "../../../test/simulated-queue.ts";
 
 const CHECKS = ["a", "b", "c", "d"];
@@ -68,6 +69,13 @@ test("in a crowded queue narrow work passes wide work, until that has passed onc
 test("while the target is asked about a failure, the lane goes on without that submission", () => {
   const { reasons } = run([["a"], ["a"]], { bad: [[1]], events: ends("a", "a"), drains: false });
   expect(reasons).toEqual(["cause", "testing"]);
+});
+
+test("in a queue that never empties, lanes land more than one lane does, and nobody starves", () => {
+  const load = { slots: 8, packages: 8, wideRate: 0.1, failureRate: 0.05, verdicts: 400, warmUp: 50, seed: 1 };
+  const [lanes, one] = [POLICIES.slipway, POLICIES.oneLane].map((policy) => simulateLoad({ ...load, policy }));
+  expect(lanes.landingsAnHour).toBeGreaterThan(1.3 * one.landingsAnHour);
+  expect(lanes.oldestMinutes).toBeLessThan(4 * 60);
 });
 
 test("whatever is predicted, only passed trees land, no innocent is blamed, and every queue drains", () => {

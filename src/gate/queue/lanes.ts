@@ -69,6 +69,8 @@ function lanesInUse({ lines, attempts }: QueueState): Map<number, string> {
   const keys = new Map<number, string>();
   for (const { lane, candidates } of lines) {
     if (lane.key === UNPROVED || lane.key.startsWith(ASIDE)) continue;
+    // The first to come has had no prediction, and need not stay in the main lane for that.
+    if (!lane.checks && candidates.length === 1) continue;
     let isHeld = false;
     for (const { submission } of candidates.toReversed()) {
       const attempt = attempts.get(submission.id);
