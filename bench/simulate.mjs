@@ -20,7 +20,16 @@ const MONOREPOS = [
   { slots: 1000, packages: 200, wideRate: 0.02, verdicts: 20_000, oneLane: SHORT },
   { slots: 1000, packages: 200, wideRate: 0.1, verdicts: 12_000, oneLane: SHORT },
 ];
-const LANES_HEADING = ["Slots", "Packages", "Touch all", "Lanes", "One lane", "Oracle", "Lanes / oracle"];
+const LANES_HEADING = [
+  "Slots",
+  "Packages",
+  "Touch all",
+  "Lanes",
+  "One lane",
+  "Oracle",
+  "Lanes / oracle",
+  "Landings that touch all",
+];
 
 const figure = (value) => (value < 10 ? value.toFixed(1) : count(value));
 
@@ -55,6 +64,7 @@ function lanesRow({ POLICIES, simulateLoad }, { oneLane, ...load }) {
     oneLane ? figure(one.landingsAnHour) : cell(one),
     cell(oracle),
     share,
+    `${((100 * lanes.wideAnHour) / lanes.landingsAnHour).toFixed(1)}%`,
   ];
 }
 

@@ -44,7 +44,7 @@ export function simulateLoad({
   const [width, place] = [1, 2].map((stream) => randomFrom(1000 + 2 * seed + stream));
   const checks = Array.from({ length: packages ?? 1 }, (_, index) => `test:${index}`);
   const [calendar, submissions, waits] = [new Map(), [], []];
-  let [now, toWarm, began, measured, busy] = [0, warmUp, 0, 0, 0];
+  let [now, toWarm, began, measured, busy, wide] = [0, warmUp, 0, 0, 0, 0];
   const after = (minutes, event) => calendar.get(now + minutes)?.push(event) ?? calendar.set(now + minutes, [event]);
   const work = () => after(Math.ceil(-Math.log(workTime()) * WORK_MINUTES), submit);
 
@@ -63,6 +63,7 @@ export function simulateLoad({
     else if (now > began) {
       measured++;
       if (!submissions[id].isBad) waits.push(now - submissions[id].at);
+      if (!submissions[id].isBad && submissions[id].touches === checks) wide++;
     }
     work();
   }
@@ -93,6 +94,7 @@ export function simulateLoad({
   waits.sort((a, b) => a - b);
   return {
     landingsAnHour: (60 * waits.length) / (now - began),
+    wideAnHour: (60 * wide) / (now - began),
     p95Minutes: waits[Math.ceil(0.95 * waits.length) - 1],
     /** Of those that are still open. */
     oldestMinutes: now - (submissions.find(({ isAnswered }) => !isAnswered)?.at ?? now),
