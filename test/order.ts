@@ -10,7 +10,7 @@ const SLOW = [
   "src/checks/remote/worker.test.ts",
   "src/projects/checks/plan.test.ts",
   "src/cli/demo/tour/tour.test.ts",
-  "src/checks/policy/pip-starter.test.ts",
+  "src/checks/policy/starters/pip-starter.test.ts",
 ];
 
 export class SlowestFirst extends BaseSequencer {

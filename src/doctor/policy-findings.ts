@@ -1,6 +1,6 @@
 import { readPolicy } from "../checks/policy/policy.ts";
-import { stalenessOf } from "../checks/policy/stale-starters.ts";
-import { surveyCommit } from "../checks/policy/starter.ts";
+import { stalenessOf } from "../checks/policy/starters/stale-starters.ts";
+import { surveyCommit } from "../checks/policy/starters/starter.ts";
 import { POLICY_FILE } from "../checks/policy/types.ts";
 import { auditView } from "../gate/target-audit/standing.ts";
 import type { Host } from "../host/host.ts";

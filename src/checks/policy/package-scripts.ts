@@ -2,9 +2,14 @@
 import { logIgnored } from "../../host/debug.ts";
 
 export interface Package {
+  name?: unknown;
   scripts?: Record<string, unknown>;
   packageManager?: unknown;
   workspaces?: unknown;
+  dependencies?: object;
+  devDependencies?: object;
+  peerDependencies?: object;
+  optionalDependencies?: object;
 }
 
 export function readPackage(text: string): Package {

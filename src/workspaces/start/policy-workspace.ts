@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parsePolicy } from "../../checks/policy/policy.ts";
-import { starterPolicy, surveyCommit } from "../../checks/policy/starter.ts";
+import { starterPolicy, surveyCommit } from "../../checks/policy/starters/starter.ts";
 import { POLICY_FILE } from "../../checks/policy/types.ts";
 import { gitIn } from "../../git/checkout/worktrees.ts";
 import type { Git } from "../../git/git.ts";

@@ -1,49 +1,24 @@
 // A step's home starts empty and lasts for one candidate, and only the toolchain step has the network.
 // So a toolchain step that fills the home can never be skipped.
-import { MAKEFILES } from "../verdicts/command-files.ts";
-import { type Package, readPackage, scriptsRunBy } from "./package-scripts.ts";
-import type { CacheRule } from "./types.ts";
+import { MAKEFILES } from "../../verdicts/command-files.ts";
+import { readPackage } from "../package-scripts.ts";
+import { cargoMembers, goMembers } from "./members.ts";
+import { type Manager, nodeChecks } from "./node-checks.ts";
+import { has, IN_MEMBER, present, type Recipe, type Survey } from "./recipe.ts";
 
-/** A repository's paths, and the text of the files in `MANIFESTS` that it has. */
-export interface Survey {
-  readonly paths: readonly string[];
-  readonly texts: Readonly<Record<string, string | undefined>>;
-}
+const AT_ROOT = ["pnpm-workspace.yaml", "go.work", "pyproject.toml", "uv.lock", "CMakeLists.txt", ...MAKEFILES];
 
-export interface Recipe {
-  readonly kind: string;
-  /** What must be on `PATH`. */
-  readonly program: string;
-  readonly install?: string;
-  /** Whether the cached folders are all that `install` leaves, and the cache's key all that it reads. */
-  readonly skippable?: boolean;
-  readonly checks: Readonly<Record<string, string>>;
-  readonly cache?: CacheRule;
-}
+/** Whether a recipe needs the file's text. */
+export const isManifest = (path: string): boolean =>
+  AT_ROOT.includes(path) || (/(^|\/)(package\.json|Cargo\.toml)$/.test(path) && !path.includes("node_modules/"));
 
-export const MANIFESTS = ["package.json", "pyproject.toml", "uv.lock", "CMakeLists.txt", ...MAKEFILES];
-
-const present = ({ paths }: Survey, ...names: string[]): string[] => names.filter((name) => paths.includes(name));
-const has = (survey: Survey, ...names: string[]): boolean => present(survey, ...names).length > 0;
+const testWith = (run: string): Recipe["checks"] => [{ name: "test", run, needsBuild: true }];
 
 /** The files below the root that have one of some names, as few globs. */
 const nested = ({ paths }: Survey, ...names: string[]): string[] =>
   names.filter((name) => paths.some((path) => path.endsWith(`/${name}`))).map((name) => `**/${name}`);
 
-const WRITES =
-  /(^|\s)--(write|fix|apply|apply-unsafe|update-?[sS]napshots?)(?![\w-]|=false)|\b(prettier\b[^;&|]* -w|(jest|vitest)\b[^;&|]* (-u|--update)|dprint fmt)(?![\w-])/;
-
-/** The script itself, unless it rewrites files and has a sibling that only checks them. */
-function checkingScript(manifest: Package, name: string): string {
-  const writes = (script: string): boolean => WRITES.test(scriptsRunBy(`npm run ${script}`, manifest).join("\n"));
-  if (!writes(name)) return name;
-  const siblings = ["check", "ci", "verify", "nofix", "no-fix"].flatMap((word) =>
-    [":", "-"].flatMap((joint) => [name + joint + word, word + joint + name]),
-  );
-  return siblings.find((script) => manifest.scripts?.[script] && !writes(script)) ?? name;
-}
-
-function packageManagerOf(survey: Survey, declared: string): "npm" | "pnpm" | "yarn" {
+function packageManagerOf(survey: Survey, declared: string): Manager {
   const named = (["npm", "pnpm", "yarn"] as const).find((name) => declared.startsWith(`${name}@`));
   return named ?? (has(survey, "pnpm-lock.yaml") ? "pnpm" : has(survey, "yarn.lock") ? "yarn" : "npm");
 }
@@ -69,9 +44,6 @@ function node(survey: Survey): Recipe | undefined {
     pnpm: `pnpm install${frozen} --store-dir "$HOME/pnpm-store" --config.confirmModulesPurge=false`,
     yarn: `yarn install${frozen}`,
   }[kind];
-  const names = ["lint", "typecheck", "type-check", "build", "test"].filter(
-    (name) => script(name) && !script(name).includes("no test specified"),
-  );
   const isMonorepo = workspaces !== undefined || has(survey, "pnpm-workspace.yaml");
   const members = survey.paths
     .filter((path) => isMonorepo && /^([\w@.-]+\/){1,3}package\.json$/.test(path) && !path.includes("node_modules/"))
@@ -95,7 +67,7 @@ function node(survey: Survey): Recipe | undefined {
     program: kind,
     install,
     skippable: startsEmpty && !readsTree,
-    checks: Object.fromEntries(names.map((name) => [name, `${kind} run ${checkingScript(manifest, name)}`])),
+    checks: nodeChecks(survey, manifest, kind, isBerry),
     cache: isBerry || keepsOldCopies ? undefined : cache,
   };
 }
@@ -109,19 +81,34 @@ function cargo(survey: Survey): Recipe | undefined {
   // What a build script once wrote stays in its output folder.
   const scripts = survey.paths.some((path) => /(^|\/)build\.rs$/.test(path)) ? ["**/build.rs"] : [];
   const key = [...present(survey, "Cargo.toml", "Cargo.lock"), ...scripts];
+  const { each } = cargoMembers(survey) ?? {};
+  const test = `cargo test --manifest-path "$SLIPWAY_EACH" --offline${locked}`;
+  // A member may compile only with the features that the others turn on.
+  const run = each ? `${test} --no-run || all=--workspace; ${test} $all` : `cargo test --workspace --offline${locked}`;
   return {
     kind: "cargo",
     program: "cargo",
     install: `cargo fetch${locked}`,
-    checks: { test: `cargo test --workspace --offline${locked}` },
+    checks: [{ name: "test", run, each, needsBuild: true }],
     cache: { key, paths: CARGO_CACHE, workspaces: false, partial: scripts.length === 0 },
   };
 }
 
 function go(survey: Survey): Recipe | undefined {
-  if (!has(survey, "go.mod")) return undefined;
+  const { each } = goMembers(survey) ?? {};
+  if (!each && !has(survey, "go.mod")) return undefined;
   const install = has(survey, "vendor/modules.txt") ? "go version" : "go mod download";
-  return { kind: "go", program: "go", install, checks: { vet: "go vet ./...", test: "go test ./..." } };
+  // One check for both, so that each member is compiled once. They would fail on a module with no package.
+  const checks = each
+    ? [
+        {
+          name: "test",
+          run: `${IN_MEMBER} && all=$(go list ./...) && if [ "$all" ]; then go vet ./... && go test ./...; fi`,
+          each,
+        },
+      ]
+    : ["vet", "test"].map((name) => ({ name, run: `go ${name} ./...` }));
+  return { kind: "go", program: "go", install, checks: checks.map((check) => ({ ...check, needsBuild: true })) };
 }
 
 const REQUIREMENTS = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"];
@@ -140,7 +127,7 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
   if (lock !== undefined || /^\[tool\.uv[\].]/m.test(project)) {
     const sync = `uv sync${lock === undefined ? "" : " --locked"}${extra ? ` --extra ${extra}` : ""}`;
     const install = hasTests && !lock?.includes('name = "pytest"') ? `${sync} && uv pip install pytest` : sync;
-    const checks: Recipe["checks"] = hasTests ? { test: "uv run --no-sync python -m pytest" } : {};
+    const checks = hasTests ? testWith("uv run --no-sync python -m pytest") : [];
     return { kind: "uv", program: "uv", install, checks, cache };
   }
   if (!hasTests) return undefined;
@@ -155,8 +142,11 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
   const lists = survey.paths.filter((path) => /(requirements|constraints).*\.(txt|in)$/.test(path));
   const wider = [...new Set([...key, ...nested(survey, "pyproject.toml", "setup.py", "setup.cfg"), ...lists])];
   const strict = cache && { ...cache, key: wider.slice(0, 100), partial: false };
-  return { kind: "pytest", program: "python3", install, checks: { test: ".venv/bin/python -m pytest" }, cache: strict };
+  return { kind: "pytest", program: "python3", install, checks: testWith(".venv/bin/python -m pytest"), cache: strict };
 }
+
+/** LeakSanitizer traces the program itself, and a process can have only one tracer. */
+const LOOKS_FOR_LEAKS = /-fsanitize=\S*(address|leak)/;
 
 function cmake(survey: Survey): Recipe | undefined {
   const lists = survey.texts["CMakeLists.txt"];
@@ -164,8 +154,11 @@ function cmake(survey: Survey): Recipe | undefined {
   const hasTests = /^\s*(enable_testing\s*\(|include\s*\(\s*CTest\s*\))/im.test(lists);
   if (!hasTests && has(survey, ...MAKEFILES)) return undefined;
   const build = "cmake -S . -B build && cmake --build build";
-  const test = "cd build && ctest --output-on-failure";
-  return { kind: "cmake", program: "cmake", checks: hasTests ? { build, test } : { build } };
+  const checks = [
+    { name: "build", run: build },
+    ...(hasTests ? testWith("cd build && ctest --output-on-failure") : []),
+  ];
+  return { kind: "cmake", program: "cmake", checks, failsUnderTracer: LOOKS_FOR_LEAKS.test(lists) };
 }
 
 function make({ texts }: Survey): Recipe | undefined {
@@ -173,13 +166,14 @@ function make({ texts }: Survey): Recipe | undefined {
   if (makefile === undefined) return undefined;
   const targets = [...makefile.matchAll(/^([\w][\w .-]*):(?!:?=)/gm)].flatMap(([, names = ""]) => names.split(" "));
   const target = ["test", "check"].find((name) => targets.includes(name));
-  return { kind: "make", program: "make", checks: target ? { [target]: `make ${target}` } : { build: "make" } };
+  const checks = [target ? { name: target, run: `make ${target}` } : { name: "build", run: "make" }];
+  return { kind: "make", program: "make", checks, failsUnderTracer: LOOKS_FOR_LEAKS.test(makefile) };
 }
 
 /** One recipe for each language at the root. CMake or a Makefile usually wraps those, so it counts only when they check nothing. */
 export function recipesFor(survey: Survey): Recipe[] {
   const recipes = [node, cargo, go, python].flatMap((recipe) => recipe(survey) ?? []);
-  if (recipes.some(({ checks }) => Object.keys(checks).length > 0)) return recipes;
+  if (recipes.some(({ checks }) => checks.length > 0)) return recipes;
   const last = cmake(survey) ?? make(survey) ?? python(survey, true);
   return last && !recipes.some(({ kind }) => kind === last.kind) ? [...recipes, last] : recipes;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePolicy } from "./policy.ts";
+import { parsePolicy } from "../policy.ts";
 import { stalenessOf } from "./stale-starters.ts";
 import { starterPolicy } from "./starter.ts";
 

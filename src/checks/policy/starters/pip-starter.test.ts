@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createWorld } from "../../../test/world.ts";
+import { createWorld } from "../../../../test/world.ts";
 import { starterPolicy } from "./starter.ts";
 
 /** The packages are local, so that no index is needed. This pytest only imports the one test file. */

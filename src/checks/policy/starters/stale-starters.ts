@@ -1,6 +1,8 @@
 // Policies that a starter wrote, and whose cache can hide a failure: the starter has since changed, or the repository.
-import { CARGO_CACHE, recipesFor, type Survey } from "./recipes.ts";
-import type { Policy } from "./types.ts";
+
+import type { Policy } from "../types.ts";
+import type { Survey } from "./recipe.ts";
+import { CARGO_CACHE, recipesFor } from "./recipes.ts";
 
 export interface Staleness {
   readonly problem: string;

@@ -1,7 +1,9 @@
-import type { Git } from "../../git/git.ts";
-import { listTree, MODE, readBlob } from "../../git/objects/trees.ts";
-import { MANIFESTS, type Recipe, recipesFor, type Survey } from "./recipes.ts";
-import type { CacheRule } from "./types.ts";
+import type { Git } from "../../../git/git.ts";
+import { readBlobs } from "../../../git/objects/blobs.ts";
+import { listTree, MODE } from "../../../git/objects/trees.ts";
+import type { CacheRule } from "../types.ts";
+import type { Recipe, Survey } from "./recipe.ts";
+import { isManifest, recipesFor } from "./recipes.ts";
 
 export interface Starter {
   readonly source: string;
@@ -18,6 +20,10 @@ const NO_TESTS = `# No test command was found. Replace this check with yours.
 name = "conflict-markers"
 run = 'git -c core.whitespace=-trailing-space,-space-before-tab diff --check "$SLIPWAY_BASE"'`;
 
+const LANDING = `# How often an idle gate checks the target afresh, with no cache and no earlier pass.
+[landing]
+audit = "24h"`;
+
 const quoted = (text: string): string => (/^[^']*"[^']*$/.test(text) ? `'${text}'` : JSON.stringify(text));
 const list = (texts: readonly string[]): string => `[${texts.map(quoted).join(", ")}]`;
 
@@ -27,6 +33,21 @@ function toolchainTable(recipes: readonly Recipe[]): string[] {
   const run = quoted(installing.map(({ install }) => install).join(" && "));
   const skip = installing.every(({ skippable }) => skippable) ? "\nskip_on_cache_hit = true" : "";
   return [`[toolchain]\nrun = ${run}\nnetwork = true${skip}`];
+}
+
+function checkTables(recipes: readonly Recipe[], mayTrace: boolean): string[] {
+  const all = recipes.flatMap((recipe) => recipe.checks.map((check) => ({ ...recipe, ...check })));
+  const nameOf = ({ kind, name }: (typeof all)[number]): string => (recipes.length > 1 ? `${kind}-${name}` : name);
+  // Another language's too, since a program may embed the built pages.
+  const builds = all.filter(({ name }) => name === "build").map(nameOf);
+  return all.map((check) =>
+    [
+      `[[check]]\nname = "${nameOf(check)}"\nrun = ${quoted(check.run)}`,
+      ...(check.each ? [`each = ${list(check.each)}`] : []),
+      `needs = ${list(check.needsBuild ? builds : [])}`,
+      ...(mayTrace && !check.failsUnderTracer ? ["trace = true"] : []),
+    ].join("\n"),
+  );
 }
 
 const cacheTable = ({ key, paths, workspaces, partial }: CacheRule): string =>
@@ -51,21 +72,21 @@ const PLAIN_IMAGE = "buildpack-deps:stable";
 
 export function starterPolicy(survey: Survey, needsImage = false): Starter {
   const recipes = recipesFor(survey);
-  const checks = recipes.flatMap(({ kind, checks }) =>
-    Object.entries(checks).map(
-      ([name, run]) => `[[check]]\nname = "${recipes.length > 1 ? `${kind}-` : ""}${name}"\nrun = ${quoted(run)}`,
-    ),
-  );
+  const checks = checkTables(recipes, !needsImage);
   const caches = recipes.flatMap(({ cache }) => (cache ? [cacheTable(cache)] : []));
   const image = needsImage ? (IMAGES[recipes[0]?.kind ?? ""] ?? PLAIN_IMAGE) : undefined;
   const top = image ? `${HEADING}\nimage = "${image}"` : HEADING;
-  const tables = [top, ...toolchainTable(recipes), ...(checks.length > 0 ? checks : [NO_TESTS]), ...caches];
+  const tables = [top, ...toolchainTable(recipes), ...(checks.length > 0 ? checks : [NO_TESTS]), ...caches, LANDING];
   return { source: `${tables.join("\n\n")}\n`, recipes, image, testsCode: checks.length > 0 };
 }
 
 export async function surveyCommit(git: Git, commit: string): Promise<Survey> {
   const files = (await listTree(git, commit)).filter(({ mode }) => mode !== MODE.submodule);
-  const manifests = files.filter(({ path }) => MANIFESTS.includes(path));
-  const texts = await Promise.all(manifests.map(async ({ path, id }) => [path, await readBlob(git, id)] as const));
+  const manifests = files.filter(({ path }) => isManifest(path));
+  const blobs = await readBlobs(
+    git,
+    manifests.map(({ id }) => id),
+  );
+  const texts = manifests.map(({ path }, index) => [path, new TextDecoder().decode(blobs[index])]);
   return { paths: files.map(({ path }) => path), texts: Object.fromEntries(texts) };
 }

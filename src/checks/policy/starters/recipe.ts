@@ -1,0 +1,34 @@
+// What a starter is made from.
+import type { CacheRule } from "../types.ts";
+
+/** A repository's paths, and the text of its manifests. */
+export interface Survey {
+  readonly paths: readonly string[];
+  readonly texts: Readonly<Record<string, string | undefined>>;
+}
+
+export interface RecipeCheck {
+  readonly name: string;
+  readonly run: string;
+  /** The manifests of a workspace's members, so that a folder without one is no member. */
+  readonly each?: readonly string[] | undefined;
+  readonly needsBuild?: boolean;
+}
+
+export interface Recipe {
+  readonly kind: string;
+  /** What must be on `PATH`. */
+  readonly program: string;
+  readonly install?: string;
+  /** Whether the cached folders are all that `install` leaves, and the cache's key all that it reads. */
+  readonly skippable?: boolean;
+  readonly checks: readonly RecipeCheck[];
+  readonly cache?: CacheRule;
+  readonly failsUnderTracer?: boolean;
+}
+
+export const present = ({ paths }: Survey, ...names: string[]): string[] =>
+  names.filter((name) => paths.includes(name));
+export const has = (survey: Survey, ...names: string[]): boolean => present(survey, ...names).length > 0;
+
+export const IN_MEMBER = 'cd "$(dirname "$SLIPWAY_EACH")"';
