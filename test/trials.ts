@@ -56,8 +56,9 @@ export async function createTrials(files = {}, settings = "") {
   const trial = (...args) => attempt(runTrial, ...args);
 
   /** As `trial`, with the passes of earlier ones. `ran` has the reason for each step that ran. */
-  async function reusing(...args) {
-    const result = await attempt((request) => runOrReuse(request, { maxAgeMs: DAY, caches: true }), ...args);
+  async function reusing(source, commit, { fresh, ...more } = {}) {
+    const reuse = { maxAgeMs: fresh ? 0 : DAY, caches: !fresh };
+    const result = await attempt((request) => runOrReuse(request, reuse), source, commit, more);
     const runs = result.runs.filter(({ verdict }) => !["reused", "skipped"].includes(verdict));
     return { ...result, ran: Object.fromEntries(runs.map(({ step, reason }) => [step, reason])) };
   }

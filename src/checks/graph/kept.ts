@@ -16,7 +16,7 @@ const shelfOf = ({ binding, target }: Owner): string => passesIn(targetFolder(bi
 const readsIn = (folder: string): string => join(folder, "reads.json.gz");
 
 /** Every path of a layer, with its size on disk. */
-export function* contentsOf(roots: Partial<Roots>, folders: readonly string[] = PARTS): Generator<[string, number]> {
+function* contentsOf(roots: Partial<Roots>, folders: readonly string[] = PARTS): Generator<[string, number]> {
   for (const folder of folders)
     for (const name of readdirSync(onDisk(roots, folder), "latin1")) {
       const path = `${folder}/${name}`;
@@ -61,15 +61,9 @@ export function keptReads(owner: Owner, { kept }: Basis): MadeRead[] | undefined
   return (packed && JSON.parse(gunzipSync(packed).toString())) ?? undefined;
 }
 
-/** Lends the outputs of some passes, which cannot be evicted meanwhile. One at a time, since each takes a lock. */
-export function* outputsOf(owner: Owner, passes: readonly Basis[]): Generator<Layer> {
-  for (const { kept = "" } of passes.filter(({ output }) => output === "kept")) {
-    const held = holdCache(owner.binding, shelved(shelfOf(owner), kept));
-    if (!held) throw fault("run_lost", "The output of a needed check was evicted during the run.", "Try again.");
-    try {
-      yield { roots: rootsIn(filesIn(held.folder)), removed: held.paths };
-    } finally {
-      held.release();
-    }
-  }
+/** Safe from eviction until it is released. */
+export function holdOutput(owner: Owner, { kept = "" }: Basis): Layer & { release(): void } {
+  const held = holdCache(owner.binding, shelved(shelfOf(owner), kept));
+  if (!held) throw fault("run_lost", "The output of a needed check was evicted during the run.", "Try again.");
+  return { roots: rootsIn(filesIn(held.folder)), removed: held.paths, release: held.release };
 }

@@ -107,7 +107,7 @@ export function standingFor(plan: GraphPlan, check: PlannedCheck, needs: string)
 }
 
 export const isFlaky = (plan: GraphPlan, check: PlannedCheck, needs: string): boolean =>
-  new Set(verdictsOn(plan, check, needs).map(({ verdict }) => verdict)).size > 1;
+  ["passed", "failed"].every((kind) => verdictsOn(plan, check, needs).some(({ verdict }) => verdict === kind));
 
 export const nameForOutputs = (passes: readonly Basis[]): string =>
   digest(passes.flatMap(({ output, kept }) => (output === "kept" ? [kept] : [])));

@@ -3,7 +3,7 @@ import { type Basis, recordVerdict, type VerdictRecord } from "../../store/queue
 import { trackedReads } from "../reads/tracked.ts";
 import type { Reads } from "../trace/trace.ts";
 import { verdictFields } from "../verdicts/history.ts";
-import type { GraphPlan, Planned } from "./plan.ts";
+import { type GraphPlan, type Planned, passesOf } from "./plan.ts";
 import type { Done } from "./step.ts";
 
 /** Why a traced run depends on the whole tree. */
@@ -32,14 +32,29 @@ export async function record(
   history.push(recordVerdict(plan.occasion.binding.host, { ...shared, warnings: [], ...given, key, step: name }));
 }
 
-/** Every try, so that a check which passed on the second shows as flaky. `isSound`: a pass may be kept. */
-export async function recordRuns(
+/** Ends each pass that the tracked files leave standing, wherever else it would stand. */
+export async function endPasses(
   plan: GraphPlan,
   planned: Planned,
-  { runs }: Pick<Done, "runs">,
-  { basis, fresh, isSound }: { basis: Basis; fresh: boolean; isSound: boolean },
+  fields: Pick<VerdictRecord, "verdict" | "log" | "fresh">,
 ): Promise<void> {
-  for (const { verdict, log } of runs)
+  const bases = new Map(passesOf(planned).map(({ basis }) => [JSON.stringify(basis), basis]));
+  for (const basis of bases.values()) await record(plan, planned, { ...fields, basis });
+}
+
+interface Manner extends Pick<VerdictRecord, "basis" | "fresh"> {
+  /** A pass may be kept. */
+  readonly isSound: boolean;
+  /** No file is known to explain a failure. It may have read more than the passes did, so it must end them by name. */
+  readonly contradicts: boolean;
+}
+
+/** Every try, so that a check which passed on the second shows as flaky. */
+export async function recordRuns(plan: GraphPlan, planned: Planned, { runs }: Done, manner: Manner): Promise<void> {
+  const { basis, fresh, isSound, contradicts } = manner;
+  for (const { verdict, log } of runs) {
+    if (verdict === "failed" && contradicts) await endPasses(plan, planned, { verdict, log, fresh });
     if (verdict === "failed" || (verdict === "passed" && isSound))
       await record(plan, planned, { verdict, log, fresh, basis });
+  }
 }

@@ -1,50 +1,48 @@
 // One attempt at a graph: the toolchain step once, if anything is due, and each check as soon as it has what it needs.
-import { join } from "node:path";
-import { uniqueName } from "../../host/files/files.ts";
 import { digest } from "../../host/values/text.ts";
 import type { RecordedRun } from "../../store/queue/trials.ts";
-import type { Basis, VerdictRecord } from "../../store/queue/verdicts.ts";
+import type { VerdictRecord } from "../../store/queue/verdicts.ts";
 import { heldIn, standInForToolchain, useOf } from "../caches/restore.ts";
-import { type Layer, mergeLayers } from "../layers/layer.ts";
+import type { Layer } from "../layers/layer.ts";
 import { TOOLCHAIN } from "../policy/types.ts";
-import { madeDifference, madeReads } from "../reads/made.ts";
+import { madeReads } from "../reads/made.ts";
 import type { Attempt } from "../rewrites/referee.ts";
 import { outcomeOfError, type Trial, timed } from "../steps.ts";
 import type { Outcome } from "../trial-types.ts";
-import { distrustsCaches, standingPass } from "../verdicts/history.ts";
+import { distrustsCaches } from "../verdicts/history.ts";
 import { pathChanged, reusedRun, whyRun } from "../verdicts/reasons.ts";
+import { compareMade } from "./compare.ts";
 import type { Group } from "./expand.ts";
 import { type Ground, openGround } from "./ground.ts";
-import { keep, keptReads, outputsOf } from "./kept.ts";
+import { keep } from "./kept.ts";
+import { type Output, type Outputs, outputsIn } from "./outputs.ts";
 import {
   type GraphPlan,
   isFlaky,
-  isUsable,
   makersOf,
   nameForOutputs,
+  type Planned,
   type PlannedCheck,
   passesOf,
   standingFor,
   standingPasses,
 } from "./plan.ts";
-import { basisOfReads, record, recordRuns, whyWhole } from "./record.ts";
+import { basisOfReads, endPasses, record, recordRuns, whyWhole } from "./record.ts";
 import { feedsCaches, saveGraphCaches } from "./save.ts";
 import { type Done, runJob } from "./step.ts";
 import { takeTurns } from "./turns.ts";
 
 /** A check's own npm or Node would read the dated logs and caches that a maker's left, and so never stand. */
 const NO_LITTER = { npm_config_logs_max: "0", npm_config_update_notifier: "false", NODE_DISABLE_COMPILE_CACHE: "1" };
-/** How many earlier verdicts are held against the files that were made this time. */
-const COMPARED = 4;
 
-interface Passed {
-  readonly basis: Basis;
+interface Passed extends Output {
   /** It or a maker changed tracked files. Whether that may stand depends on the target, so no pass is kept. */
   readonly followsRewrite: boolean;
 }
 
 interface Start {
   readonly ground: Ground;
+  readonly outputs: Outputs;
   /** The toolchain step's. */
   readonly layers: readonly Layer[];
   readonly followsRewrite: boolean;
@@ -72,15 +70,19 @@ function outcomeOfAll(outcomes: readonly Outcome[], isCancelled: boolean): Outco
 export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> {
   const ended = new AbortController();
   const trial: Trial = { ...given, signal: AbortSignal.any([given.signal, ended.signal]) };
-  const { executor, policy } = trial;
+  const { policy } = trial;
   const fresh = !plan.reuse.caches || [plan.toolchain, ...plan.checks].some(({ history }) => distrustsCaches(history));
   const makerEnv = plan.toolchain.isTraced ? NO_LITTER : {};
   const [runs, outcomes] = [new Map<string, readonly RecordedRun[]>(), new Map<string, Outcome>()];
-  const [flaky, made] = [new Set<string>(), new Map<string, Basis>()];
+  const [flaky, made] = [new Set<string>(), new Map<Planned, Passed>()];
   const [inTurn, reasonFor] = [takeTurns(trial.inSlot), whyRun(plan.occasion, plan.reuse, plan.index)];
   let ground: Ground | undefined;
   const mayUseCaches = plan.wanted.length > 0 && !standingPasses(plan);
   const heldCaches = (): string => digest(heldIn(trial.slots).map(({ name }) => name));
+
+  /** An output is only the difference from the caches below it, and may look older to `make` than a later one. */
+  const fitsCaches = ({ group }: PlannedCheck, pass: VerdictRecord | undefined): pass is VerdictRecord =>
+    pass !== undefined && (!group.isNeeded || pass.basis.caches === heldCaches());
 
   function note(name: string, outcome: Outcome): undefined {
     outcomes.set(name, outcome);
@@ -100,12 +102,13 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   async function runToolchain(): Promise<Start | undefined> {
     const { toolchain } = plan;
     ground = await timed(trial, "checkout", () => openGround(trial, plan.index, fresh ? [] : plan.wanted));
+    const outputs = outputsIn(trial, ground.scratch);
     const stands = passesOf(toolchain).length > 0 && !fresh;
     const isSkipped = policy.toolchain?.skipOnCacheHit && !trial.manner.isSurvey && standInForToolchain(trial.slots);
     if (!policy.toolchain || isSkipped) {
       if (isSkipped) runs.set(TOOLCHAIN, [{ step: TOOLCHAIN, verdict: "skipped", durationMs: 0, log: null }]);
       if (!stands) await record(plan, toolchain, { verdict: "passed", log: null, fresh, basis: {} });
-      return { ground, layers: [], followsRewrite: false };
+      return { ground, outputs, layers: [], followsRewrite: false };
     }
     const step = { ...policy.toolchain, name: TOOLCHAIN, retries: 0 };
     const isTraced = toolchain.isTraced && !stands;
@@ -113,9 +116,9 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const hasPassed = noteDone(TOOLCHAIN, done, "a check needs its files", true);
     const followsRewrite = done.rewrites.length > 0;
     const basis = isTraced ? basisOfReads(plan, done.reads, []) : (toolchain.history.at(-1)?.basis ?? {});
-    await recordRuns(plan, toolchain, done, { basis, fresh, isSound: !stands && !followsRewrite });
+    await recordRuns(plan, toolchain, done, { basis, fresh, isSound: !stands && !followsRewrite, contradicts: true });
     const layer = hasPassed && (await done.bench.capture());
-    return layer ? { ground, layers: [layer], followsRewrite } : undefined;
+    return layer ? { ground, outputs, layers: [layer], followsRewrite } : undefined;
   }
 
   const start = once<void, Promise<Start | undefined>>(() =>
@@ -130,46 +133,19 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
       : undefined;
   });
 
-  const merged = new Map<string, Promise<Layer>>();
-
-  async function layersFor({ ground, layers }: Start, { passes, name }: Needs): Promise<readonly Layer[]> {
-    const bases = passes.map(({ basis }) => basis);
-    if (!bases.some(({ output }) => output === "kept")) return layers;
-    const layer =
-      merged.get(name) ?? mergeLayers(outputsOf(trial, bases), join(ground.scratch, uniqueName()), executor.overlays);
-    merged.set(name, layer);
-    return [...layers, await layer];
-  }
-
   function reuse({ name }: PlannedCheck, pass: VerdictRecord): Passed {
     runs.set(name, [reusedRun(name, pass)]);
     return { basis: pass.basis, followsRewrite: false };
   }
 
-  /** A pass that read the same from other makers, or else the first file that differs. */
-  async function compare(check: PlannedCheck, { ground }: Start, layers: readonly Layer[]) {
-    const view = ground.viewOf(layers);
-    let difference: string | undefined;
-    for (const record of check.history.slice(-COMPARED).reverse()) {
-      const reads = keptReads(trial, record.basis);
-      const path = reads && (await madeDifference(view, reads));
-      difference ??= path;
-      if (path) continue;
-      const pass = reads && standingPass([record], check.maxAgeMs);
-      // A failure that cannot be told from this run ends the passes before it.
-      return pass && isUsable(plan, check, pass) ? { pass } : {};
-    }
-    return { difference };
-  }
-
   async function run(check: PlannedCheck, started: Start, needs: Needs): Promise<Passed | undefined> {
     const { name, group, each, isTraced } = check;
     if (trial.signal.aborted) return undefined;
-    const layers = await layersFor(started, needs);
+    const layers = [...started.layers, ...(await started.outputs.needed(needs.passes))];
     const makers = { ...makersOf(plan, check, needs.name), caches: heldCaches() };
     const follows = started.followsRewrite || needs.passes.some(({ followsRewrite }) => followsRewrite);
-    const { pass, difference } = isTraced ? await compare(check, started, layers) : {};
-    if (pass) {
+    const { pass, difference } = isTraced ? await compareMade(plan, check, started.ground.viewOf(layers)) : {};
+    if (fitsCaches(check, pass)) {
       if (!follows) await record(plan, check, { ...pass, basis: { ...pass.basis, ...makers } });
       return { ...reuse(check, pass), followsRewrite: follows };
     }
@@ -181,15 +157,15 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const hasPassed = noteDone(name, done, reason, group.isNeeded);
     const isExact = (hasPassed || done.outcome.kind === "failed") && done.reads && !whyWhole(done.reads);
     const reads = isExact ? await madeReads(done.view, done.reads.paths) : undefined;
-    const output = hasPassed ? await done.bench.capture() : undefined;
-    const kept = await keep(trial, started.ground.scratch, { reads, output });
+    const captured = hasPassed ? await done.bench.capture() : undefined;
+    const layer = captured && (await started.outputs.take(captured));
     await done.bench.close();
-    const own = basisOfReads(plan, done.reads, group.isNeeded ? kept.files : []);
+    const kept = await keep(trial, started.ground.scratch, { reads, output: group.isNeeded ? layer : undefined });
+    const own = basisOfReads(plan, done.reads, kept.files);
     const basis = { ...own, ...(own.whole ? { caches: makers.caches } : makers), ...kept.basis };
     const followsRewrite = follows || done.rewrites.length > 0;
-    await recordRuns(plan, check, done, { basis, fresh, isSound: !followsRewrite });
-    made.set(name, basis);
-    return hasPassed ? { basis, followsRewrite } : undefined;
+    await recordRuns(plan, check, done, { basis, fresh, isSound: !followsRewrite, contradicts: !difference });
+    return hasPassed ? made.set(check, { basis, layer, followsRewrite }).get(check) : undefined;
   }
 
   async function decide(check: PlannedCheck): Promise<Passed | undefined> {
@@ -203,7 +179,7 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     let pass = standingFor(plan, check, needs.name);
     const started = pass && !(group.isNeeded && mayUseCaches) ? undefined : await start();
     if (started) pass = standingFor(plan, check, needs.name);
-    if (started && group.isNeeded && pass?.basis.caches !== heldCaches()) pass = undefined;
+    if (started && !fitsCaches(check, pass)) pass = undefined;
     const passed = pass ? reuse(check, pass) : started && (await inTurn(() => run(check, started, needs)));
     if (isFlaky(plan, check, needs.name)) flaky.add(name);
     return passed;
@@ -212,6 +188,21 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   const settle: (check: PlannedCheck) => Promise<Passed | undefined> = once((check) =>
     decide(check).catch((error: unknown) => note(check.name, outcomeOfError(error))),
   );
+
+  async function save(started: Start): Promise<void> {
+    try {
+      await saveGraphCaches(
+        trial,
+        started,
+        plan.checks.flatMap((check) => made.get(check) ?? []),
+      );
+    } catch (error) {
+      // A cache path can be refused after the checks have passed. Reusing those passes would skip the refusal.
+      for (const step of [plan.toolchain, ...made.keys()])
+        await endPasses(plan, step, { verdict: "unreached", log: null, fresh });
+      throw error;
+    }
+  }
 
   const names = [TOOLCHAIN, ...plan.checks.map(({ name }) => name)];
   const outcome = (): Outcome =>
@@ -222,13 +213,7 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   try {
     await Promise.all([...plan.checks.map(settle), trial.only?.includes(TOOLCHAIN) && start()]);
     const started = ground && outcome().kind === "passed" && (await start());
-    if (started)
-      await saveGraphCaches(
-        trial,
-        started.ground,
-        started.layers,
-        names.flatMap((name) => made.get(name) ?? []),
-      );
+    if (started) await save(started);
   } finally {
     await timed(trial, "cleanup", async () => ground?.close());
   }

@@ -1,15 +1,12 @@
 // The caches of a graph. One that the toolchain step fills is saved as that step left it, so that the checks' own
 // litter in it does not look like a changed package. Any other is saved from the outputs of the checks that ran.
-import { join } from "node:path";
-import { uniqueName } from "../../host/files/files.ts";
-import type { Basis } from "../../store/queue/verdicts.ts";
 import { findPaths } from "../caches/cache-paths.ts";
 import type { Slot } from "../caches/restore.ts";
 import { saveCaches } from "../caches/save.ts";
-import { type Layer, mergeLayers } from "../layers/layer.ts";
+import type { Layer } from "../layers/layer.ts";
 import { type Trial, timed } from "../steps.ts";
 import type { Ground } from "./ground.ts";
-import { outputsOf } from "./kept.ts";
+import type { Output, Outputs } from "./outputs.ts";
 
 function dueSlots({ slots, keepCaches }: Trial, toolchain: readonly Layer[], isToolchains: boolean): Slot[] {
   const isFilled = ({ wanted }: Slot): boolean =>
@@ -23,9 +20,8 @@ export const feedsCaches = (trial: Trial, toolchain: readonly Layer[]): boolean 
 
 export async function saveGraphCaches(
   trial: Trial,
-  ground: Ground,
-  toolchain: readonly Layer[],
-  ran: readonly Basis[],
+  { ground, outputs, layers: toolchain }: { ground: Ground; outputs: Outputs; layers: readonly Layer[] },
+  ran: readonly Output[],
 ): Promise<void> {
   const taken: string[] = [];
   async function save(due: readonly Slot[], layers: readonly Layer[]): Promise<void> {
@@ -37,8 +33,6 @@ export async function saveGraphCaches(
   if (installed.length + built.length === 0) return;
   await timed(trial, "save", async () => {
     if (installed.length > 0) await save(installed, toolchain);
-    if (built.length === 0) return;
-    const folder = join(ground.scratch, uniqueName());
-    await save(built, [...toolchain, await mergeLayers(outputsOf(trial, ran), folder, trial.executor.overlays)]);
+    if (built.length > 0 && ran.length > 0) await save(built, [...toolchain, await outputs.merge(ran)]);
   });
 }

@@ -97,6 +97,40 @@ test("a failure ends the pass of the same files, and no other", async () => {
   expect(await reusing(source, candidate({ "README.md": "x" }))).toMatchObject({ ran: {}, flaky: [] });
 });
 
+const BUILD_CACHE = '[[checkout.cache]]\nkey = "lock"\npaths = "build"\n';
+
+test("a kept output does not look older to make than a cache that was saved since", async () => {
+  const Makefile = "build/app: gen/x.h\n\tmkdir -p build; cp gen/x.h build/app\n";
+  const { reusing, candidate, saveCachesOf } = await createTrials({ schema: "good\n", lock: "1\n", Makefile });
+  const source =
+    check("gen", "mkdir gen; cat schema > gen/x.h", TRACED) +
+    check("test", "make -s && grep good build/app", { ...TRACED, needs: ["gen"] }) +
+    BUILD_CACHE;
+  await reusing(source, candidate({ schema: "bad\n" }));
+  const other = candidate({ lock: "2\n" });
+  await reusing(source, other);
+  await saveCachesOf(other);
+  expect((await reusing(source, candidate({ lock: "2\n", schema: "bad\n" }))).outcome.kind).toBe("failed");
+});
+
+test("a fresh failure ends the pass that it contradicts, though it read more", async () => {
+  const Makefile = "build/app:\n\tmkdir -p build; git rev-parse HEAD > build/rev; cp src build/app\n";
+  const { reusing, candidate, saveCachesOf, base } = await createTrials({ src: "good\n", lock: "1\n", Makefile });
+  const source = check("test", "cat src; make -s && grep good build/app", TRACED) + BUILD_CACHE;
+  await reusing(source);
+  await saveCachesOf(base);
+  const bad = candidate({ src: "bad\n" });
+  expect((await reusing(source, bad)).outcome.kind).toBe("passed");
+  expect((await reusing(source, bad, { fresh: true })).outcome.kind).toBe("failed");
+  expect((await reusing(source, candidate({ src: "bad\n", "README.md": "x" }))).outcome.kind).toBe("failed");
+});
+
+test("a cache path that is refused after the checks is refused the next time too", async () => {
+  const { reusing } = await createTrials({ lock: "1\n" });
+  const source = check("test", "ln -s /tmp build", TRACED) + BUILD_CACHE;
+  for (const _ of [1, 2]) expect((await reusing(source)).outcome.error?.code).toBe("cache_path_refused");
+});
+
 test("a check that runs out of time only under the tracer passes", async () => {
   const { reusing, candidate } = await createTrials();
   const source = check("test", "grep -q 'Seccomp:.0' /proc/self/status || sleep 600", { ...TRACED, timeout: "3s" });

@@ -4,6 +4,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { fastForwardRig } from "../../rigs/fast-forward.ts";
 import * as landings from "../../store/queue/landings.ts";
 import type { Failure } from "../../store/queue/submissions.ts";
+import { treesPassedBy } from "../../store/queue/trials.ts";
 import type { Target } from "../candidates/target.ts";
 
 export type LandingResult =
@@ -32,6 +33,15 @@ export async function completeLanding(
   landing: landings.Landing,
   following: Promise<void>,
 ): Promise<void> {
-  await Promise.all([following, promoteCaches(binding, landing.target, landing.tree).catch(warnOf(binding))]);
+  // A lane's checks may have run before another lane landed, and so on another tree.
+  const trees = new Set([
+    landing.tree,
+    ...treesPassedBy(
+      binding.host,
+      landing.members.map(({ id }) => id),
+    ),
+  ]);
+  const saves = [...trees].map((tree) => promoteCaches(binding, landing.target, tree).catch(warnOf(binding)));
+  await Promise.all([following, ...saves]);
   landings.settleLanding(binding.host, landing);
 }

@@ -84,6 +84,16 @@ export const probesSince = (host: Host, rigId: number, tip: string, since: numbe
     Date.now(),
   );
 
+/** The trees that passed with no other unlanded work than that of these submissions. */
+export const treesPassedBy = (host: Host, ids: readonly number[]): string[] =>
+  database(host)
+    .all<Pick<TrialRecord, "tree" | "members">>(
+      `SELECT tree, members FROM trials
+       WHERE submissionId IN (SELECT value FROM json_each(?)) AND purpose = 'candidate' AND outcome = 'passed'`,
+      ids,
+    )
+    .flatMap(({ tree, members }) => (members?.every((id) => ids.includes(id)) ? [tree] : []));
+
 /** Ends the trials that a killed runner left open. */
 export const loseOpenTrials = (host: Host): void =>
   void database(host).run("UPDATE trials SET outcome = 'lost', endedAt = ? WHERE endedAt IS NULL", Date.now());
