@@ -26,6 +26,7 @@ import {
   passesOf,
   standingFor,
   standingPasses,
+  verdictsOn,
 } from "./plan.ts";
 import { basisOfReads, endPasses, record, recordRuns, whyWhole } from "./record.ts";
 import { feedsCaches, saveGraphCaches } from "./save.ts";
@@ -150,6 +151,7 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
       return { ...reuse(check, pass), followsRewrite: follows };
     }
     const reason = difference ? pathChanged(difference) : await reasonFor({ ...check, check: group.check });
+    const contradicts = fresh || !difference || verdictsOn(plan, check, needs.name).length > 0;
     const isCaptured = group.isNeeded || feedsCaches(trial, started.layers);
     const env = { ...(group.isNeeded && makerEnv), ...(each !== undefined && { SLIPWAY_EACH: each }) };
     const step = { ...group.check, name };
@@ -164,7 +166,7 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const own = basisOfReads(plan, done.reads, kept.files);
     const basis = { ...own, ...(own.whole ? { caches: makers.caches } : makers), ...kept.basis };
     const followsRewrite = follows || done.rewrites.length > 0;
-    await recordRuns(plan, check, done, { basis, fresh, isSound: !followsRewrite, contradicts: !difference });
+    await recordRuns(plan, check, done, { basis, fresh, isSound: !followsRewrite, contradicts });
     return hasPassed ? made.set(check, { basis, layer, followsRewrite }).get(check) : undefined;
   }
 
