@@ -112,6 +112,8 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       gate.tip.next.clear();
       gate.tip = tree;
       end(ids, "landed");
+      // As the driver does, it reads the store before it reports.
+      isStale = true;
       return inbox.push({ kind: "landed", candidate, target: targetNow(), readingBase: [] });
     },
     move({ id, move: { state, trialId, failure = null, waiting = null } }) {

@@ -21,6 +21,7 @@ test.each([
   const world = createWorld();
   const policy = check("lint", "true") + check("test", "[ ! -e bad ]", { network });
   const shop = await world.rig("shop", { "slipway.toml": policy });
+  await world.ok((await shop.work("good", { good: "" })).path, "land");
   expect(await probesFor(world, shop, "one")).toEqual([["test passed"]]);
   expect(await probesFor(world, shop, "two")).toEqual(second);
 });
@@ -29,7 +30,16 @@ test("a check that fails alone on the target is tried with those above it", asyn
   const world = createWorld();
   const policy = check("build", "touch built") + check("test", "[ -e built ] && [ ! -e bad ]");
   const shop = await world.rig("shop", { "slipway.toml": policy });
+  await world.ok((await shop.work("good", { good: "" })).path, "land");
   expect(await probesFor(world, shop, "one")).toEqual([["test failed"], ["build passed", "test passed"]]);
+});
+
+test("a target that fails a check only after those above it is red", async () => {
+  const world = createWorld();
+  const policy = check("build", "touch built") + check("lint", "[ ! -e built ]");
+  const shop = await world.rig("shop", { "slipway.toml": policy });
+  const { data } = await world.json((await shop.work("good", { good: "" })).path, "land");
+  expect(data).toMatchObject({ state: "held", failure: { code: "target_red" } });
 });
 
 test("the failure shows while the probe runs", async () => {

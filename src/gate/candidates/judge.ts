@@ -125,16 +125,24 @@ async function judgeOnce(request: Case): Promise<Judgement> {
   return endTrial(request, { ...trial, confinement }, results);
 }
 
-/** A recorded pass, when every check has one that stands on this tree. Nothing runs, so it needs no slot. Never throws. */
-export async function prove(request: Case): Promise<Judgement | undefined> {
+async function standing(request: Case, reuse?: Series["reuse"]) {
   try {
     const { plan, about } = await venueOf(request);
-    const results = plan && (await proveSeries({ ...seriesOf(request), logFolder: "" }, plan));
-    return results && endTrial(request, beginTrial(request, about), results);
+    const results = plan && (await proveSeries({ ...seriesOf(request), ...(reuse && { reuse }), logFolder: "" }, plan));
+    return results && { about, results };
   } catch (error) {
     logIgnored("a run will meet the same fault", error);
     return undefined;
   }
+}
+
+/** Whether every check has a pass that stands on this tree, however old. */
+export const hasPassed = async (request: Case): Promise<boolean> => (await standing(request, "any")) !== undefined;
+
+/** A recorded pass, when every check has one that stands on this tree. Nothing runs, so it needs no slot. */
+export async function prove(request: Case): Promise<Judgement | undefined> {
+  const found = await standing(request);
+  return found && endTrial(request, beginTrial(request, found.about), found.results);
 }
 
 /** Runs and records a trial. Never throws: a fault of the host is an outcome of its own. */

@@ -46,7 +46,9 @@ export function runAgain(step: Step, ids: readonly number[], isUnproved = false)
 /** After a landing of the members `landed`. `tested` is the trial of that very tree, if one was run. */
 export function crossLines(step: Step, tip: Tip["target"], landed: ReadonlySet<number>, tested?: Attempt): void {
   const { state } = step;
-  const touched = new Set([...landed].flatMap((id) => state.members.get(id)?.touch?.checks ?? []));
+  // The store is read before each answer, so only the lines still have those members.
+  const members = state.lines.flatMap(({ lane }) => lane.members.filter(({ submission }) => landed.has(submission.id)));
+  const touched = new Set(members.flatMap(({ touch }) => touch?.checks ?? []));
   const [attempts, again] = [new Map(state.attempts), [] as number[]];
   state.lines = state.lines.map((line) => {
     const ids = idsIn(line);

@@ -3,7 +3,7 @@ import { isGraph } from "../../checks/policy/needs.ts";
 import { CHECKOUT, type Policy, TOOLCHAIN } from "../../checks/policy/types.ts";
 import { MINUTE } from "../../host/values/duration.ts";
 import { probesSince } from "../../store/queue/trials.ts";
-import { type Case, type Judgement, judge, prove } from "../candidates/judge.ts";
+import { type Case, hasPassed, type Judgement, judge, prove } from "../candidates/judge.ts";
 import type { Slots } from "./slots.ts";
 import { usesNetwork } from "./verdicts.ts";
 
@@ -24,15 +24,20 @@ function recentPass({ target: { binding, tip }, policy, check }: Question): Judg
   return trial?.outcome === "passed" ? { outcome: { kind: "passed" }, policy, trial } : undefined;
 }
 
-/** In a row, a check may need what those above it leave, so only a failure with them counts. */
+/**
+ * In a row, what those above a check leave may make it pass or fail. So a failure counts only with them, and a pass
+ * without them only on a tip that has passed the whole row before.
+ */
 async function run(what: Case, policy: Policy, check: string): Promise<Judgement> {
   const index = policy.checks.findIndex(({ name }) => name === check);
   if (index < 1 || isGraph(policy)) return judge(what);
-  const alone = await judge({ ...what, policies: [{ ...policy, checks: policy.checks.slice(index, index + 1) }] });
-  if (alone.outcome.kind !== "failed" || alone.outcome.check !== check) return alone;
+  const runAlone = () => judge({ ...what, policies: [{ ...policy, checks: policy.checks.slice(index, index + 1) }] });
+  const alone = (await hasPassed(what)) ? await runAlone() : undefined;
+  if (alone && (alone.outcome.kind !== "failed" || alone.outcome.check !== check)) return alone;
   const inRow = await judge(what);
   // An earlier check that is red hides this one.
-  return inRow.outcome.kind === "failed" && inRow.outcome.check !== check ? alone : inRow;
+  const isHidden = inRow.outcome.kind === "failed" && ![check, TOOLCHAIN].includes(inRow.outcome.check);
+  return isHidden ? (alone ?? runAlone()) : inRow;
 }
 
 /** `undefined` when the signal came first. */
