@@ -9,6 +9,7 @@ import { starterPolicy } from "./starter.ts";
 const PACKAGES = { leftpad: "", pytest: "import test_app" };
 const LOCAL = "--no-index\n--find-links wheels\npytest==0.0.1\n";
 
+// It makes a virtualenv several times, some under the tracer, which takes over a minute of CPU.
 test("pip's old virtualenv hides no dropped requirement, once doctor's edit is made", async () => {
   const world = createWorld();
   const files = { "requirements.txt": `${LOCAL}leftpad\n`, "test_app.py": "import leftpad\n" };
@@ -24,7 +25,7 @@ test("pip's old virtualenv hides no dropped requirement, once doctor's edit is m
     execFileSync("python3", ["-m", "zipfile", "-c", wheel, `${name}.py`, info], { cwd: folder });
     return [`wheels/${wheel}`, readFileSync(join(folder, wheel))];
   });
-  const earlier = source.replace("partial = false\n", "");
+  const earlier = source.replace(/^(partial|needs|trace|audit) = .*\n/gm, "");
   const shop = await world.rig("shop", { ...files, ...Object.fromEntries(wheels), "slipway.toml": earlier });
   const finding = async () =>
     (await world.json(world.root, "doctor")).data.checks.find(({ name }) => name === "policy shop");
@@ -34,4 +35,4 @@ test("pip's old virtualenv hides no dropped requirement, once doctor's edit is m
   expect(await finding()).toBeUndefined();
   const { data } = await world.json((await shop.work("drop", { "requirements.txt": LOCAL })).path, "land");
   expect(data).toMatchObject({ state: "failed", failure: { summary: expect.stringContaining("leftpad") } });
-});
+}, 600_000);
