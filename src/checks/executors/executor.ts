@@ -42,6 +42,20 @@ export interface Stage {
   readonly readOnly?: readonly string[];
   /** More variables for every step. */
   readonly env?: Environment;
+  readonly common?: Common;
+}
+
+/** For stages that lie over one place: what would be the same for each is worked out once. */
+export interface Common {
+  /** Like a stage's own, but it outlasts them all. */
+  readonly scratch: string;
+  readonly known: Map<string, unknown>;
+}
+
+export function inCommon<T>({ common }: Stage, name: string, work: () => T): T {
+  if (!common) return work();
+  if (!common.known.has(name)) common.known.set(name, work());
+  return common.known.get(name) as T;
 }
 
 interface Refusals {

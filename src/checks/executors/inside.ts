@@ -5,7 +5,7 @@ import { alternatesFile, objectFolders, writeGitView } from "../../git/checkout/
 import { findProgram } from "../../host/processes/subprocess.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
-import type { Stage } from "./executor.ts";
+import { inCommon, type Stage } from "./executor.ts";
 import { type PrivatePaths, stageFile } from "./step-environment.ts";
 import { submoduleMounts } from "./submodule-mounts.ts";
 
@@ -26,15 +26,17 @@ export async function gitArguments(
   const { git, config, gitDir: commonDir } = sandbox.binding;
   const sources = objectFolders(commonDir).filter((source) => existsSync(source));
   const inside = (index: number): string => `${OBJECTS}/${index}`;
-  const folder = join(stage.scratch, "git");
-  await writeGitView(git, config, {
-    ...stage,
-    folder,
-    gitDir,
-    commonDir,
-    objects: sources.map((_, index) => inside(index)),
-    hasLfs: findProgram("git-lfs", sandbox.recorded.path) !== undefined,
-  });
+  const folder = join((stage.common ?? stage).scratch, "git");
+  await inCommon(stage, "git view", () =>
+    writeGitView(git, config, {
+      ...stage,
+      folder,
+      gitDir,
+      commonDir,
+      objects: sources.map((_, index) => inside(index)),
+      hasLfs: findProgram("git-lfs", sandbox.recorded.path) !== undefined,
+    }),
+  );
   return [
     ...sources.flatMap((source, index) => [
       ...["--ro-bind", source, inside(index)],

@@ -64,14 +64,21 @@ export async function openGround(trial: Trial, index: TreeIndex, wanted: readonl
     throw error;
   }
   const caches = heldIn(slots).map(({ folder }): Layer => ({ roots: { place: filesIn(folder) }, removed: [] }));
-  const view = (layers: readonly Layer[]): View => viewOf(index, [...caches, ...layers]);
+  const common = { scratch: first.stage.scratch, known: new Map() };
+  const views = new WeakMap<readonly Layer[], View>();
+
+  function view(layers: readonly Layer[]): View {
+    const found = views.get(layers) ?? viewOf(index, [...caches, ...layers]);
+    views.set(layers, found);
+    return found;
+  }
 
   async function overlaid(layers: readonly Layer[], env: Environment, isCaptured: boolean): Promise<Bench> {
     const folder = join(first.stage.scratch, uniqueName());
     const part = (name: string): string => makeFolder(join(folder, name));
     const stage = await restoreCaches(binding, slots, {
       ...first.stage,
-      ...{ target, base, env, scratch: part("scratch") },
+      ...{ target, base, env, common, scratch: part("scratch") },
       overlay: { lower: [], higher: foldersOf(layers, "place"), upper: part("upper"), work: part("work") },
       inherited: { home: foldersOf(layers, "home"), tmp: foldersOf(layers, "tmp") },
     });

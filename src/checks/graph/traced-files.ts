@@ -1,7 +1,7 @@
 // What the tracer asks about the files of one step.
 import { readlinkSync } from "node:fs";
 import { MODE } from "../../git/objects/trees.ts";
-import type { Stage } from "../executors/executor.ts";
+import { inCommon, type Stage } from "../executors/executor.ts";
 import { writtenRoots } from "../layers/capture.ts";
 import { onDisk, statsAt } from "../layers/layer.ts";
 import type { View } from "../layers/view.ts";
@@ -11,7 +11,9 @@ import type { Files } from "../trace/trace.ts";
 export async function filesForTracer(view: View, stage: Stage): Promise<Files> {
   const links = await view.index.links();
   const place = { place: stage.folder };
-  const submodules = [...view.index.entries.values()].filter(({ mode }) => mode === MODE.submodule);
+  const submodules = inCommon(stage, "submodules", () =>
+    [...view.index.entries.values()].filter(({ mode }) => mode === MODE.submodule),
+  );
 
   function linkAt(path: string): string | undefined {
     const { stats, hidesTree } = view.made(path);

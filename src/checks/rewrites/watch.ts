@@ -7,7 +7,7 @@ import { asText, type FileChange, filesOf, Snapshots } from "../../git/objects/s
 import { parentOf } from "../../git/objects/tree-index.ts";
 import { errorCode } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { RunStep, Stage } from "../executors/executor.ts";
+import { inCommon, type RunStep, type Stage } from "../executors/executor.ts";
 import { markTime } from "../places/scrub.ts";
 import { byFolder, pathIn, type Scan, scanOverlay, scanPlace } from "./scan.ts";
 
@@ -40,7 +40,8 @@ export async function watchFiles({ host, git, gitDir }: Binding, stage: Stage, r
   const own = untrustedGit(host.env, git, gitDir, { gitDir });
   const snapshots = new Snapshots(own, gitDir, join(stage.scratch, "snapshots"));
   let listing: Promise<{ files: string[]; folders: ReturnType<typeof byFolder> }> | undefined;
-  const list = () => (listing ??= filesOf(git, stage.head).then((files) => ({ files, folders: byFolder(files) })));
+  const read = () => filesOf(git, stage.head).then((files) => ({ files, folders: byFolder(files) }));
+  const list = () => (listing ??= inCommon(stage, "tracked files", read));
 
   async function scan(): Promise<{ found: Scan; at: bigint }> {
     let found: Scan = new Map();

@@ -10,7 +10,15 @@ import type { Settings } from "../../../settings/settings.ts";
 import { withBridge } from "../../allowlist/bridge.ts";
 import { proxyingLists, type StepProxy } from "../../allowlist/proxied-step.ts";
 import { secretsOf } from "../../output/secrets.ts";
-import type { Executor, RunStep, Stage, Step, StepOptions, StepResult } from "../executor.ts";
+import {
+  type Executor,
+  inCommon,
+  type RunStep,
+  type Stage,
+  type Step,
+  type StepOptions,
+  type StepResult,
+} from "../executor.ts";
 import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { mountArguments, TEMPORARY } from "../mounts.ts";
 import { readOnlyFiles, sightOf } from "../sight.ts";
@@ -57,7 +65,7 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
   // The host is surveyed while git answers.
   const [git, { shown, hidden }] = await Promise.all([
     gitArguments(sandbox, stage, root, blank),
-    Promise.resolve(sandbox).then(sightOf),
+    inCommon(stage, "sight", () => Promise.resolve(sandbox).then(sightOf)),
   ]);
 
   function argumentsFor({ network }: Step, proxy?: StepProxy): string[] {
