@@ -18,6 +18,8 @@ const FULL = {
   idleSeconds: 5,
   projects: 100,
   sleepSeconds: 3,
+  packages: 40,
+  checks: 1000,
 };
 const SMALL = {
   files: 200,
@@ -28,6 +30,8 @@ const SMALL = {
   idleSeconds: 1,
   projects: 5,
   sleepSeconds: 0.2,
+  packages: 4,
+  checks: 10,
 };
 
 function readArguments() {

@@ -5,6 +5,7 @@ import type { Host } from "../../src/host/host.ts";
 import type * as binding from "../../src/rigs/binding.ts";
 import type * as summon from "../../src/runner-client/summon.ts";
 import type * as submissions from "../../src/store/queue/submissions.ts";
+import type * as trials from "../../src/store/queue/trials.ts";
 import type { Rig } from "../../src/store/repositories/rigs.ts";
 
 export interface Machine {
@@ -15,13 +16,16 @@ export interface Machine {
   git(cwd: string, ...args: string[]): string;
   slipway(...args: string[]): string;
   json(...args: string[]): unknown;
+  importInto(cwd: string, stream: string): string;
   settle(): Promise<void>;
   warm(): Promise<void>;
 }
 
 export interface Bench {
   machine(options?: { files?: number; policy?: string; settings?: string }): Machine;
-  readonly product: typeof binding & typeof submit & typeof summon & typeof submissions;
+  readonly product: typeof binding & typeof submit & typeof summon & typeof submissions & typeof trials;
   readonly samples: number;
-  readonly size: { readonly workspaces: number; readonly idleSeconds: number };
+  readonly size: Readonly<
+    Record<"files" | "workspaces" | "idleSeconds" | "sleepSeconds" | "packages" | "checks", number>
+  >;
 }

@@ -13,8 +13,10 @@ import { start, startCache, startCold } from "./start.mjs";
 import { version } from "./version.mjs";
 
 register("./load-typescript.mjs", import.meta.url);
+const { affected, lanes } = await import("./affected.ts");
 const { drain } = await import("./drain.ts");
 const { gc } = await import("./gc.ts");
+const { parallel, planning, traced } = await import("./graph.ts");
 const { waiting } = await import("./waiting.ts");
 
 /** Each takes `{machine, product, samples, size}` and returns rows of the table. */
@@ -30,6 +32,11 @@ export const SCENARIOS = {
   "batch-bad": batchBad,
   "long-queue": longQueue,
   scaling,
+  affected,
+  lanes,
+  parallel,
+  traced,
+  planning,
   version,
   history,
   idle,
