@@ -89,7 +89,9 @@ interface Graph {
 export async function graphKeys(request: TrialRequest, { groups, index, wanted, mayTrace }: Graph) {
   const { describe, shared, declared } = await keyParts(request);
   const traces = ({ trace, perform }: Check): boolean => mayTrace && trace === true && !perform;
-  const checkout = [...index.entries.values()].filter(({ path }) => SHAPING.test(path));
+  const checkout = [...index.entries.values()]
+    .filter(({ path }) => SHAPING.test(path))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
   const steps = new Map(groups.map((group) => [group, digest([describe(group.check), group.check.each])]));
   const warnings: string[] = [];
   const keys = new Map<Group, string>();

@@ -1,6 +1,6 @@
 import type { Git } from "../git.ts";
 import { presentObject } from "./read.ts";
-import { entriesOf, type TreeEntry } from "./trees.ts";
+import { entriesOf, type TreeEntry, USUAL_MODE } from "./trees.ts";
 
 export interface Change {
   readonly path: string;
@@ -11,8 +11,6 @@ export interface Change {
 }
 
 const [FOLDER, NONE] = ["40000", "000000"];
-/** Git reads any other mode, which only old tools wrote, as one of these. */
-const USUAL_MODE = /^(40000|100644|100755|120000|160000)$/;
 
 /** Past this many bytes of trees, or this many trees, a git of its own is faster. */
 const BUDGET = { bytes: 64 * 1024, trees: 16 };

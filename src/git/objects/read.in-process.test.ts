@@ -6,6 +6,8 @@ import { createWorld } from "../../../test/world.ts";
 import { Git } from "../git.ts";
 import { changedPaths, isAncestor, prepareRefUpdate, resolveCommit, updateRefs } from "../history/history.ts";
 import { writeCommit, writeNextCommit } from "./commits.ts";
+import { indexTree, parentOf } from "./tree-index.ts";
+import { parseTreeEntry } from "./trees.ts";
 
 function setUp() {
   const world = createWorld();
@@ -14,8 +16,7 @@ function setUp() {
   return { world, path, plain, git: new Git(world.env, { gitDir: join(path, ".git"), workTree: path }) };
 }
 
-test("the paths that differ are those of `git diff-tree`, in its order", async () => {
-  const { world, path, plain, git } = setUp();
+function treesOfManyShapes({ world, path, plain }: ReturnType<typeof setUp>): string[] {
   const [one, other] = [plain("rev-parse", "HEAD:README.md"), plain("rev-parse", "HEAD:slipway.toml")];
   const file = (name: string, id = one, mode = "100644"): string => `${mode} ${id}\t${name}\0`;
   const shapes = [
@@ -27,18 +28,43 @@ test("the paths that differ are those of `git diff-tree`, in its order", async (
     [file("a"), file("not \xff UTF-8")],
     Array.from({ length: 30 }, (_, n) => file(`many/${n}/file`)),
   ];
-  const trees = shapes.map((entries) => {
+  return shapes.map((entries) => {
     const text = entries.join("");
     plain("read-tree", "--empty");
     const input = Buffer.from(text, text.includes("\xff") ? "latin1" : "utf8");
     execFileSync("git", ["update-index", "-z", "--index-info"], { cwd: path, env: world.env, input });
     return plain("write-tree");
   });
+}
+
+test("the paths that differ are those of `git diff-tree`, in its order", async () => {
+  const made = setUp();
+  const [{ plain, git }, trees] = [made, treesOfManyShapes(made)];
   for (const from of trees)
     for (const to of trees) {
       const said = plain("diff-tree", "-r", "-z", "--name-only", from, to).split("\0").slice(0, -1);
       expect(await changedPaths(git, from, to)).toEqual(said);
     }
+});
+
+test("a tree's index is as `git ls-tree` has it, whichever tree was read before", async () => {
+  const made = setUp();
+  const [{ world, path, git }, trees] = [made, treesOfManyShapes(made)];
+  const run = (args: string[], input?: string): string =>
+    execFileSync("git", args, { cwd: path, env: world.env, encoding: "latin1", input });
+  const twice = run(["mktree"], `040000 tree ${trees[1]}\ta\n040000 tree ${trees[2]}\ta\n`).trim();
+  const shapes = [...trees, twice];
+  let count = 0;
+  for (const shape of shapes.flatMap((from) => shapes.flatMap((to) => [from, to]))) {
+    // A new tree each time, since the latest are remembered.
+    const tree = run(["mktree"], `040000 tree ${shape}\tshape\n040000 tree ${trees[1]}\t${count++}\n`).trim();
+    const listed = run(["ls-tree", "-r", "-t", "-z", tree]).split("\0").slice(0, -1).map(parseTreeEntry);
+    const index = await indexTree(git, tree);
+    const root = { mode: "040000", id: tree, path: "" };
+    expect(index.entries).toEqual(new Map([root, ...listed].map((entry) => [entry.path, entry])));
+    for (const folder of index.entries.keys())
+      expect(index.inside(folder)).toEqual(listed.filter((entry) => parentOf(entry.path) === folder));
+  }
 });
 
 test("ancestry is as git has it, near and far, and across merges", async () => {

@@ -44,12 +44,15 @@ export interface SizedEntry extends TreeEntry {
   readonly size: number;
 }
 
+/** Git reads any other mode in a tree object, which only old tools wrote, as one of these. */
+export const USUAL_MODE = /^(40000|100644|100755|120000|160000)$/;
+
 /** The entries of a tree object, each stored as `<mode> <name>\0<id>`. A folder's mode has no leading zero here. */
-export function entriesOf({ id, bytes }: GitObject): TreeEntry[] {
+export function entriesOf({ id, bytes }: GitObject, encoding: BufferEncoding = "utf8"): TreeEntry[] {
   const entries: TreeEntry[] = [];
   for (let start = 0, end = bytes.indexOf(0); end > 0; end = bytes.indexOf(0, start)) {
     const space = bytes.indexOf(0x20, start);
-    const [path, next] = [bytes.toString("utf8", space + 1, end), end + 1 + id.length / 2];
+    const [path, next] = [bytes.toString(encoding, space + 1, end), end + 1 + id.length / 2];
     entries.push({ mode: bytes.toString("utf8", start, space), id: bytes.toString("hex", end + 1, next), path });
     start = next;
   }
