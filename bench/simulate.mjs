@@ -64,7 +64,7 @@ function lanesRow({ POLICIES, simulateLoad }, { oneLane, ...load }) {
     oneLane ? figure(one.landingsAnHour) : cell(one),
     cell(oracle),
     share,
-    `${((100 * lanes.wideAnHour) / lanes.landingsAnHour).toFixed(1)}%`,
+    `${Math.round((100 * lanes.wideAnHour) / lanes.landingsAnHour)}%`,
   ];
 }
 

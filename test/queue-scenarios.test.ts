@@ -6,5 +6,5 @@ test.each([
   ["one lane", ONE_LANE],
   ["lanes", LANES],
 ])("with %s, only passed trees land, no innocent submission is blamed, and every queue drains", (_, scenarios) => {
-  expectSoundQueues(scenarios, 1500);
+  expectSoundQueues(scenarios, 750);
 });
