@@ -3,8 +3,11 @@ import { test } from "vitest";
 import { expectSoundQueues, LANES, ONE_LANE } from "./queue-scenarios.ts";
 
 test.each([
-  ["one lane", ONE_LANE],
-  ["lanes", LANES],
-])("with %s, only passed trees land, no innocent submission is blamed, and every queue drains", (_, scenarios) => {
-  expectSoundQueues(scenarios, 750);
-});
+  ["one lane", ONE_LANE, 3000],
+  ["lanes", LANES, 750],
+])(
+  "with %s, only passed trees land, no innocent submission is blamed, and every queue drains",
+  (_, scenarios, count) => {
+    expectSoundQueues(scenarios, count);
+  },
+);

@@ -25,7 +25,7 @@ async function catchBug(bug: Bug, first: number) {
 
 test("it catches a gate that lands a head which its author has rewritten, and the seed replays", async () => {
   const { plan, failure, journal } = await catchBug(
-    { file: "src/gate/enqueue.ts", sound: "replaced.push(rival);", broken: ";" },
+    { file: "src/gate/submissions/enqueue.ts", sound: "replaced.push(rival);", broken: ";" },
     1,
   );
   expect(failure).toMatch(/wrong tree: #\d+ \(\w+\) landed, though #\d+ \(\w+\) rewrote it/);
