@@ -32,12 +32,14 @@ export type FormerHeads = ReadonlyMap<string, "revised" | "reset">;
 
 export function formerHeads(gitDir: string, branch: string | undefined): FormerHeads {
   const heads = new Map<string, "revised" | "reset">();
-  let kind: "revised" | "reset" = "revised";
+  /** A reset to a head that the ref had before takes back only the moves since then. */
+  let takenBackTo: string | undefined;
   for (const { from, to, reason } of readReflog(gitDir, branch ? `refs/heads/${branch}` : "HEAD").reverse()) {
     if (from === to) continue;
     if (reason.startsWith("checkout:")) break;
-    if (!/^(commit|rebase|merge|pull|cherry-pick|revert|am|update)\b/.test(reason)) kind = "reset";
-    if (!heads.has(from)) heads.set(from, kind);
+    if (!/^(commit|rebase|merge|pull|cherry-pick|revert|am|update)\b/.test(reason)) takenBackTo ??= to;
+    if (from === takenBackTo) takenBackTo = undefined;
+    if (!heads.has(from)) heads.set(from, takenBackTo ? "reset" : "revised");
   }
   return heads;
 }

@@ -82,6 +82,18 @@ describe.each(["merge", "squash"])("style %s", (style) => {
   });
 });
 
+test("a reset of a later commit leaves an amend of landed work an amend", async () => {
+  const { work, ok, amend, commit, git, main } = await styledRig("merge");
+  const item = await work("item", { "a.txt": "a\n", "debug.txt": "d\n" });
+  await ok("land", "item");
+  amend(item, { "debug.txt": null });
+  commit(item, { "oops.txt": "o\n" });
+  git(item, "reset", "--hard", "HEAD~");
+  await ok("update", "item");
+  await ok("land", "item");
+  expect(main()).toEqual(["a.txt"]);
+});
+
 test("--again after a rewind past two landings brings back both", async () => {
   const { shop, work, ok, json, commit, outside, main } = await styledRig("squash");
   const start = shop.tip();
