@@ -30,6 +30,8 @@ export interface Passed extends Pick<TrialRequest, "binding" | "target" | "tree"
   readonly run: RunStep;
   readonly slots: readonly Slot[];
   readonly stamps: Stamps;
+  /** No check has run on the stage. */
+  readonly isInstalled?: boolean;
 }
 
 const SET_ID_BITS = 0o6000;
@@ -93,7 +95,7 @@ function unmatchedIn(files: string, entries: readonly string[]): string[] {
 }
 
 async function saveSlot(passed: Passed, slot: Slot, taken: string[]): Promise<void> {
-  const { binding, stage, target, tree, stamps } = passed;
+  const { binding, stage, target, tree, stamps, isInstalled } = passed;
   const written = [writtenIn(stage), ...(stage.overlay?.higher ?? [])].flatMap((root) =>
     findPaths(root, slot.wanted.rule.paths),
   );
@@ -110,7 +112,7 @@ async function saveSlot(passed: Passed, slot: Slot, taken: string[]): Promise<vo
   const whole = !isShared && slot.tracked.length === 0;
   // A path that was left out has a note of its own.
   const unmatched = whole ? unmatchedIn(filesIn(draft), slot.wanted.rule.paths) : [];
-  const record: CacheRecord = { tree, paths, whole, unmatched, bytes, stamps };
+  const record: CacheRecord = { tree, paths, whole, unmatched, isInstalled, bytes, stamps };
   writeFileSync(recordIn(draft), JSON.stringify(record));
   const pending = makeFolder(join(pendingIn(targetFolder(binding, target)), tree));
   for (const earlier of cachesIn(pending)) if (isExact(earlier, slot.wanted)) moveToTrash(binding.host, earlier.folder);

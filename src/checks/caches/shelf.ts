@@ -33,6 +33,8 @@ export interface CacheRecord {
   readonly whole: boolean;
   /** The entries of `paths` at which the run left nothing. */
   readonly unmatched?: readonly string[];
+  /** It was saved as the toolchain step left it, and so holds no check's output. */
+  readonly isInstalled?: boolean;
   readonly bytes: number;
   /** The times that the tree's files had when it was built. */
   readonly stamps: Stamps;

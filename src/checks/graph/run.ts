@@ -79,9 +79,10 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   const [inTurn, reasonFor] = [takeTurns(trial.inSlot), whyRun(plan.occasion, plan.reuse, plan.index)];
   let ground: Ground | undefined;
   const mayUseCaches = plan.wanted.length > 0 && !standingPasses(plan);
-  const heldCaches = (): string => digest(heldIn(trial.slots).map(({ name }) => name));
+  const heldCaches = (): string =>
+    digest(heldIn(trial.slots).flatMap(({ name, isInstalled }) => (isInstalled ? [] : [name])));
 
-  /** An output is only the difference from the caches below it, and may look older to `make` than a later one. */
+  /** An output is only the difference from the build caches below it, and may look older to `make` than a later one. */
   const fitsCaches = ({ group }: PlannedCheck, pass: VerdictRecord | undefined): pass is VerdictRecord =>
     pass !== undefined && (!group.isNeeded || pass.basis.caches === heldCaches());
 

@@ -26,7 +26,7 @@ export async function saveGraphCaches(
   const taken: string[] = [];
   async function save(due: readonly Slot[], layers: readonly Layer[]): Promise<void> {
     const bench = await ground.open(layers, {}, false);
-    await saveCaches({ ...trial, ...bench }, due, taken);
+    await saveCaches({ ...trial, ...bench, isInstalled: layers === toolchain }, due, taken);
     await bench.close();
   }
   const [installed, built] = [dueSlots(trial, toolchain, true), dueSlots(trial, toolchain, false)];

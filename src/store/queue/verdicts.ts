@@ -16,7 +16,7 @@ export interface Basis {
   readonly needs?: string;
   /** The folder that has what it read of those files, and what it left for others. */
   readonly kept?: string;
-  /** The caches that it ran over. Its output is only the difference from them. */
+  /** The build caches that it ran over. Its output is only the difference from them. */
   readonly caches?: string;
   /** Absent when no check needed its files. */
   readonly output?: "none" | "kept";
