@@ -4,6 +4,9 @@ import { check } from "../../test/trials.ts";
 import { createWorld } from "../../test/world.ts";
 import { describeProgress } from "../operations/gate/progress.ts";
 
+/** Without one, the pass with which the tip landed would answer the probe. */
+const CACHE = '[[checkout.cache]]\nkey = "README.md"\npaths = "deps"\n';
+
 /** Lands work that fails, and gives what each probe of the target ran. */
 async function probesFor(world, rig, item: string) {
   const { data } = await world.json((await rig.work(item, { bad: item })).path, "land");
@@ -19,7 +22,7 @@ test.each([
   [true, [["test passed"]]],
 ])("a probe runs only the failed check, and the next failure shares it (network: %s)", async (network, second) => {
   const world = createWorld();
-  const policy = check("lint", "true") + check("test", "[ ! -e bad ]", { network });
+  const policy = check("lint", "true") + check("test", "[ ! -e bad ]", { network }) + CACHE;
   const shop = await world.rig("shop", { "slipway.toml": policy });
   await world.ok((await shop.work("good", { good: "" })).path, "land");
   expect(await probesFor(world, shop, "one")).toEqual([["test passed"]]);
@@ -28,7 +31,7 @@ test.each([
 
 test("a check that fails alone on the target is tried with those above it", async () => {
   const world = createWorld();
-  const policy = check("build", "touch built") + check("test", "[ -e built ] && [ ! -e bad ]");
+  const policy = check("build", "touch built") + check("test", "[ -e built ] && [ ! -e bad ]") + CACHE;
   const shop = await world.rig("shop", { "slipway.toml": policy });
   await world.ok((await shop.work("good", { good: "" })).path, "land");
   expect(await probesFor(world, shop, "one")).toEqual([["test failed"], ["build passed", "test passed"]]);
