@@ -1,7 +1,7 @@
 // Holds each landing against the model.
 import { changesBetween, differences, isSame } from "./files.ts";
 import { failureInFreshClone } from "./fresh-clone.ts";
-import { landedParts, onMain, type Part, readings, stackOf } from "./model.ts";
+import { carriedBy, landedParts, onMain, type Part, readings, stackOf } from "./model.ts";
 import { type Submission, submissionsOf, Violation, type World } from "./world.ts";
 
 const titleOf = ({ answer, version }: Submission): string => `#${answer.id} (${version.item})`;
@@ -31,8 +31,13 @@ async function auditLanding(world: World, submission: Submission, commit: string
   const { model } = world;
   const { version, isAgain, answer } = submission;
   const found = commit === world.tip ? model.main : await world.readTree(world.canonical, commit);
-  const items = stackOf(version).map(({ item }) => item);
-  // `--again` may bring back any file that the stack has ever landed, as the author has it.
+  const stack = stackOf(version).map(({ item }) => item);
+  // `--again` repeats whole landings, so an item that went with one may come back, if the answer names it.
+  const items = [
+    ...stack,
+    ...(isAgain ? carriedBy(model, stack).filter((item) => answer.includes?.includes(item)) : []),
+  ];
+  // It may bring back any file that those have ever landed, as the author has it.
   const landed = items.flatMap((item) => landedParts(model, item)).flatMap(({ changes }) => changes);
   const isFree = (name: string): boolean =>
     isAgain && landed.some((change) => change.name === name) && isSame(found.get(name), version.tree.get(name));

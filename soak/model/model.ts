@@ -48,6 +48,13 @@ const partsOf = (item: string, landings: readonly (Landing | undefined)[]): Part
 
 export const landedParts = ({ landings }: Model, item: string): Part[] => partsOf(item, landings);
 
+/** The items whose work was in a landing of one of these. */
+export const carriedBy = ({ landings }: Model, items: readonly string[]): string[] =>
+  landings
+    .map(({ parts }) => parts.map(({ version }) => version.item))
+    .filter((together) => items.includes(together.at(-1) ?? ""))
+    .flat();
+
 /** Itself, or as a later version. */
 const hasLanded = ({ landings }: Model, { item, number }: Version, without?: Landing): boolean =>
   partsOf(
