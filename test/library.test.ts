@@ -72,13 +72,17 @@ test("an abort ends the wait with the caller's reason, and the submission stays 
     const rig = await (await openSlipway({ cwd, env: process.env })).rig();
     await rig.pause();
     const [control, reason] = [new AbortController(), new Error("enough")];
-    const thrown = await rig
-      .land({}, { signal: control.signal, onProgress: () => control.abort(reason) })
-      .catch((e) => e);
-    return { isOwn: thrown === reason, submissions: (await rig.status()).submissions };
+    let waiting = null;
+    function onProgress({ submission }) {
+      waiting = submission.waiting;
+      control.abort(reason);
+    }
+    const thrown = await rig.land({}, { signal: control.signal, onProgress }).catch((e) => e);
+    return { isOwn: thrown === reason, waiting, submissions: (await rig.status()).submissions };
   }
   expect(await inScript(world, work, { cwd: path })).toMatchObject({
     isOwn: true,
+    waiting: { code: "paused" },
     submissions: [{ item: "fix", state: "queued", waiting: { code: "paused" } }],
   });
 });

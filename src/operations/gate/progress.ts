@@ -1,7 +1,9 @@
 // Waiting for a submission, and saying what happens to it meanwhile.
+
 import { named } from "../../gate/submissions/failure.ts";
 import { headline, recordOf, type SubmissionView, viewOf } from "../../gate/submissions/view.ts";
 import { type Progress, type WaitOptions, waitFor } from "../../gate/submissions/wait.ts";
+import { waitingOf } from "../../gate/submissions/waiting.ts";
 import type { Host } from "../../host/host.ts";
 import { clip, oneLine, plural } from "../../host/values/text.ts";
 import { type Submission, submissionById } from "../../store/queue/submissions.ts";
@@ -43,7 +45,7 @@ export async function verdictOf(
   wait = (options: WaitOptions) => waitFor(host, id, options),
 ): Promise<Submission> {
   const tell = (progress: Progress): void => {
-    const submission = { ...recordOf(progress.submission), waiting: progress.submission.waiting };
+    const submission = { ...recordOf(progress.submission), waiting: waitingOf(host, progress.submission) };
     onProgress?.({ submission, message: describeProgress(progress), done: false });
   };
   const ended = await wait({ signal, onProgress: onProgress && tell });
