@@ -2,8 +2,8 @@ import { ChangeJob } from "../../../changes/job.ts";
 import { pruneChanges } from "../../../changes/prune.ts";
 import { cacheChores } from "../../../checks/caches/evict.ts";
 import { sweepCandidates } from "../../../checks/remote/candidates.ts";
-import type { PlanBuiltIns } from "../../../checks/trial-types.ts";
 import { AuditJob } from "../../../gate/target-audit/job.ts";
+import { planBuiltIns } from "../../../projects/checks/plan-built-ins.ts";
 import { projectChores } from "../../../projects/clean-up.ts";
 import { pruneEvidence } from "../../../projects/evidence-prune.ts";
 import { ReleaseJob } from "../../../projects/releases/job.ts";
@@ -13,9 +13,6 @@ import { runRunner } from "../../../runner/runner.ts";
 import { workspaceChores } from "../../../workspaces/chores.ts";
 import type { Run } from "../../command.ts";
 import { endingSignal } from "../../ending.ts";
-
-const planBuiltIns: PlanBuiltIns = async (request) =>
-  (await import("../../../projects/checks/plan.ts")).planTrial(request);
 
 export const run: Run = async ({ host }) => {
   const signal = endingSignal();
