@@ -20,14 +20,33 @@ import { cutHistory } from "./cut-history.ts";
 import { headLock, settledRig } from "./fast-forward.ts";
 import { isFolderIdentity } from "./identity.ts";
 
+export type ProblemCode =
+  | "rig_missing"
+  | "not_a_repository"
+  | "unreadable"
+  | "rig_bare"
+  | "not_a_work_tree"
+  | "canonical_missing"
+  | "remote_mismatch"
+  | "shallow_clone"
+  | "dirty"
+  | "wrong_branch"
+  | "head_moved"
+  | "git_locked"
+  // Only an audit against an intent file finds these.
+  | "rig_misplaced"
+  | "wrong_canonical"
+  | "wrong_name"
+  | "rig_broken";
+
 export interface Problem {
   readonly rig: string;
-  readonly code: string;
+  readonly code: ProblemCode;
   readonly message: string;
   readonly repair: string;
 }
 
-type Report = (code: string, message: string, repair: string) => void;
+type Report = (code: ProblemCode, message: string, repair: string) => void;
 
 function replaceIt({ name, url }: Rig): string {
   const source = shellWord(isUrl(url) ? url : pathToFileURL(url).href);
@@ -109,7 +128,7 @@ async function inspect(host: Host, rig: Rig, report: Report): Promise<void> {
   if (bare) return;
   const remote = canonicalRemote(config, rig)?.name;
   const cut = remote && (await cutHistory({ git, rig, remote }));
-  if (cut) report(cut.code, cut.message, cut.hint);
+  if (cut) report("shallow_clone", cut.message, cut.hint);
   const state =
     rig.nextHead && isWorkTree && canonicalRemote(config, rig)
       ? await settledRig(await bind(host, rig))

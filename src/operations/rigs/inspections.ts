@@ -1,5 +1,6 @@
 // What only git can say of a rig: asked on demand, a few rigs at a time, and remembered briefly.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ErrorCode } from "../../host/error-codes.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { isRecent, SECOND } from "../../host/values/duration.ts";
@@ -9,7 +10,8 @@ import { type Rig, rigById } from "../../store/repositories/rigs.ts";
 import { workspacesOf } from "../../store/repositories/workspaces.ts";
 import { type ListedWorkspace, listWorkspaces } from "../../workspaces/list.ts";
 
-type Problem = Omit<RigProblem, "rig">;
+/** An inspection that fails reports its error as a problem. */
+type Problem = Pick<RigProblem, "message" | "repair"> & { readonly code: RigProblem["code"] | ErrorCode };
 
 interface Findings {
   readonly problems: readonly Problem[];

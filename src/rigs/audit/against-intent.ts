@@ -5,12 +5,14 @@ import { shellWord } from "../../host/values/text.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
 import { bind } from "../binding.ts";
 import type { IntendedRig } from "../intent.ts";
-import type { Problem } from "../verify.ts";
+import type { Problem, ProblemCode } from "../verify.ts";
 
 /** How registration differs from one intended rig, wherever the audit looked. */
 export async function problemsOf(host: Host, intended: IntendedRig, rigs: readonly Rig[]): Promise<Problem[]> {
   const { name, identity, url, path } = intended;
-  const problem = (code: string, message: string, repair: string): Problem[] => [{ rig: name, code, message, repair }];
+  const problem = (code: ProblemCode, message: string, repair: string): Problem[] => [
+    { rig: name, code, message, repair },
+  ];
   const isNamed = (rig: Rig): boolean => rig.name.toLowerCase() === name.toLowerCase();
   const rig = rigs.find((other) => other.identity === identity) ?? rigs.find(isNamed);
   const source = path && existsSync(path) ? path : url.replace(/^\//, "file:///");
