@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { GitConfig, Remote } from "../git/config.ts";
 import { remotesOf } from "../git/config.ts";
 import type { Login } from "../git/remote/clones.ts";
+import { logIgnored } from "../host/debug.ts";
 import { refusal } from "../host/errors.ts";
 import { identityOf } from "./identity.ts";
 
@@ -34,7 +35,8 @@ export function tryAddress(given: string, base: string): Address | undefined {
     const { url, login } = isUrl(given) ? splitCredentials(given) : { url: resolve(base, given), login: undefined };
     const identity = identityOf(url, base);
     return identity && !/^[^/]*::|^-|\p{Cc}/u.test(given) ? { url, identity, login } : undefined;
-  } catch {
+  } catch (error) {
+    logIgnored("an address cannot be parsed", error);
     return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { logIgnored } from "../host/debug.ts";
 import { realPath } from "../host/files/files.ts";
 
 export const SCP_FORM = /^(?:[^/]*@)?(\[[^\]]+\]|[^/:]+):(.*)$/s;
@@ -38,7 +39,8 @@ export function identityOf(url: string, base: string): string | undefined {
     const [, host, path] = SCP_FORM.exec(url) ?? [];
     if (host && path !== undefined) return hostIdentity(host, path);
     return url ? folderIdentity(resolve(base, url)) : undefined;
-  } catch {
+  } catch (error) {
+    logIgnored("an address gives no identity", error);
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
 // What a step needs to install packages as the user does: proxies, certificate authorities and registries.
 import { accessSync, constants } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { readText } from "../host/files/files.ts";
+import { logUnlessMissing, readText } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { expandHome } from "../host/paths.ts";
 import { withoutCredentials } from "../host/values/text.ts";
@@ -37,7 +37,8 @@ function isReadable(file: string): boolean {
   try {
     accessSync(file, constants.R_OK);
     return true;
-  } catch {
+  } catch (error) {
+    logUnlessMissing("a file that a network setting names cannot be read", error);
     return false;
   }
 }

@@ -1,3 +1,5 @@
+import { logIgnored } from "../../host/debug.ts";
+
 const LONGEST_LINE = 32 * 1024 * 1024;
 const NEWLINE = 10;
 
@@ -5,7 +7,8 @@ function objectIn(line: Buffer): object | undefined {
   const text = new TextDecoder().decode(line).trim();
   try {
     return text.startsWith("{") ? JSON.parse(text) : undefined;
-  } catch {
+  } catch (error) {
+    logIgnored("a line of the agent's is not JSON", error);
     return undefined;
   }
 }

@@ -1,6 +1,8 @@
 // Turns "show these paths, hide those" into bubblewrap's mounts, each at the path that it has on the host.
+
 import { lstatSync, readlinkSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { logUnlessMissing } from "../../host/files/files.ts";
 import { isInside } from "../../host/paths.ts";
 
 export interface Sight {
@@ -39,7 +41,8 @@ export function trace(path: string): { real: string; links: [string, string][] }
       real = isAbsolute(target) ? "/" : dirname(real);
     }
     return { real, links };
-  } catch {
+  } catch (error) {
+    logUnlessMissing("a path to mount cannot be resolved", error);
     return undefined;
   }
 }

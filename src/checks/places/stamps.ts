@@ -2,7 +2,7 @@
 // time that it had then, and any other is newer than that cache. So the build sees what it would in one checkout.
 import { lstatSync, lutimesSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { unlessMissing } from "../../host/files/files.ts";
+import { logUnlessMissing, unlessMissing } from "../../host/files/files.ts";
 import { isInside } from "../../host/paths.ts";
 
 /** The paths whose time is not `LONG_AGO`, each with its time in milliseconds. */
@@ -44,7 +44,8 @@ function linkTarget(root: string, path: string): string | undefined {
   try {
     const [real, top] = [realpathSync.native(join(root, path)), realpathSync.native(root)];
     return isInside(real, top) ? relative(top, real) || "." : undefined;
-  } catch {
+  } catch (error) {
+    logUnlessMissing("a link cannot be followed", error);
     return undefined;
   }
 }

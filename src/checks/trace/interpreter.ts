@@ -1,5 +1,8 @@
 // The file that the kernel opens to run another, with no system call to show for it.
+
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { logIgnored } from "../../host/debug.ts";
+import { logUnlessMissing } from "../../host/files/files.ts";
 
 const START_BYTES = 16_384;
 const SCRIPT_LINE_BYTES = 256;
@@ -13,7 +16,8 @@ export function readStart(file: string | Buffer): Buffer | undefined {
     if (!fstatSync(fd).isFile()) return undefined;
     const start = Buffer.alloc(START_BYTES);
     return start.subarray(0, readSync(fd, start, 0, START_BYTES, 0));
-  } catch {
+  } catch (error) {
+    logUnlessMissing("the start of a file that was run cannot be read", error);
     return undefined;
   } finally {
     if (fd !== undefined) closeSync(fd);
@@ -44,7 +48,8 @@ export function interpreterOf(start: Buffer): string | undefined | null {
   if (!text.startsWith("\x7fELF")) return /^#![ \t]*([^ \t\n\0]+)/.exec(text)?.[1];
   try {
     return loaderOf(start);
-  } catch {
+  } catch (error) {
+    logIgnored("an ELF header does not tell its loader", error);
     return null;
   }
 }

@@ -1,6 +1,8 @@
 // The sandbox's paths, resolved as the kernel would. Calls overlap, so a path is never taken to have stopped being
 // what it once was: a lookup goes every way that it could have gone at any time so far.
+
 import { lstatSync, readlinkSync } from "node:fs";
+import { logUnlessMissing } from "../../host/files/files.ts";
 import { GIT, INSIDE, OBJECTS, PLACE } from "../executors/inside.ts";
 import { readStart } from "./interpreter.ts";
 import { Unaccounted } from "./lines.ts";
@@ -75,7 +77,8 @@ function hostLink(absolute: string): string | undefined {
   try {
     const isLink = lstatSync(bytes(absolute), { throwIfNoEntry: false })?.isSymbolicLink();
     return isLink ? readlinkSync(bytes(absolute), "latin1") : undefined;
-  } catch {
+  } catch (error) {
+    logUnlessMissing("a traced path cannot be read as a link", error);
     return undefined;
   }
 }

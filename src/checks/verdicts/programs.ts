@@ -3,6 +3,7 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { logIgnored } from "../../host/debug.ts";
+import { logUnlessMissing } from "../../host/files/files.ts";
 import { findProgram } from "../../host/processes/subprocess.ts";
 
 /** Changes when a file is replaced or edited, or a folder gains or loses an entry. */
@@ -10,7 +11,8 @@ export function stampOf(path: string): string {
   try {
     const { size, mtimeMs, ctimeMs } = statSync(path);
     return `${realpathSync.native(path)} ${size} ${mtimeMs} ${ctimeMs}`;
-  } catch {
+  } catch (error) {
+    logUnlessMissing("a path cannot be stamped", error);
     return "";
   }
 }
@@ -21,7 +23,8 @@ export function stampsOfPrograms(folder: string): string[] {
     try {
       const stats = statSync(join(folder, name));
       return stats.isFile() && stats.mode & 0o111 ? [`${name} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`] : [];
-    } catch {
+    } catch (error) {
+      logUnlessMissing("a program on the PATH cannot be stamped", error);
       return [];
     }
   };

@@ -11,10 +11,16 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { logIgnored } from "../debug.ts";
 import { errorCode } from "../errors.ts";
 import { nodeCrypto } from "../values/crypto.ts";
 
 const isMissing = (error: unknown): boolean => ["ENOENT", "ENOTDIR"].includes(errorCode(error) ?? "");
+
+/** For a file error that is ignored on purpose. A file that is simply not there is not worth a line. */
+export function logUnlessMissing(why: string, error: unknown): void {
+  if (!isMissing(error)) logIgnored(why, error);
+}
 
 /** Runs a file operation, and gives `undefined` when the file is not there. */
 export function unlessMissing<T>(operation: () => T): T | undefined {

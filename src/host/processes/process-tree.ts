@@ -1,8 +1,10 @@
 // A program that Slipway started, with all that it started in turn. They share Slipway's process group, so that
 // Ctrl-C reaches them and ssh can ask at the terminal, and so they are found by their parents.
+
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { logUnlessMissing } from "../files/files.ts";
 import { SECOND } from "../values/duration.ts";
 import { kill } from "./own-processes.ts";
 
@@ -16,7 +18,8 @@ interface Member {
 function procFile(pid: number | string, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, "utf8");
-  } catch {
+  } catch (error) {
+    logUnlessMissing("a process has ended, or is closed to us", error);
     return "";
   }
 }

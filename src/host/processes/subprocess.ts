@@ -3,6 +3,7 @@ import { accessSync, appendFileSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { ignore, logIgnored } from "../debug.ts";
 import { errorCode, fault } from "../errors.ts";
+import { logUnlessMissing } from "../files/files.ts";
 import type { Environment } from "../host.ts";
 import { oneLine, withoutCredentials } from "../values/text.ts";
 
@@ -102,7 +103,8 @@ export function findProgram(name: string, path = ""): string | undefined {
     try {
       accessSync(file, constants.X_OK);
       return statSync(file).isFile();
-    } catch {
+    } catch (error) {
+      logUnlessMissing("a file on the PATH cannot be run", error);
       return false;
     }
   });

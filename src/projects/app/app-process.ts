@@ -1,6 +1,8 @@
 // One workerd behind the router: its requests, its deadlines and its liveness.
+
 import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ignore } from "../../host/debug.ts";
 import { formatDuration, SECOND } from "../../host/values/duration.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { forward, type Upstream } from "./forward.ts";
@@ -71,7 +73,7 @@ export class AppProcess {
     } else if (!this.#isProbing) {
       this.#isProbing = true;
       void statusOf(this.workerd, PROBE_HOST, "/")
-        .then(this.#upstream.heard, () => {})
+        .then(this.#upstream.heard, ignore("a probe without an answer counts as silence"))
         .finally(() => {
           this.#isProbing = false;
         });

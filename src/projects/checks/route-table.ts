@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { CONTRACT } from "../../checks/policy/built-in.ts";
 import type { Performance, Performed } from "../../checks/policy/types.ts";
+import { logIgnored } from "../../host/debug.ts";
 import { readText } from "../../host/files/files.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import { runApart } from "./own-command.ts";
@@ -14,7 +15,8 @@ const quoted = (text: string): string => clip(oneLine(text), 200);
 function entriesOf(text: string): unknown {
   try {
     return (JSON.parse(text) as { routes?: unknown }).routes;
-  } catch {
+  } catch (error) {
+    logIgnored("the route table is not a JSON object", error);
     return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { logIgnored } from "../../host/debug.ts";
 
 export interface Found {
   readonly path: string;
@@ -18,7 +19,8 @@ export function findRepositories(folders: readonly string[]): { found: Found[]; 
     let entries: Dirent[];
     try {
       entries = readdirSync(path, { withFileTypes: true });
-    } catch {
+    } catch (error) {
+      logIgnored("the audit reports the folder as unreadable", error);
       unreadable.push(path);
       continue;
     }

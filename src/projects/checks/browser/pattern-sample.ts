@@ -1,3 +1,5 @@
+import { logIgnored } from "../../../host/debug.ts";
+
 const CHARACTERS = [
   ..."1aA23456789bcdefghijklmnopqrstuvwxyzBCDEFGHIJKLMNOPQRSTUVWXYZ0-_.@ !#$%&*+/:=?(),;'\"<>[\\]^`{|}~",
 ];
@@ -12,7 +14,8 @@ function characterFor(token: string): string {
     return (
       CHARACTERS.find((character) => /^[[\\.]/.test(token) && !/^\\b$/i.test(token) && pattern.test(character)) ?? ""
     );
-  } catch {
+  } catch (error) {
+    logIgnored("a part of a field's pattern is no pattern by itself", error);
     return "";
   }
 }

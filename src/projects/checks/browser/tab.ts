@@ -103,19 +103,17 @@ export async function openTab(browser: Browser, origin: string, evidence: string
       // Going to a fragment of the open document would load nothing.
       if (url.includes("#")) await page.goto("about:blank");
       // The traffic tells which failures to arrive are the app's.
-      const arrived = await page.goto(url, { waitUntil: "domcontentloaded" }).then(
-        () => true,
-        () => false,
-      );
+      const arrived = await page
+        .goto(url, { waitUntil: "domcontentloaded" })
+        .then(() => true, ignore("a page did not load", false));
       await untilQuiet();
       return arrived && page.url().startsWith(`${origin}/`);
     },
     async click(element) {
       // A trial first, so that a slow click is never made twice. Keyboard users reach what is covered or off screen.
-      const isReachable = await element.click({ trial: true, timeout: SECOND }).then(
-        () => true,
-        () => false,
-      );
+      const isReachable = await element
+        .click({ trial: true, timeout: SECOND })
+        .then(() => true, ignore("the element is clicked by script instead", false));
       await (isReachable ? element.click({ force: true }) : element.evaluate(clickByScript));
       await untilQuiet();
     },

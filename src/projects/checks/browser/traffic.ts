@@ -1,7 +1,7 @@
 // Judges what the app's pages ask for and what they throw.
 
 import type { BrowserContext, Request, Response } from "playwright-core";
-import { ignore } from "../../../host/debug.ts";
+import { ignore, logIgnored } from "../../../host/debug.ts";
 import { SECOND } from "../../../host/values/duration.ts";
 
 /** A read that takes longer is taken for a stream or a long poll, and is not waited for again. */
@@ -24,8 +24,8 @@ export interface Traffic {
 function isPage(request: Request): boolean {
   try {
     return request.isNavigationRequest() && request.frame().parentFrame() === null;
-  } catch {
-    // A new tab's first request has no frame yet.
+  } catch (error) {
+    logIgnored("a new tab's first request has no frame yet", error);
     return true;
   }
 }
