@@ -29,35 +29,44 @@ interface Author {
 const madeIn = (binding: Binding, workspace: Workspace): string[] =>
   commitsMadeIn(gitDirOf(worktreeOf(binding, workspace)), { merges: true });
 
-/** The workspaces that work for the same target could be stacked on. Its recorded parent is one, whatever it aims at. */
+/** A workspace, the one that it was started from, and so on down, as far as they are on record. */
+function startedFrom(workspace: Workspace, known: readonly Workspace[]): Workspace[] {
+  const parent = known.find(({ id }) => id === workspace.parentId);
+  return [workspace, ...(parent ? startedFrom(parent, known) : [])];
+}
+
+/** The workspaces that work for the same target could be stacked on. Those below it count, whatever they aim at. */
 function authors(binding: Binding, target: string, own: Workspace | undefined): Author[] {
   const { host, rig, gitDir } = binding;
+  const [workspaces, removed] = [workspacesOf(host, rig.id), own ? restorable(host, rig.id) : []];
+  const line = own ? startedFrom(own, [...workspaces, ...removed.map(({ workspace }) => workspace)]) : [];
   const isOther = ({ id, item, target: theirs }: Workspace): boolean =>
-    id === own?.parentId || (theirs === target && item !== own?.item);
-  const live = workspacesOf(host, rig.id)
-    .filter(isOther)
-    .map((workspace): Author => {
-      // What it made on a side branch is not the item's work.
-      const tips = new Set(readReflog(gitDir, `refs/heads/${workspace.branch}`).map(({ to }) => to));
-      // `restore` begins the branch's reflog anew.
-      return {
-        ...workspace,
-        made: madeIn(binding, workspace).filter((id) => tips.has(id) || !tips.has(workspace.base)),
-      };
-    });
-  if (!own) return live;
-  const finished = restorable(host, rig.id)
-    .filter((kept) => kept.workspaceId >= (own.parentId ?? 0) || kept.keptAt >= own.createdAt)
+    line.some(({ parentId }) => parentId === id) || (theirs === target && item !== own?.item);
+  const live = workspaces.filter(isOther).map((workspace): Author => {
+    // What it made on a side branch is not the item's work.
+    const tips = new Set(readReflog(gitDir, `refs/heads/${workspace.branch}`).map(({ to }) => to));
+    // `restore` begins the branch's reflog anew.
+    return {
+      ...workspace,
+      made: madeIn(binding, workspace).filter((id) => tips.has(id) || !tips.has(workspace.base)),
+    };
+  });
+  const root = line.at(-1);
+  if (!root) return live;
+  // What was given up before the stack began, and is in it all the same, its lowest item has adopted.
+  const firstId = own?.parentId ? (root.parentId ?? root.id) : 0;
+  const finished = removed
+    .filter((kept) => kept.workspaceId >= firstId || kept.keptAt >= root.createdAt)
     .filter((kept) => isOther(kept.workspace) && !live.some(({ id }) => id === kept.workspaceId))
     .map(
       ({ workspaceId: id, item, metadata }): Author => ({ id, item, made: commitsMadeIn(metadata, { merges: true }) }),
     );
   const all = [...live, ...finished];
-  if (!own.parentId || all.some(({ id }) => id === own.parentId)) return all;
-  const submitted = submittedFrom(host, own.parentId, target).reverse();
+  if (!root.parentId) return all;
+  const submitted = submittedFrom(host, root.parentId, target).reverse();
   return [
     ...all,
-    { id: own.parentId, item: submitted[0]?.item ?? "its parent", made: submitted.map(({ head }) => head) },
+    { id: root.parentId, item: submitted[0]?.item ?? "its parent", made: submitted.map(({ head }) => head) },
   ];
 }
 

@@ -132,3 +132,16 @@ test("a parent that was given up does not land with the upper item", async () =>
   await ok("land", "upper");
   expect(main()).toEqual(["debug.txt", "lower.txt", "upper.txt"]);
 });
+
+test("an item that was finished before the top of its stack began is still no part of that work", async () => {
+  const { ok, json, work, amend, lower, main } = await stack("merge");
+  amend(lower, { "debug.txt": null });
+  await ok("finish", "lower", "--force");
+  await work("top", { "top.txt": "top\n" }, "--from", "upper");
+  expect((await json("land", "top")).error).toMatchObject({ message: expect.stringContaining('"lower"') });
+  await ok("restore", "lower");
+  await ok("land", "lower");
+  await ok("finish", "lower");
+  expect((await ok("land", "top")).includes).toEqual(["upper"]);
+  expect(main()).toEqual(["lower.txt", "top.txt", "upper.txt"]);
+});
