@@ -32,7 +32,8 @@ export async function waiting({ machine, product, size }: Bench) {
     const pids = [product.runnerPid(busy.host), ...commands.map(({ child }) => child.pid)];
     const used = (): number => pids.reduce((sum: number, pid) => sum + cpuMs(Number(pid)), 0);
     const [before, began] = [used(), performance.now()];
-    await sleep(4 * size.idleSeconds * 1000);
+    // At full size, the 30 seconds in which each waiter looks once by itself.
+    await sleep(6 * size.idleSeconds * 1000);
     const percent = (100 * (used() - before)) / (performance.now() - began);
     for (const { id } of product.openSubmissions(busy.host, busy.rig.id).toReversed())
       busy.slipway("withdraw", String(id));

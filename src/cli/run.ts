@@ -49,8 +49,11 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
     isLogged = command.background === true;
     // The current directory may have been deleted; commands that name their rig still work.
     const context = contextAt(host, unlessMissing(cwd) ?? "/", options.rig);
-    // A failure reaches the command when it binds.
-    if (command.binds) context.bind().catch(() => {});
+    if (command.binds) {
+      // Loading blocks the process, so git must have started by then. A failure reaches the command when it binds.
+      context.bind().catch(() => {});
+      await new Promise(setImmediate);
+    }
     const { run } = await command.load();
     present(await run({ ...context, terminal, args, options: options as never }));
   }

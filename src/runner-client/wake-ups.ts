@@ -13,7 +13,7 @@ import { SECOND } from "../host/values/duration.ts";
 export type Topic = number | "all";
 
 /** A waiter looks this often even so, in case the runner hangs or a wake-up was missed. */
-const LONGEST_SLEEP_MS = 10 * SECOND;
+export const LONGEST_SLEEP_MS = 30 * SECOND;
 
 export const socketOf = (host: Host): string => join(host.paths.runner, "waiters.sock");
 

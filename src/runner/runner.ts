@@ -16,6 +16,7 @@ import { hasMoreTokens, startRunner } from "../runner-client/summon.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { heldTokenVariables } from "../settings/token-variables.ts";
 import { database, hasDatabase } from "../store/database/database.ts";
+import { revision } from "../store/database/revision.ts";
 import { acquireLock, isLocked } from "../store/processes/locks.ts";
 import { HEIR_LOCK, RUNNER_LOCK, runnerRecord, updateRunner } from "../store/processes/runner.ts";
 import { choresAskedFor } from "../store/queue/messages.ts";
@@ -30,6 +31,9 @@ import { serveWaiters } from "./waiters.ts";
 const IDLE_MS = 30 * SECOND;
 /** The store is reread this often, in case a wake-up was missed. */
 const TICK_MS = SECOND / 2;
+/** Once the store has been the same for `CALM_AFTER_MS`, as during a long check, a tick takes this long. */
+const CALM_TICK_MS = 2 * SECOND;
+const CALM_AFTER_MS = 10 * SECOND;
 
 export interface RunnerOptions {
   readonly pid: number;
@@ -58,7 +62,12 @@ function alarm(host: Host): { next(): Promise<void>; close(): void } {
     hasRung = true;
     ring();
   };
-  const timer = setInterval(wake, TICK_MS);
+  let [seen, changedAt] = [revision(host), performance.now()];
+  function tickMs(): number {
+    const now = revision(host);
+    if (now !== seen) [seen, changedAt] = [now, performance.now()];
+    return performance.now() - changedAt < CALM_AFTER_MS ? TICK_MS : CALM_TICK_MS;
+  }
   let watcher: ReturnType<typeof watch> | undefined;
   try {
     watcher = watch(makeFolder(host.paths.runner), wake).on("error", ignore("the runner polls too"));
@@ -67,13 +76,12 @@ function alarm(host: Host): { next(): Promise<void>; close(): void } {
   }
   return {
     async next() {
+      const timer = setTimeout(wake, tickMs());
       if (!hasRung) await new Promise<void>((resolve) => (ring = resolve));
+      clearTimeout(timer);
       hasRung = false;
     },
-    close() {
-      clearInterval(timer);
-      watcher?.close();
-    },
+    close: () => watcher?.close(),
   };
 }
 
@@ -86,9 +94,10 @@ async function sizeSlots(host: Host, slots: Slots): Promise<void> {
 }
 
 async function serve(host: Host, options: RunnerOptions, successor: Succession): Promise<void> {
-  const isRetiring = (): boolean => successor() !== undefined || isLocked(host, HEIR_LOCK);
+  /** Asked once in each round, since the answer takes a dozen files. */
+  let isRetiring = false;
   const [dispatcher, chores, outbox, wakeUps] = [
-    new Dispatcher(host, options.planBuiltIns, isRetiring),
+    new Dispatcher(host, options.planBuiltIns, () => isRetiring),
     new Chores(host, options.chores),
     new Outbox(host),
     alarm(host),
@@ -103,13 +112,14 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
     for (let busyAt = performance.now(); performance.now() - busyAt < IDLE_MS && !isDismissed(host, options.signal); ) {
       // The pause covers the gap between a failed run and the runs that look for its cause.
       if (!dispatcher.slots.isIdle) ranAt = performance.now();
-      if (isRetiring() && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
+      isRetiring = successor() !== undefined || isLocked(host, HEIR_LOCK);
+      if (isRetiring && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
       await sizeSlots(host, dispatcher.slots);
       dispatcher.refresh();
       waiters.tend(publishSilences());
-      if (!isRetiring()) for (const job of jobs) job.tend(dispatcher.slots, ending.signal);
-      if (!isRetiring()) chores.tend(dispatcher.slots.ended);
-      if (!isRetiring() || dispatcher.isBusy) outbox.tend();
+      if (!isRetiring) for (const job of jobs) job.tend(dispatcher.slots, ending.signal);
+      if (!isRetiring) chores.tend(dispatcher.slots.ended);
+      if (!isRetiring || dispatcher.isBusy) outbox.tend();
       if (isWorking() || chores.isBusy || outbox.isBusy || hasDueWork(host, options)) busyAt = performance.now();
       // Behind a pause a waiter would only start the next runner.
       if (waiters.isAnyone()) busyAt = performance.now();

@@ -7,7 +7,7 @@ import { waitFor } from "../gate/submissions/wait.ts";
 import { makeFolder } from "../host/files/files.ts";
 import { createHost } from "../host/host.ts";
 import { runnerPid } from "../runner-client/summon.ts";
-import { socketOf, wakeUpsFor } from "../runner-client/wake-ups.ts";
+import { LONGEST_SLEEP_MS, socketOf, wakeUpsFor } from "../runner-client/wake-ups.ts";
 import { database } from "../store/database/database.ts";
 import { moveSubmission } from "../store/queue/submissions.ts";
 import { serveWaiters } from "./waiters.ts";
@@ -16,9 +16,9 @@ import { serveWaiters } from "./waiters.ts";
 function withoutLongSleeps() {
   const real = setTimeout;
   const spy = vi.spyOn(globalThis, "setTimeout");
-  spy.mockImplementation((call, ms, ...rest) => real(call, ms === 10_000 ? 2 ** 30 : ms, ...rest));
+  spy.mockImplementation((call, ms, ...rest) => real(call, ms === LONGEST_SLEEP_MS ? 2 ** 30 : ms, ...rest));
   onTestFinished(() => spy.mockRestore());
-  return () => spy.mock.calls.filter(([, ms]) => ms === 10_000).length;
+  return () => spy.mock.calls.filter(([, ms]) => ms === LONGEST_SLEEP_MS).length;
 }
 
 async function running() {

@@ -60,9 +60,20 @@ function copyIndex(from: string, to: string): void {
   utimesSync(to, seconds, seconds);
 }
 
+/** As lines of `packed-refs`. A clone begins with all its tags there, and then git need not be asked. */
+async function tagsOf(git: Git, commonDir: string): Promise<string> {
+  if (listFolder(join(commonDir, "refs/tags")).length > 0)
+    return git.run(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]);
+  return (
+    readText(join(commonDir, "packed-refs"))
+      ?.match(/^\w+ refs\/tags\/[^\n]+/gm)
+      ?.join("\n") ?? ""
+  );
+}
+
 export async function writeGitView(git: Git, config: GitConfig, view: GitView): Promise<void> {
   const { folder, base, target } = view;
-  const tags = await git.run(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]);
+  const tags = await tagsOf(git, view.commonDir);
   const refs = [`${base} refs/heads/${target}`, `${base} refs/remotes/origin/${target}`, tags].filter(Boolean);
   makeFolder(join(folder, "refs"));
   makeFolder(join(folder, "objects/info"));

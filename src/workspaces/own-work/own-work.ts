@@ -77,6 +77,10 @@ export async function mergeOwnWork(binding: Binding, own: OwnWork, onto: string)
     if (merge.kind === "conflict") return merge;
     ours = merge.tree;
   }
+  const [base, ...others] = own.bases;
+  // Where nothing has changed since the work began, there is nothing to merge it with.
+  if (base && others.length === 0 && (await treeOf(git, base)) === (await treeOf(git, ours)))
+    return { kind: "clean", tree: await treeOf(git, own.head) };
   const bases = own.isPlain ? undefined : own.bases;
   return mergeCommits(git, { ours, theirs: own.head, bases, scratch: host.paths.scratch });
 }
