@@ -4,7 +4,7 @@ import { promoteCaches } from "../src/checks/caches/promote.ts";
 import { chooseExecutor } from "../src/checks/executors/choose.ts";
 import { parsePolicy } from "../src/checks/policy/policy.ts";
 import { runTrial } from "../src/checks/trial.ts";
-import { runOrReuse } from "../src/checks/verdicts/reuse.ts";
+import { reuseAll, runOrReuse } from "../src/checks/verdicts/reuse.ts";
 import { listFolder } from "../src/host/files/files.ts";
 import { DAY } from "../src/host/values/duration.ts";
 import { bind } from "../src/rigs/binding.ts";
@@ -35,9 +35,9 @@ export async function createTrials(files = {}, settings = "") {
 
   const binding = () => bind(host, record);
 
-  async function attempt(run, source, commit = base, more = {}) {
+  async function requestFor(source, commit = base, more = {}) {
     const bound = await binding();
-    const result = await run({
+    return {
       binding: bound,
       executor: await chooseExecutor(bound, await loadSettings(host)),
       policy: await parsePolicy(source),
@@ -48,7 +48,11 @@ export async function createTrials(files = {}, settings = "") {
       logFolder: mkdtempSync(join(world.root, "logs-")),
       signal: new AbortController().signal,
       ...more,
-    });
+    };
+  }
+
+  async function attempt(run, ...args) {
+    const result = await run(await requestFor(...args));
     return { ...result, output: result.runs.map(({ log }) => (log ? readFileSync(log, "utf8") : "")).join("") };
   }
 
@@ -63,6 +67,9 @@ export async function createTrials(files = {}, settings = "") {
     return { ...result, ran: Object.fromEntries(runs.map(({ step, reason }) => [step, reason])) };
   }
 
+  /** The pass for which nothing need run, if there is one. */
+  const proving = async (...args) => reuseAll(await requestFor(...args), { maxAgeMs: DAY, caches: true });
+
   /** What a command that must pass prints. */
   async function shell(run, commit = base) {
     const { outcome, output } = await trial(policy(run), commit);
@@ -76,7 +83,8 @@ export async function createTrials(files = {}, settings = "") {
 
   const folder = join(host.paths.places, String(record.id));
   const places = () => listFolder(folder).map((name) => join(folder, name));
-  return { world, rig, host, record, base, binding, candidate, trial, reusing, saveCachesOf, shell, places };
+  const trials = { requestFor, trial, reusing, proving, shell };
+  return { world, rig, host, record, base, binding, candidate, saveCachesOf, places, ...trials };
 }
 
 /** A `[[check]]` with more keys. */

@@ -5,8 +5,10 @@ import { missingCaches } from "../caches/plan.ts";
 import { cacheWarnings } from "../caches/warnings.ts";
 import { isGraph } from "../policy/needs.ts";
 import { type Check, TOOLCHAIN } from "../policy/types.ts";
+import { outcomeOfError } from "../steps.ts";
 import { runTrial } from "../trial.ts";
 import type { TrialRequest, TrialResult } from "../trial-types.ts";
+import { requireCheckout } from "./checkout.ts";
 import { distrustsCaches, flakyAmong, historyOf, type Reuse, recordTrial, standingPass } from "./history.ts";
 import { verdictKeys } from "./key.ts";
 import { reusedRun, whyRun } from "./reasons.ts";
@@ -75,10 +77,16 @@ async function runDue(request: TrialRequest, reuse: Reuse, mayRun: boolean): Pro
 /** Most landings need none of the graph's code. */
 const graphs = () => import("../graph/trial.ts");
 
-const runPlanned = async (request: TrialRequest, reuse: Reuse): Promise<Trial> =>
-  isGraph(request.policy)
-    ? (await graphs()).runGraphTrial(request, reuse)
-    : ((await runDue(request, reuse, true)) as Trial);
+/** A pass says nothing of the paths that its check did not read, and those too must be fit for a checkout. */
+async function withCheckout(request: TrialRequest, trial: Trial): Promise<Trial> {
+  if (trial.outcome.kind !== "passed" || "checkout" in trial.timings) return trial;
+  return { ...trial, outcome: await requireCheckout(request).then(() => trial.outcome, outcomeOfError) };
+}
+
+async function runPlanned(request: TrialRequest, reuse: Reuse): Promise<Trial> {
+  const trial = isGraph(request.policy) ? (await graphs()).runGraphTrial(request, reuse) : runDue(request, reuse, true);
+  return withCheckout(request, (await trial) as Trial);
+}
 
 /** Runs the checks that have no standing pass, and records their verdicts. */
 export async function runOrReuse(request: TrialRequest, reuse: Reuse): Promise<Trial> {
@@ -92,5 +100,9 @@ export async function runOrReuse(request: TrialRequest, reuse: Reuse): Promise<T
 /** A passed trial in which nothing runs, when every check has a pass that stands. */
 export async function reuseAll(request: TrialRequest, reuse: Reuse): Promise<Trial | undefined> {
   if (request.policy.hasBuiltIns) return undefined;
-  return isGraph(request.policy) ? (await graphs()).proveGraph(request, reuse) : runDue(request, reuse, false);
+  const found = await (isGraph(request.policy)
+    ? (await graphs()).proveGraph(request, reuse)
+    : runDue(request, reuse, false));
+  const trial = found && (await withCheckout(request, found));
+  return trial?.outcome.kind === "passed" ? trial : undefined;
 }
