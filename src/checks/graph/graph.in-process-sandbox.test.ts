@@ -60,6 +60,15 @@ describe.each(Object.entries(EXECUTORS))("%s", (_, settings) => {
   });
 });
 
+test("under sandbox-runtime, as on macOS, a check gets the files that it needs at another path", async () => {
+  const { reusing } = await createTrials({}, "[sandbox]\nruntime = true\n");
+  const source =
+    toolchain('touch "$HOME/tool"') +
+    check("build", "pwd > built", ALONE) +
+    check("test", 'test -e "$HOME/tool" && test -s built && test "$(cat built)" != "$PWD"', { needs: ["build"] });
+  expect(verdicts(await reusing(source))).toEqual(["toolchain passed", "build passed", "test passed"]);
+});
+
 test("a reused output is not laid over another cache than the one that it was built on", async () => {
   const { reusing, candidate, saveCachesOf, base, host } = await createTrials({ "src/a": "1\n", lock: "" });
   const source = [
@@ -124,4 +133,18 @@ test("each try starts on a clean layer", async () => {
   const { reusing } = await createTrials();
   const result = await reusing(check("test", "test -e tried || { touch tried; false; }", { ...ALONE, retries: 1 }));
   expect(verdicts(result)).toEqual(["test failed", "test failed"]);
+});
+
+test("a toolchain step that fails ends the passes that `inputs` would keep for another tree", async () => {
+  const { reusing, candidate, saveCachesOf, base } = await createTrials({ "src/a": "", lock: "", seed: "" });
+  const source = [
+    toolchain("test -e deps || { ls | grep seed && mkdir deps && touch deps/a; }"),
+    check("test", "true", { ...ALONE, inputs: ["src"] }),
+    '[[checkout.cache]]\nkey = "lock"\npaths = "deps"\n',
+  ].join("");
+  await reusing(source);
+  await saveCachesOf(base);
+  expect(verdicts(await reusing(source, candidate({ seed: null })))).toEqual(["test reused"]);
+  expect(verdicts(await reusing(source, candidate({ seed: null }), { fresh: true }))).toEqual(["toolchain failed"]);
+  expect(verdicts(await reusing(source, candidate({ seed: null, "README.md": "x" })))).toEqual(["toolchain failed"]);
 });

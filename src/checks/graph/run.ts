@@ -119,6 +119,9 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const followsRewrite = done.rewrites.length > 0;
     const basis = isTraced ? basisOfReads(plan, done.reads, []) : (toolchain.history.at(-1)?.basis ?? {});
     await recordRuns(plan, toolchain, done, { basis, fresh, isSound: !stands && !followsRewrite, contradicts: true });
+    // An untraced check's pass does not name the toolchain step's, and its `inputs` carry it to other trees.
+    for (const check of done.outcome.kind === "failed" ? plan.checks : [])
+      if (!check.isTraced) await record(plan, check, { verdict: "unreached", log: null, fresh, basis: {} });
     const layer = hasPassed && (await done.bench.capture());
     return layer ? { ground, outputs, layers: [layer], followsRewrite } : undefined;
   }

@@ -1,4 +1,5 @@
 // When an audit of a rig's branch is due, and what the last one found.
+import { CHECKOUT, TOOLCHAIN } from "../../checks/policy/types.ts";
 import type { Host } from "../../host/host.ts";
 import { HOUR, isRecent } from "../../host/values/duration.ts";
 import { inQuotes, shortSha, someOf } from "../../host/values/text.ts";
@@ -44,8 +45,10 @@ export function clearAuditFailure(host: Host, trial: TrialRecord, isWhole: boole
   const { failure, endedAt } = targetAuditOf(host, trial.rigId) ?? {};
   if (!failure || trial.startedAt < (endedAt ?? 0)) return;
   const last = new Map(trial.runs.map(({ step, verdict }) => [step, verdict]));
-  // A whole pass also covers a check that is gone from the policy.
-  const checks =
-    isWhole && trial.outcome === "passed" ? [] : failure.checks.filter((name) => last.get(name) !== "passed");
+  const hasRun = trial.runs.some(({ verdict }) => verdict === "passed");
+  // A whole pass also covers a check that is gone from the policy. What comes before the checks is tried only if one runs.
+  const isCovered = (name: string): boolean =>
+    isWhole && trial.outcome === "passed" && (hasRun || (name !== TOOLCHAIN && name !== CHECKOUT));
+  const checks = failure.checks.filter((name) => last.get(name) !== "passed" && !isCovered(name));
   updateTargetAudit(host, trial.rigId, { failure: checks.length > 0 ? { ...failure, checks } : null });
 }
