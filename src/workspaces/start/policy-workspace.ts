@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { usesSandboxRuntime } from "../../checks/executors/seatbelt/host.ts";
 import { parsePolicy } from "../../checks/policy/policy.ts";
 import { starterPolicy, surveyCommit } from "../../checks/policy/starters/starter.ts";
 import { POLICY_FILE } from "../../checks/policy/types.ts";
@@ -41,9 +42,12 @@ async function clientPolicy({ host, rig }: Binding): Promise<{ source: string; f
 }
 
 async function writtenPolicy({ git, host, rig }: Binding, tip: string): Promise<{ source: string; from: string }> {
-  const { runs, container } = await loadSettings(host);
+  const settings = await loadSettings(host);
+  const { runs, container } = settings;
+  const needsImage = runs.executor === "container";
+  const pathsDiffer = runs.executor === "open" || (!needsImage && usesSandboxRuntime(settings));
   const survey = await surveyCommit(git, tip);
-  const { source, recipes, image, testsCode } = starterPolicy(survey, runs.executor === "container");
+  const { source, recipes, image, testsCode } = starterPolicy(survey, { needsImage, pathsDiffer });
   if (image) {
     const programs = recipes.map(({ program }) => program).join(" and ") || "git";
     host.warn(

@@ -25,6 +25,8 @@ export interface Recipe {
   readonly checks: readonly RecipeCheck[];
   readonly cache?: CacheRule;
   readonly failsUnderTracer?: boolean;
+  /** What one step leaves holds the place's path, and a later step needs it to be the same. */
+  readonly recordsPath?: boolean;
 }
 
 export const present = ({ paths }: Survey, ...names: string[]): string[] =>

@@ -128,7 +128,7 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
     const sync = `uv sync${lock === undefined ? "" : " --locked"}${extra ? ` --extra ${extra}` : ""}`;
     const install = hasTests && !lock?.includes('name = "pytest"') ? `${sync} && uv pip install pytest` : sync;
     const checks = hasTests ? testWith("uv run --no-sync python -m pytest") : [];
-    return { kind: "uv", program: "uv", install, checks, cache };
+    return { kind: "uv", program: "uv", install, checks, cache, recordsPath: true };
   }
   if (!hasTests) return undefined;
   const isPackage = has(survey, "setup.py") || /^\[(project|build-system)\]/m.test(project);
@@ -142,7 +142,8 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
   const lists = survey.paths.filter((path) => /(requirements|constraints).*\.(txt|in)$/.test(path));
   const wider = [...new Set([...key, ...nested(survey, "pyproject.toml", "setup.py", "setup.cfg"), ...lists])];
   const strict = cache && { ...cache, key: wider.slice(0, 100), partial: false };
-  return { kind: "pytest", program: "python3", install, checks: testWith(".venv/bin/python -m pytest"), cache: strict };
+  const checks = testWith(".venv/bin/python -m pytest");
+  return { kind: "pytest", program: "python3", install, checks, cache: strict, recordsPath: true };
 }
 
 /** LeakSanitizer traces the program itself, and a process can have only one tracer. */
@@ -158,7 +159,7 @@ function cmake(survey: Survey): Recipe | undefined {
     { name: "build", run: build },
     ...(hasTests ? testWith("cd build && ctest --output-on-failure") : []),
   ];
-  return { kind: "cmake", program: "cmake", checks, failsUnderTracer: LOOKS_FOR_LEAKS.test(lists) };
+  return { kind: "cmake", program: "cmake", checks, failsUnderTracer: LOOKS_FOR_LEAKS.test(lists), recordsPath: true };
 }
 
 function make({ texts }: Survey): Recipe | undefined {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isGraph } from "../needs.ts";
 import { parsePolicy } from "../policy.ts";
 import { stalenessOf } from "./stale-starters.ts";
 import { starterPolicy } from "./starter.ts";
@@ -30,9 +31,19 @@ test.each([
 
 test("a host that runs containers gets a starter with an image", async () => {
   const imageFor = async (texts) =>
-    (await parsePolicy(starterPolicy({ paths: Object.keys(texts), texts }, true).source)).image;
+    (await parsePolicy(starterPolicy({ paths: Object.keys(texts), texts }, { needsImage: true }).source)).image;
   expect([await imageFor(npm), await imageFor({})]).toEqual(["node:22", "buildpack-deps:stable"]);
   expect((await policyFor(npm)).image).toBeUndefined();
+});
+
+test.each([
+  [{ "CMakeLists.txt": "enable_testing()" }, false],
+  [{ "setup.py": "", "test_a.py": "" }, false],
+  [{ ...npm, "uv.lock": "" }, false],
+  [npm, true],
+])("where each place has another path, a tool that records it gets a row: %j", async (texts, staysGraph) => {
+  const { source } = starterPolicy({ paths: Object.keys(texts), texts }, { pathsDiffer: true });
+  expect([isGraph(await parsePolicy(source)), isGraph(await policyFor(texts))]).toEqual([staysGraph, true]);
 });
 
 test("the install is skipped only when the cache is all that it leaves", async () => {

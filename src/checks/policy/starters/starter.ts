@@ -1,8 +1,9 @@
 import type { Git } from "../../../git/git.ts";
 import { readBlobs } from "../../../git/objects/blobs.ts";
 import { listTree, MODE } from "../../../git/objects/trees.ts";
+import { shellWord } from "../../../host/values/text.ts";
 import type { CacheRule } from "../types.ts";
-import type { Recipe, Survey } from "./recipe.ts";
+import type { Recipe, RecipeCheck, Survey } from "./recipe.ts";
 import { isManifest, recipesFor } from "./recipes.ts";
 
 export interface Starter {
@@ -11,6 +12,13 @@ export interface Starter {
   readonly image: string | undefined;
   /** False when nothing was found to run, so the policy only looks for conflict markers. */
   readonly testsCode: boolean;
+}
+
+/** Where the checks will run. */
+interface Venue {
+  readonly needsImage?: boolean;
+  /** Each step of a graph gets a place at another path. */
+  readonly pathsDiffer?: boolean;
 }
 
 const HEADING = "# What a change must pass to land. Each step runs in a sandbox, with no network unless it says so.";
@@ -35,17 +43,34 @@ function toolchainTable(recipes: readonly Recipe[]): string[] {
   return [`[toolchain]\nrun = ${run}\nnetwork = true${skip}`];
 }
 
-function checkTables(recipes: readonly Recipe[], mayTrace: boolean): string[] {
+/** An `each` would make the policy a graph, so in a row one check goes through the members. */
+function forAllMembers({ run, each }: RecipeCheck): string {
+  if (!each) return run;
+  const globs = each.map((entry) => shellWord(entry.replace(/^!?/, (not) => (not ? ":(glob,exclude)" : ":(glob)"))));
+  const found = `members=$(git -c core.quotePath=false ls-files -- ${globs.join(" ")}) && test -n "$members"`;
+  return `${found} && echo "$members" | while read -r SLIPWAY_EACH; do (${run}) </dev/null || exit; done`;
+}
+
+/** Git's globs have no alternatives. */
+const fitsRow = ({ each = [] }: RecipeCheck): boolean => !each.some((entry) => /[{(]/.test(entry));
+
+function checkTables(recipes: readonly Recipe[], { needsImage, pathsDiffer }: Venue): string[] {
   const all = recipes.flatMap((recipe) => recipe.checks.map((check) => ({ ...recipe, ...check })));
   const nameOf = ({ kind, name }: (typeof all)[number]): string => (recipes.length > 1 ? `${kind}-${name}` : name);
   // Another language's too, since a program may embed the built pages.
   const builds = all.filter(({ name }) => name === "build").map(nameOf);
+  if (pathsDiffer && recipes.some(({ recordsPath }) => recordsPath) && all.every(fitsRow)) {
+    const isBuild = ({ name }: RecipeCheck): boolean => name === "build";
+    return [...all.filter(isBuild), ...all.filter((check) => !isBuild(check))].map(
+      (check) => `[[check]]\nname = "${nameOf(check)}"\nrun = ${quoted(forAllMembers(check))}`,
+    );
+  }
   return all.map((check) =>
     [
       `[[check]]\nname = "${nameOf(check)}"\nrun = ${quoted(check.run)}`,
       ...(check.each ? [`each = ${list(check.each)}`] : []),
       `needs = ${list(check.needsBuild ? builds : [])}`,
-      ...(mayTrace && !check.failsUnderTracer ? ["trace = true"] : []),
+      ...(!needsImage && !check.failsUnderTracer ? ["trace = true"] : []),
     ].join("\n"),
   );
 }
@@ -70,11 +95,11 @@ const IMAGES: Readonly<Record<string, string>> = {
 /** It has compilers and make. */
 const PLAIN_IMAGE = "buildpack-deps:stable";
 
-export function starterPolicy(survey: Survey, needsImage = false): Starter {
+export function starterPolicy(survey: Survey, venue: Venue = {}): Starter {
   const recipes = recipesFor(survey);
-  const checks = checkTables(recipes, !needsImage);
+  const checks = checkTables(recipes, venue);
   const caches = recipes.flatMap(({ cache }) => (cache ? [cacheTable(cache)] : []));
-  const image = needsImage ? (IMAGES[recipes[0]?.kind ?? ""] ?? PLAIN_IMAGE) : undefined;
+  const image = venue.needsImage ? (IMAGES[recipes[0]?.kind ?? ""] ?? PLAIN_IMAGE) : undefined;
   const top = image ? `${HEADING}\nimage = "${image}"` : HEADING;
   const tables = [top, ...toolchainTable(recipes), ...(checks.length > 0 ? checks : [NO_TESTS]), ...caches, LANDING];
   return { source: `${tables.join("\n\n")}\n`, recipes, image, testsCode: checks.length > 0 };
