@@ -1,5 +1,6 @@
 // One step of a graph to its verdict. Each try starts on a new layer.
 import { appendFileSync } from "node:fs";
+import { readText } from "../../host/files/files.ts";
 import type { Environment } from "../../host/host.ts";
 import type { Run } from "../../store/queue/trials.ts";
 import type { RunStep } from "../executors/executor.ts";
@@ -34,6 +35,13 @@ export interface Done {
 
 const TOO_SLOW: Reads = { paths: new Map(), git: true, unaccounted: "it ran out of time under the tracer" };
 
+/** How test runners report their own time limits. Not the bare word, which names options and passing tests too. */
+const OWN_LIMIT =
+  /\btimed out\b|exceeded timeout|timeout of \S+ ?\w* exceeded|timeout ?(error|expired|exception)|\btimeout \(?>|\*\*\*timeout|deadline exceeded|execution expired/i;
+
+const hitOwnLimit = ({ outcome, runs }: Done): boolean =>
+  outcome.kind === "failed" && !outcome.rewrote && runs.some(({ log }) => log && OWN_LIMIT.test(readText(log) ?? ""));
+
 async function tryOnce(whole: Trial, ground: Ground, job: Job, tries: number): Promise<Done & { isLate: boolean }> {
   const trial: Trial = { ...whole, runs: [], rewrites: [] };
   const [view, bench] = [ground.viewOf(job.layers), await ground.open(job.layers, job.env, job.isCaptured)];
@@ -55,8 +63,8 @@ export async function runJob(trial: Trial, ground: Ground, job: Job): Promise<Do
   for (let [tries, kills, isTraced] = [1, 0, job.isTraced]; ; ) {
     const done = await tryOnce(trial, ground, { ...job, isTraced }, tries);
     const [{ outcome }, kill] = [done, killOf(done.outcome)];
-    // The time limit is for the check, not for the tracer.
-    if (done.isLate && isTraced) {
+    // A time limit is for the check, not for the tracer.
+    if (isTraced && (done.isLate || hitOwnLimit(done))) {
       isTraced = false;
       for (const run of done.runs) {
         if (run.log) appendFileSync(run.log, "\n[slipway: out of time under the tracer, so it runs again without]\n");

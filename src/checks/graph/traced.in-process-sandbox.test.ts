@@ -2,7 +2,9 @@ import { rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { check, createTrials } from "../../../test/trials.ts";
 import { parsePolicy } from "../policy/policy.ts";
+import { planGraph } from "./plan.ts";
 import { predict } from "./prediction.ts";
+import { record } from "./record.ts";
 
 const TRACED = { needs: [], trace: true };
 const checks = (runs) =>
@@ -137,6 +139,41 @@ test("a check that runs out of time only under the tracer passes", async () => {
   const { outcome, runs } = await reusing(source);
   expect([outcome.kind, runs.map(({ verdict }) => verdict)]).toEqual(["passed", ["lost", "passed"]]);
   expect((await reusing(source, candidate({ "README.md": "x" }))).ran.test).toContain("out of time under the tracer");
+});
+
+test("a test runner's own time limit is not held against a traced check either", async () => {
+  const { reusing } = await createTrials();
+  const saying = (text) => `grep -q 'Seccomp:.0' /proc/self/status || { echo '${text}'; false; }`;
+  const { runs } = await reusing(
+    checks({
+      vitest: saying("Error: Test timed out in 5000ms."),
+      jest: saying("thrown: Exceeded timeout of 5000 ms for a test."),
+      hangs: "echo 'Error: Timeout of 2000ms exceeded.'; false",
+      wrong: saying("ok 1 - has a timeout option"),
+    }),
+  );
+  expect(runs.map(({ step, verdict }) => `${step} ${verdict}`)).toEqual([
+    ...["vitest lost", "vitest passed", "jest lost", "jest passed"],
+    ...["hangs lost", "hangs failed", "wrong failed"],
+  ]);
+});
+
+test("of 1,000 checks, only the one whose file changed runs", async () => {
+  const names = Array.from({ length: 1000 }, (_, index) => `p/${index}`);
+  const { reusing, candidate, requestFor } = await createTrials(Object.fromEntries(names.map((name) => [name, ""])));
+  const source = check("test", 'cat "$SLIPWAY_EACH"', { ...TRACED, each: "p/*" });
+  await reusing(source, undefined, { only: ["test:p/0"] });
+  // The others get that pass with their own file, since 1,000 sandboxes would take minutes.
+  const plan = await planGraph(await requestFor(source), { maxAgeMs: 0, caches: true });
+  const [pass] = plan.checks.flatMap(({ history }) => history);
+  for (const member of plan.checks.filter(({ history }) => history.length === 0)) {
+    const reads = pass.basis.reads.map(([path, ...rest]) => [path === "p/0" ? member.each : path, ...rest]);
+    await record(plan, member, { ...pass, basis: { ...pass.basis, reads } });
+  }
+  const idle = await reusing(source, candidate({ "README.md": "x" }));
+  expect([idle.outcome.kind, idle.ran, new Set(idle.runs.map(({ step }) => step)).size]).toEqual(["passed", {}, 1000]);
+  const one = await reusing(source, candidate({ "p/777": "x" }));
+  expect([one.outcome.kind, one.ran, one.runs.length]).toEqual(["passed", { "test:p/777": "p/777 changed" }, 1000]);
 });
 
 test("the latest reads predict which checks a change touches", async () => {
