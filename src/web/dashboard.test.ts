@@ -88,6 +88,14 @@ test("on a phone, a rig's queue, log, failure card and health follow the gate", 
   await textOf(panel("Checks")).toMatch(/1 check ran, 0 reused test it .* failed/);
   expect(await overflow()).toBe(0);
 
+  await page.goBack();
+  const notes = await shop.work("notes", { notes: "" });
+  const [checked, landed] = [await world.ok(notes.path, "check"), await world.ok(notes.path, "land")];
+  await link(`#${landed.id} notes`).first().click();
+  await panel("Checks").getByText("1 reused", { exact: true }).click();
+  await textOf(panel("Checks")).toMatch(new RegExp(`test it passed for submission ${checked.id}, .* reused`));
+  expect(await overflow()).toBe(0);
+
   world.git(shop.path, "remote", "remove", "origin");
   await page.goBack();
   await textOf(page.getByRole("main")).toContain("shop needs repair");
