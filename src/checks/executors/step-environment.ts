@@ -39,7 +39,8 @@ export function stepEnvironment(
   return {
     CI: "true",
     LANG: "C.UTF-8",
-    TERM: "dumb",
+    // Not `dumb`, under which Node's readline and others act differently even on a stream that a test made.
+    TERM: "xterm",
     SHELL: "/bin/sh",
     ...recorded.toolchains,
     ...(step.network === true && network),
