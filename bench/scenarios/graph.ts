@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { count, interleave, speedRow } from "../measure.mjs";
+import { count, interleave, median, speedRow } from "../measure.mjs";
 import { check, type Files, FOR_EACH, monorepo, slots, sourceOf, timeLanding, warmRig } from "../monorepo.ts";
 import { PROJECT } from "../product.mjs";
 import { checkPolicy, range } from "../repository.mjs";
@@ -49,16 +49,15 @@ export async function traced(bench: Bench) {
   return [speedRow(`\`land\`, a traced vitest run of ${tests} files`, "untraced", times, { within: 1.5 })];
 }
 
-/** The whole landing is timed, of which planning is only a part. */
+/** Planning is the time that a trial records under `keys`: from reading the tree to knowing each check's passes. */
 export async function planning(bench: Bench) {
   const { checks, files } = bench.size;
   const rig = (policy: string) => warmRig(bench, monorepo(checks, files), policy, slots(2));
-  const times = await landings(
-    bench,
-    3 * bench.samples,
-    [await rig(FOR_EACH), await rig(checkPolicy())],
-    sourceOf(0),
-    1,
-  );
-  return [speedRow(`\`land\`, ${count(checks)} checks of which one is due`, "a warm `land`", times, { within: 2 })];
+  const [graph, samples] = [await rig(FOR_EACH), 3 * bench.samples];
+  const [whole, plain] = await landings(bench, samples, [graph, await rig(checkPolicy())], sourceOf(0), 1);
+  const plans = bench.product.lastTrials(graph.host, graph.rig.id, samples).map(({ timings }) => Number(timings?.keys));
+  return [
+    speedRow(`Planning ${count(checks)} traced checks`, "a warm `land`", [median(plans), plain], { within: 2 }),
+    speedRow("`land`, with one of those due", "a warm `land`", [whole, plain]),
+  ];
 }

@@ -4,7 +4,7 @@
 import { submittedHeads } from "../../git/history/work.ts";
 import { indexTree, type TreeIndex } from "../../git/objects/tree-index.ts";
 import { digest } from "../../host/values/text.ts";
-import { type Basis, type VerdictRecord, verdictsFor } from "../../store/queue/verdicts.ts";
+import { type Basis, type VerdictRecord, verdictsFor, verdictsForEach } from "../../store/queue/verdicts.ts";
 import { type Wanted, wantedCaches } from "../caches/plan.ts";
 import { TOOLCHAIN } from "../policy/types.ts";
 import { holdsIn } from "../reads/tracked.ts";
@@ -57,20 +57,26 @@ export async function planGraph(request: TrialRequest, reuse: Reuse): Promise<Gr
   const occasion = { ...request, heads: Promise.resolve(heads) };
   const groups = expand(policy, index);
   const keys = await graphKeys(request, { groups, index, wanted, mayTrace: noTrace === undefined });
-  const holds = ({ basis: { reads = [], whole }, ...record }: VerdictRecord): boolean =>
-    whole
-      ? whole.tree === tree && record.base === base && record.heads === heads
-      : reads.every((read) => holdsIn(index, read));
+  function holds(record: VerdictRecord): boolean {
+    const { reads = [], whole } = record.basis;
+    if (whole) return whole.tree === tree && record.base === base && record.heads === heads;
+    return reads.every((read) => holdsIn(index, read));
+  }
 
+  const members = chosenFrom(groups, only).map((member) => ({ ...member, ...keys.of(member) }));
+  const stored = verdictsForEach(
+    binding.host,
+    members.map(({ key }) => key),
+  );
   const checks: PlannedCheck[] = [];
-  for (const member of chosenFrom(groups, only)) {
-    const { name, group } = member;
-    const { key, isTraced } = keys.of(member);
-    const records = isTraced ? verdictsFor(binding.host, key) : await historyOf(occasion, { check: group.check, key });
+  for (const member of members) {
+    const { name, group, key, isTraced } = member;
+    const all = stored.get(key) ?? [];
+    const records = isTraced ? all : await historyOf(occasion, { check: group.check, key }, all);
     // A probe asks how one check does today, and takes what that needs as it finds it.
     const isOnlyNeeded = only !== undefined && !only.includes(name) && reuse.caches;
     const maxAgeMs = member.flaw || group.check.mustRun ? 0 : isOnlyNeeded ? KEEP_VERDICTS_MS : reuse.maxAgeMs;
-    checks.push({ ...member, key, isTraced, history: records.filter(holds), maxAgeMs });
+    checks.push({ ...member, history: records.filter(holds), maxAgeMs });
   }
   const history = verdictsFor(binding.host, keys.toolchain.key).filter(holds);
   const toolchain = { ...keys.toolchain, name: TOOLCHAIN, history };

@@ -13,11 +13,20 @@ const STRENGTH: Readonly<Record<ReadKind, number>> = { entry: 0, listing: 1, bel
 
 const kindOf = ({ mode }: TreeEntry): string => (mode.startsWith("100") ? "file" : mode);
 
+/** The indexes of similar trees share the lists of the folders that they have alike. */
+const listings = new WeakMap<readonly TreeEntry[], string>();
+
+function listingOf(entries: readonly TreeEntry[]): string {
+  const listing = listings.get(entries) ?? digest(entries.map((each) => [nameOf(each.path), kindOf(each)]));
+  listings.set(entries, listing);
+  return listing;
+}
+
 function fingerprint(index: TreeIndex, path: string, kind: ReadKind): string {
   const entry = index.entries.get(path);
   if (!entry) return ABSENT;
   if (entry.mode !== MODE.folder || kind === "below") return `${entry.mode} ${entry.id}`;
-  return kind === "entry" ? entry.mode : digest(index.inside(path).map((each) => [nameOf(each.path), kindOf(each)]));
+  return kind === "entry" ? entry.mode : listingOf(index.inside(path));
 }
 
 function joinWholeFolders(index: TreeIndex, kinds: Map<string, ReadKind>): void {
@@ -54,12 +63,5 @@ export function trackedReads(index: TreeIndex, paths: Iterable<readonly [string,
   return [...kinds].map(([path, kind]) => [path, kind, fingerprint(index, path, kind)]);
 }
 
-const listings = new WeakMap<TreeIndex, Map<string, string>>();
-
-export function holdsIn(index: TreeIndex, [path, kind, seen]: TrackedRead): boolean {
-  if (kind !== "listing") return fingerprint(index, path, kind) === seen;
-  // Every check of a monorepo may list the same large folder.
-  const known = listings.get(index) ?? new Map<string, string>();
-  listings.set(index, known.set(path, known.get(path) ?? fingerprint(index, path, kind)));
-  return known.get(path) === seen;
-}
+export const holdsIn = (index: TreeIndex, [path, kind, seen]: TrackedRead): boolean =>
+  fingerprint(index, path, kind) === seen;

@@ -24,9 +24,10 @@ export interface Occasion extends TrialRequest {
 export async function historyOf(
   occasion: Occasion,
   { check, key }: Pick<Keyed, "check" | "key">,
+  stored = verdictsFor(occasion.binding.host, key),
 ): Promise<VerdictRecord[]> {
   const { binding, policy, tree, base } = occasion;
-  let records = verdictsFor(binding.host, key);
+  let records = stored;
   if (records.length === 0) return records;
   const heads = await occasion.heads;
   if (records.some((each) => each.base !== base) && (await readsBase(binding.git, policy, check, tree))) {

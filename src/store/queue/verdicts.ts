@@ -1,5 +1,5 @@
 import type { Host } from "../../host/host.ts";
-import { database } from "../database/database.ts";
+import { type Database, database } from "../database/database.ts";
 
 /** `entry`: what is at a path. `listing`: also a folder's names and kinds. `below`: also all that is in it. */
 export type ReadKind = "entry" | "listing" | "below";
@@ -55,6 +55,29 @@ export const verdictsFor = (host: Host, key: string): VerdictRecord[] =>
   database(host)
     .all<VerdictRecord>("SELECT * FROM verdicts WHERE key = ? ORDER BY sequence DESC LIMIT ?", key, LATEST)
     .reverse();
+
+/** What the last call of `verdictsForEach` gave, by sequence. A record never changes, and its number is never used again. */
+const lastRead = new WeakMap<Database, Map<number, VerdictRecord>>();
+
+/** As `verdictsFor`, for the many keys of a graph, whose records are mostly those of the candidate before. */
+export function verdictsForEach(host: Host, keys: readonly string[]): Map<string, VerdictRecord[]> {
+  const store = database(host);
+  const known = lastRead.get(store) ?? new Map<number, VerdictRecord>();
+  const sql = `SELECT json_group_array(sequence) AS members FROM json_each(?) AS given CROSS JOIN verdicts
+    WHERE sequence IN (SELECT sequence FROM verdicts WHERE key = given.value ORDER BY sequence DESC LIMIT ?)`;
+  const sequences = store.get<{ members: number[] }>(sql, [...new Set(keys)], LATEST)?.members ?? [];
+  const records = [
+    ...sequences.flatMap((sequence) => known.get(sequence) ?? []),
+    ...store.all<VerdictRecord>(
+      "SELECT * FROM verdicts WHERE sequence IN (SELECT value FROM json_each(?))",
+      sequences.filter((sequence) => !known.has(sequence)),
+    ),
+  ].sort((a, b) => a.sequence - b.sequence);
+  lastRead.set(store, new Map(records.map((record) => [record.sequence, record])));
+  const byKey = new Map(keys.map((key) => [key, [] as VerdictRecord[]]));
+  for (const record of records) byKey.get(record.key)?.push(record);
+  return byKey;
+}
 
 /** Under any key. */
 export const lastPassOf = (host: Host, rigId: number, target: string, step: string): VerdictRecord | undefined =>
