@@ -54,12 +54,12 @@ async function groundOf(world: World, head: string, under: Version | undefined):
   return below === taken.under ? taken : { ...taken, under: below };
 }
 
-/** An update goes on without work that main has lost, but may keep it if the author has rewritten it since. */
-async function isNewVersionOfLostWork(world: World, version: Version, found: Tree, isFree: (name: string) => boolean) {
+/** An update goes on without work that main has lost. It may keep that if the author, or a force push, has rewritten it. */
+async function keepsLostWork(world: World, version: Version, found: Tree, isFree: (name: string) => boolean) {
   const { model } = world;
   const lost = lostLanding(model, version);
   const landed = lost?.parts.find((part) => part.version.item === version.item)?.version;
-  if (!landed || (await world.isAncestor(world.rig, landed.head, version.head))) return false;
+  if (!landed || (lost?.range && (await world.isAncestor(world.rig, landed.head, version.head)))) return false;
   return differences(onMain(model, unlanded(model, version, lost)), found, isFree).length === 0;
 }
 
@@ -74,7 +74,7 @@ export async function update(world: World, author: Author, flags: readonly strin
   const isFree = (name: string): boolean =>
     [resolved, ground.conflicts, version.decided].some((names) => names.includes(name));
   const wrong = differences(expected, tree, isFree);
-  if (wrong.length > 0 && !(await isNewVersionOfLostWork(world, { ...version, under }, tree, isFree)))
+  if (wrong.length > 0 && !(await keepsLostWork(world, { ...version, under }, tree, isFree)))
     throw new Violation("wrong tree", `After the update of ${item}: ${wrong.join("; ")}`);
   if (head === version.head && under === version.under) return;
   const landingsSeen = model.landings.length;
