@@ -61,5 +61,5 @@ export function extend(own: Policy | undefined): Policy {
     [...BUILT_IN.caches, ...own.caches],
   ];
   requireSoundGraph(checks);
-  return { ...BUILT_IN, checks, caches, style: own.style, auditMs: own.auditMs };
+  return { ...BUILT_IN, checks, caches, regenerate: own.regenerate, style: own.style, auditMs: own.auditMs };
 }

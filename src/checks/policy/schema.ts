@@ -90,6 +90,8 @@ const check = table({
   trace: z.optional(z.boolean()),
 });
 
+const regeneration = table({ ...step("10m"), paths: patterns, writes: z.optional(z.never('is called "paths" here')) });
+
 const image = z
   .string()
   .check(
@@ -105,6 +107,7 @@ const schema = table({
   image: z.optional(image),
   toolchain: z.optional(table({ ...step("30m"), skip_on_cache_hit: flag })),
   check: z._default(z.array(check).check(atMost(100, "entries")), []),
+  regenerate: z.optional(z.array(regeneration).check(atMost(20, "entries"))),
   checkout: optionalTable({
     method: z.optional(oneOf(["git-worktree"], METHOD)),
     cache: z._default(
@@ -131,7 +134,14 @@ const schema = table({
 
 export function toPolicy(source: string, needsCheck: boolean): Policy {
   if (Buffer.byteLength(source) > POLICY_SIZE_LIMIT) throw oversizePolicy();
-  const { image, toolchain, check: checks, checkout, landing } = parseToml({ ...POLICY_REFUSAL, schema }, source);
+  const {
+    image,
+    toolchain,
+    check: checks,
+    regenerate,
+    checkout,
+    landing,
+  } = parseToml({ ...POLICY_REFUSAL, schema }, source);
   if (needsCheck && checks.length === 0)
     throw badPolicy(`${POLICY_FILE} has no check. Add a [[check]] with a name and a run.`);
   const names = checks.map((each) => each.name.toLowerCase());
@@ -152,6 +162,7 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
       inputs,
       readsBase,
     })),
+    regenerate: regenerate?.map(({ timeout: timeoutMs, ...rest }) => ({ ...rest, timeoutMs })),
     caches: checkout.cache,
     style: landing.style,
     auditMs: landing.audit,

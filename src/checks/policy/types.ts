@@ -45,6 +45,12 @@ export interface Check extends PolicyStep {
   readonly mustRun?: boolean;
 }
 
+/** Rebuilds files that both sides of a merge changed, such as a lock file. */
+export interface RegenerateRule extends Step {
+  /** The files that it rebuilds, which are the only tracked ones that it may change. */
+  readonly paths: readonly string[];
+}
+
 export interface CacheRule {
   readonly key: readonly string[];
   readonly paths: readonly string[];
@@ -59,6 +65,7 @@ export interface Policy {
   readonly toolchain: Toolchain | undefined;
   /** Empty only in a project's own file, before the built-in ones are added. */
   readonly checks: readonly Check[];
+  readonly regenerate?: readonly RegenerateRule[];
   readonly caches: readonly CacheRule[];
   readonly style: "merge" | "squash" | "rebase";
   /** How often an idle gate checks the target afresh. Absent: never. */
