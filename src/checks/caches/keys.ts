@@ -1,7 +1,7 @@
 import type { Git } from "../../git/git.ts";
 import { readPattern } from "../policy/patterns.ts";
 import type { CacheRule, Policy } from "../policy/types.ts";
-import { filesOfCommand } from "../verdicts/command-files.ts";
+import { filesOfCommand, textOf } from "../verdicts/command-files.ts";
 import { readLinkedTree } from "../verdicts/linked-tree.ts";
 import { namedFiles } from "../verdicts/named-files.ts";
 import { remembering } from "../verdicts/remembering.ts";
@@ -39,12 +39,13 @@ async function readKeyFiles(git: Git, tree: string, key: readonly string[], impl
  * An image counts as a platform, so what one built is not even a partial hit in another.
  */
 export function keyRules(git: Git, { toolchain }: Policy, rules: readonly CacheRule[], tree: string, imageId?: string) {
-  const step = toolchain && [toolchain.run, toolchain.network, toolchain.timeoutMs, toolchain.writes];
+  const env = toolchain?.env ? [toolchain.env] : [];
+  const step = toolchain && [toolchain.run, toolchain.network, toolchain.timeoutMs, toolchain.writes, ...env];
   return Promise.all(
     rules.map(async (rule): Promise<KeyedRule> => {
       const isStrict = rule.partial === false;
       // Where an exact hit is trusted, it must not outlive the step's own script or its tool's settings.
-      const implied = toolchain && (toolchain.skipOnCacheHit || isStrict) ? filesOfCommand(toolchain.run) : [];
+      const implied = toolchain && (toolchain.skipOnCacheHit || isStrict) ? filesOfCommand(textOf(toolchain)) : [];
       const read = () => readKeyFiles(git, tree, rule.key, implied);
       const { files, ...rest } = await keyFiles([tree, rule.key, implied], read);
       const family = shortDigest([[...rule.paths].sort(), imageId ?? PLATFORM]);

@@ -2,6 +2,7 @@
 import type { Binding } from "../../rigs/binding.ts";
 import type { Executor } from "../executors/executor.ts";
 import type { Policy } from "../policy/types.ts";
+import { textOf } from "../verdicts/command-files.ts";
 import { machineKey } from "../verdicts/machine.ts";
 import { resolvedPrograms } from "../verdicts/programs.ts";
 import { type KeyedRule, keyRules } from "./keys.ts";
@@ -11,7 +12,7 @@ export interface Wanted extends KeyedRule, Label {}
 
 export async function wantedCaches(binding: Binding, executor: Executor, policy: Policy, tree: string) {
   if (policy.caches.length === 0) return [];
-  const programs = executor.image ? [] : resolvedPrograms(policy.toolchain?.run ?? "", executor.path);
+  const programs = executor.image ? [] : resolvedPrograms(textOf(policy.toolchain), executor.path);
   const maker = shortDigest([machineKey(binding, executor), programs]);
   const keyed = await keyRules(binding.git, policy, policy.caches, tree, executor.image?.id);
   return keyed.map((each): Wanted => ({ ...each, maker }));

@@ -7,6 +7,8 @@ export interface Step {
   readonly timeoutMs: number;
   /** `false`: a private loopback. `true`: the host's network. A list: those hosts only. */
   readonly network: boolean | readonly string[];
+  /** From the policy, so only `scriptOf` may pass them on. */
+  readonly env?: Readonly<Record<string, string>>;
 }
 
 /** A throwaway layer over the folder, so that a step cannot change the folder itself. */

@@ -7,6 +7,7 @@ import { digest } from "../../host/values/text.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
 import { secretsOf } from "../output/secrets.ts";
 import type { Executor } from "./executor.ts";
+import { scriptOf } from "./script.ts";
 import { makePrivatePaths, refuseHostList, stepEnvironment } from "./step-environment.ts";
 import { type Started, type Stdio, statusOf, supervise } from "./supervise.ts";
 
@@ -46,7 +47,7 @@ export function openExecutor(recorded: RecordedEnvironment): Executor {
       return async (step, options) => {
         refuseHostList("open", step);
         const env = stepEnvironment(recorded, stage, step, own);
-        const start = (stdio: Stdio): Started => startGroup(stage.folder, step.run, env, stdio);
+        const start = (stdio: Stdio): Started => startGroup(stage.folder, scriptOf(step), env, stdio);
         return supervise({ ...options, step, scratch: stage.scratch, path: recorded.path, start });
       };
     },

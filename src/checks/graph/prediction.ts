@@ -9,7 +9,7 @@ import { matcherOf } from "../policy/patterns.ts";
 import { POLICY_FILE, type Policy, TOOLCHAIN } from "../policy/types.ts";
 import { ABSENT } from "../reads/tracked.ts";
 import { remoteFor } from "../remote/placement.ts";
-import { filesOfCommand } from "../verdicts/command-files.ts";
+import { filesOfCommand, textOf } from "../verdicts/command-files.ts";
 import { asBytes, expand, type Member } from "./expand.ts";
 
 export interface Prediction {
@@ -58,7 +58,7 @@ export async function predict(
   const touches = new Map(groups.flatMap(({ members }) => members.map((member) => [member, touchOfCheck(member)])));
   const keys = policy.caches.flatMap(({ key }) => key);
   const shared = [
-    named([POLICY_FILE, ...keys, ...filesOfCommand(policy.toolchain?.run ?? "")]),
+    named([POLICY_FILE, ...keys, ...filesOfCommand(textOf(policy.toolchain))]),
     ...(policy.checks.some(({ trace }) => trace) && policy.toolchain ? [traced(TOOLCHAIN) ?? EVERYTHING] : []),
   ];
   const checks = [...touches.keys()].map(({ name }) => name);

@@ -14,6 +14,7 @@ import {
   wholeNumber,
 } from "../../settings/typed-file.ts";
 import { entryProblem, spellEntry } from "../allowlist/host-list.ts";
+import { env } from "./env.ts";
 import { requireSoundGraph } from "./needs.ts";
 import { badPolicy, oversizePolicy, POLICY_REFUSAL, POLICY_SIZE_LIMIT } from "./refusals.ts";
 import { CHECKOUT, POLICY_FILE, type Policy, TOOLCHAIN } from "./types.ts";
@@ -77,6 +78,7 @@ const step = (defaultTimeout: string) => ({
   timeout: z.prefault(timeout, defaultTimeout),
   network: z._default(network, false),
   writes: z.optional(patterns),
+  env,
 });
 
 const check = table({
@@ -154,6 +156,7 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
       timeoutMs: toolchain.timeout,
       network: toolchain.network,
       writes: toolchain.writes,
+      env: toolchain.env,
       skipOnCacheHit: toolchain.skip_on_cache_hit,
     },
     checks: checks.map(({ timeout: timeoutMs, inputs, reads_base: readsBase, ...rest }) => ({

@@ -1,5 +1,6 @@
 // The tracked files that a command plainly runs or is steered by, as far as that can be told without running it.
 import { posix } from "node:path";
+import type { Step } from "../executors/executor.ts";
 
 const PYTHON = ["pyproject.toml", "setup.py", "setup.cfg"];
 const NODE = ["package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc"];
@@ -20,6 +21,10 @@ const TOOLS = new Map<string, readonly string[]>([
   ["make", MAKEFILES],
   ["just", ["justfile", "Justfile"]],
 ]);
+
+/** All of a step that can name a program or a file, as `NODE_OPTIONS` does. */
+export const textOf = (step: Step | undefined): string =>
+  step ? [step.run, ...Object.values(step.env ?? {})].join("\n") : "";
 
 export const wordsOf = (command: string): string[] => [...new Set(command.match(/[\w./+:@-]+/g))];
 

@@ -5,7 +5,7 @@ import type { Wanted } from "../caches/plan.ts";
 import type { Group, Member } from "../graph/expand.ts";
 import { type Check, POLICY_FILE, type Policy, type PolicyStep } from "../policy/types.ts";
 import type { TrialRequest } from "../trial-types.ts";
-import { filesOfCommand } from "./command-files.ts";
+import { filesOfCommand, textOf } from "./command-files.ts";
 import { type LinkedTree, readLinkedTree } from "./linked-tree.ts";
 import { machineKey } from "./machine.ts";
 import { existsIn, namedFiles } from "./named-files.ts";
@@ -23,7 +23,8 @@ const SHAPING = /(^|\/)\.git(attributes|modules)$/;
 const shapesCheckout = ({ mode, path }: TreeEntry): boolean => mode === MODE.submodule || SHAPING.test(path);
 
 /** No `content` when `inputs` cannot stand for the tree: a mistyped glob must not let a pass stand for ever. */
-function readInputs(tree: LinkedTree, { toolchain, caches }: Policy, { name, run, inputs = [] }: Check) {
+function readInputs(tree: LinkedTree, { toolchain, caches }: Policy, check: Check) {
+  const { name, inputs = [] } = check;
   const negated = inputs.filter((entry) => entry.startsWith("!") && !existsIn(tree, entry.split("/")[0] ?? ""));
   const wanted = inputs.filter((entry) => !negated.includes(entry));
   const except = negated.map((entry) => entry.slice(1));
@@ -35,18 +36,19 @@ function readInputs(tree: LinkedTree, { toolchain, caches }: Policy, { name, run
   );
   if (named.files.length === 0 || named.leavesTree) return { warnings };
   // When every check is reused the toolchain step does not run, so what it reads counts for each of them.
-  const implied = [...filesOfCommand(`${toolchain?.run ?? ""}\n${run}`), ...caches.flatMap(({ key }) => key)];
+  const implied = [...filesOfCommand(`${textOf(toolchain)}\n${textOf(check)}`), ...caches.flatMap(({ key }) => key)];
   const content = [named.files, namedFiles(tree, implied, except).files, tree.entries.filter(shapesCheckout)];
   return { warnings, content };
 }
 
 async function keyParts({ binding, executor, policy, target, tree }: TrialRequest) {
-  const describe = ({ run, network, timeoutMs, writes }: PolicyStep): unknown => [
-    run,
-    network,
-    timeoutMs,
-    writes,
-    resolvedPrograms(run, executor.path),
+  const describe = (step: PolicyStep): unknown => [
+    step.run,
+    step.network,
+    step.timeoutMs,
+    step.writes,
+    resolvedPrograms(textOf(step), executor.path),
+    ...(step.env ? [step.env] : []),
   ];
   const { toolchain } = policy;
   // Caches decide what a check finds, so a policy that changes only them is still tried.
@@ -98,7 +100,7 @@ export async function graphKeys(request: TrialRequest, { groups, index, wanted, 
   for (const group of groups) {
     const { check, needs } = group;
     // No trace shows that a variable was read.
-    const namesBase = check.readsBase ?? check.run.includes("SLIPWAY_BASE");
+    const namesBase = check.readsBase ?? textOf(check).includes("SLIPWAY_BASE");
     const read = traces(check) ? { content: [checkout, namesBase && request.base], warnings: [] } : declared(check);
     const made = [...needs, group].map((each) => steps.get(each));
     keys.set(group, digest([shared, request.executor.overlays, made, traces(check), read.content, check.keyedOn]));

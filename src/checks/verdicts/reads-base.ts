@@ -4,7 +4,7 @@ import type { Git } from "../../git/git.ts";
 import { MODE, mentions, readBlob } from "../../git/objects/trees.ts";
 import { readPackage, scriptsRunBy } from "../policy/package-scripts.ts";
 import { type Check, POLICY_FILE, type Policy } from "../policy/types.ts";
-import { filesOfCommand, MAKEFILES, scriptsNamedIn } from "./command-files.ts";
+import { filesOfCommand, MAKEFILES, scriptsNamedIn, textOf } from "./command-files.ts";
 import { readLinkedTree } from "./linked-tree.ts";
 import { remembering } from "./remembering.ts";
 
@@ -46,7 +46,7 @@ async function textsBehind(git: Git, tree: string, command: string): Promise<str
 }
 
 function signsIn(git: Git, { toolchain }: Policy, check: Check, tree: string) {
-  const command = `${toolchain?.run ?? ""}\n${check.run}`;
+  const command = `${textOf(toolchain)}\n${textOf(check)}`;
   return signs([tree, command], async () => {
     const text = (await textsBehind(git, tree, command)).join("\n");
     const commits = COMMIT_READERS.test(text);

@@ -14,6 +14,7 @@ import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step, StepOptions, StepResult } from "../executor.ts";
 import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { TEMPORARY } from "../mounts.ts";
+import { scriptOf } from "../script.ts";
 import { hiddenPaths } from "../sight.ts";
 import { makePrivatePaths, refuseHostList, stageFile, stepEnvironment } from "../step-environment.ts";
 import { type Stdio, supervise } from "../supervise.ts";
@@ -120,7 +121,7 @@ async function openStage(ready: Ready, stage: Stage): Promise<RunStep> {
       PATH: undefined,
     };
     const node = proxy && (await lendNode(recorded.path));
-    const run = node ? withBridge(step.run, node.command, PROXY) : step.run;
+    const run = node ? withBridge(scriptOf(step), node.command, PROXY) : scriptOf(step);
     const isMerged = options.stdout === undefined;
     const script = join(stage.scratch, `step-${uniqueName()}`);
     const reportFile = `${script}.report`;

@@ -21,6 +21,7 @@ import {
 } from "../executor.ts";
 import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { mountArguments, TEMPORARY } from "../mounts.ts";
+import { scriptOf } from "../script.ts";
 import { readOnlyFiles, sightOf } from "../sight.ts";
 import { makePrivatePaths, stageFile, stepEnvironment } from "../step-environment.ts";
 import type { Stdio } from "../supervise.ts";
@@ -99,7 +100,7 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
       ...stepEnvironment(recorded, stage, step, INSIDE),
       ...proxy?.environment(PROXY),
     };
-    const command = proxy ? withBridge(step.run, [process.execPath], PROXY) : step.run;
+    const command = proxy ? withBridge(scriptOf(step), [process.execPath], PROXY) : scriptOf(step);
     const run = withProcessLimit(command, sandbox.processes);
     const start = (stdio: Stdio, tracer?: Tracer) =>
       startSandbox(bubblewrap.program, argumentsFor(step, proxy), run, env, stdio, tracer);

@@ -13,6 +13,7 @@ import { directHosts, spellEntry } from "../../allowlist/host-list.ts";
 import { withRefusals } from "../../allowlist/refusals.ts";
 import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step } from "../executor.ts";
+import { scriptOf } from "../script.ts";
 import { readOnlyFiles, sightOf } from "../sight.ts";
 import { makePrivatePaths, stageFile, stepEnvironment } from "../step-environment.ts";
 import { type Stdio, supervise } from "../supervise.ts";
@@ -73,7 +74,7 @@ async function openStage(sandbox: Sandbox, given: Stage): Promise<RunStep> {
     try {
       // On Linux the library would leave a missing folder out, and run the step in an empty one.
       for (const folder of writable) lstatSync(folder);
-      const script = stepScript(stage.folder, variablesFor(network, tmp), step.run);
+      const script = stepScript(stage.folder, variablesFor(network, tmp), scriptOf(step));
       wrapped = await wrapScript(binding.host, confinementOf(network), script);
     } catch (error) {
       if (error instanceof SlipwayError) throw error;
