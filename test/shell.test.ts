@@ -68,6 +68,25 @@ describe.each(SHELLS)("$shell", ({ shell, flags, load, status }) => {
     expect(workspace).toContain(join(world.home, "workspaces"));
     expect(stdout.trim().split("\n")).toEqual(["2", path, workspace, workspace, "2", workspace, "0", path]);
   });
+
+  test("the variables follow the shell into and out of a workspace, and leave its own PORT alone", async () => {
+    const world = createWorld();
+    world.settings("[workspaces]\nspares = 0\n");
+    const { path } = await world.rig("shop", { "sub/a": "" });
+    const item = `-${AWKWARD}\n.`;
+    const show = `sh -c 'echo "$PORT|$SLIPWAY_PORT|$SLIPWAY_ITEM"'`;
+    const cd = (to) => `cd ${to}${shell === "bash" ? '; eval "$PROMPT_COMMAND"' : ""}`;
+    const script = [
+      load("shell-init"),
+      `echo typed | slipway start --agent me -- "$ITEM" -- sh -c 'cat; exit 5'; echo ${status}; ${show}`,
+      `slipway start --agent me -- "$ITEM"; ${show}; ${cd(path)}; ${show}; export PORT=3000`,
+      `${cd(`${world.home}/workspaces/shop/*/sub`)}; ${show}; ${cd(path)}; ${show}`,
+    ].join("\n");
+    const env = { ...installed(world), ITEM: item };
+    const { stdout } = spawnSync(shell, [...flags, "-c", script], { cwd: path, env, encoding: "utf8" });
+    const [{ port, path: folder }] = (await world.ok(path, "list")).workspaces;
+    expect(stdout).toBe(`typed\n5\n||\n${folder}\n${port}|${port}|${item}\n||\n3000|${port}|${item}\n3000||\n`);
+  });
 });
 
 test("an unknown shell is refused, and Tab creates no home", async () => {

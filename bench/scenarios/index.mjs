@@ -17,6 +17,7 @@ const { affected, lanes } = await import("./affected.ts");
 const { drain } = await import("./drain.ts");
 const { gc } = await import("./gc.ts");
 const { parallel, planning, traced } = await import("./graph.ts");
+const { list } = await import("./list.ts");
 const { waiting } = await import("./waiting.ts");
 
 /** Each takes `{machine, product, samples, size}` and returns rows of the table. */
@@ -26,6 +27,7 @@ export const SCENARIOS = {
   "start-cold": startCold,
   finish,
   gc,
+  list,
   land,
   drain,
   batch,

@@ -1,4 +1,3 @@
-import type { ExitCode } from "../host/errors.ts";
 import type { Context } from "../operations/context.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -6,6 +5,8 @@ export interface Invocation<Options> extends Context {
   readonly terminal: Terminal;
   /** Positional arguments, with a variadic one spread out. */
   readonly args: readonly string[];
+  /** How many of them stood before `--`, if that was given. */
+  readonly beforeDashes?: number;
   readonly options: Options & { rig?: string; json?: boolean };
 }
 
@@ -16,7 +17,8 @@ export interface Answer {
   readonly text?: string | Buffer;
   /** What to do next, on stderr. */
   readonly hint?: string;
-  readonly exit?: ExitCode;
+  /** One of `EXIT`, or the status of a command that it launched. */
+  readonly exit?: number;
 }
 
 /** Gives no answer when it has printed its own, as a server does. */

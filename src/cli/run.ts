@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
 import { startDebugLog } from "../host/debug.ts";
-import { EXIT, type ExitCode, explain, refusal, SlipwayError } from "../host/errors.ts";
+import { EXIT, explain, refusal, SlipwayError } from "../host/errors.ts";
 import { unlessMissing } from "../host/files/files.ts";
 import { createHost, type Environment, type Host } from "../host/host.ts";
 import { oneLine } from "../host/values/text.ts";
@@ -27,14 +27,20 @@ function usageError(error: CommanderError, argv: string[]): Error {
   return refusal("usage", message, `Run \`slipway ${command ? `${command} ` : ""}--help\`.`);
 }
 
-export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Promise<ExitCode> {
+/** Commander drops `--`, but keeps every word after it. */
+function countBeforeDashes(argv: readonly string[], args: readonly string[]): number | undefined {
+  const at = argv.indexOf("--", Math.max(0, argv.length - args.length - 1));
+  return at < 0 ? undefined : args.length - (argv.length - at - 1);
+}
+
+export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Promise<number> {
   const terminal = createTerminal(streams, env);
   const json = (argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv).includes("--json");
   // `JSON.stringify` leaves some control characters as they are. Spelled out, they parse to the same text.
   const printJson = (body: object): void => void streams.stdout().write(`${oneLine(JSON.stringify(body))}\n`);
   const warn = (message: string): void => terminal.note(`${terminal.paint("yellow", "warning:")} ${message}`);
   const stackTracer = async () => (await import("../host/source-lines.ts")).sourceLines(entry);
-  let exit: ExitCode = EXIT.done;
+  let exit: number = EXIT.done;
   let isLogged = false;
 
   function present(answer: Answer | undefined): void {
@@ -55,7 +61,9 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
       await new Promise(setImmediate);
     }
     const { run } = await command.load();
-    present(await run({ ...context, terminal, args, options: options as never }));
+    present(
+      await run({ ...context, terminal, args, beforeDashes: countBeforeDashes(argv, args), options: options as never }),
+    );
   }
 
   const trace = env.SLIPWAY_DEBUG ? await stackTracer() : undefined;

@@ -13,6 +13,8 @@ export const WAIT_SECONDS = z
 
 export const NAMES = z.array(z.string()).readonly();
 
+export const OVERLAPS = z.array(z.object({ item: z.string(), paths: NAMES })).readonly();
+
 export const SUBMISSION = z.object({
   id: z.number(),
   item: z.string(),

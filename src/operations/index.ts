@@ -39,7 +39,17 @@ export const RIG_OPERATIONS = {
     setup: flag,
     ownOnly: flag,
   }),
-  list: operation(async () => (await import("./workspaces/list.ts")).list, { fetch: flag, requests: flag }),
+  list: operation(async () => (await import("./workspaces/list.ts")).list, {
+    fetch: flag,
+    requests: flag,
+    overlaps: flag,
+  }),
+  exec: operation(async () => (await import("./workspaces/exec.ts")).exec, {
+    item,
+    all: flag,
+    jobs: maybe(id),
+    command: texts,
+  }),
   kept: operation(async () => (await import("./workspaces/list.ts")).kept, {}),
   diff: operation(async () => (await import("./workspaces/diff.ts")).diff, { item, stat: flag }),
   commit: operation(async () => (await import("./workspaces/commit.ts")).commit, { item: text, message: text }),

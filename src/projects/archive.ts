@@ -28,7 +28,7 @@ export async function unlandedWorkspaces(host: Host, rig: Rig): Promise<string[]
   if (workspacesOf(host, rig.id).length === 0) return [];
   const binding = await bind(host, rig);
   const items: string[] = [];
-  for (const { item, target, head, dirty, problem } of await listWorkspaces(binding)) {
+  for (const { item, target, head, dirty, problem } of await listWorkspaces(binding, { overlaps: false })) {
     const tip = await knownTip(binding, target);
     const sample = { item, target, workspace: workspaceByItem(host, rig.id, item) };
     if (dirty || problem || !head || !tip || !(await hasLanded(binding, { ...sample, head }, tip))) items.push(item);

@@ -1,17 +1,25 @@
+import { WORKSPACE_COMMANDS } from "../commands/workspaces/index.ts";
+import { shellVariables } from "./shell-variables.ts";
 import type { Shell } from "./shells.ts";
 
+const START_OPTIONS = Object.keys(WORKSPACE_COMMANDS.find(({ name }) => name === "start")?.options ?? {});
+const WITH_VALUE = ["--rig", ...START_OPTIONS.flatMap((syntax) => /^(\S+) </.exec(syntax)?.[1] ?? [])];
+
 // `start` still prints its path, so `cd "$(slipway start x)"` works with the function as without it.
+// With a word after its item it launches a command, which needs the terminal, and the shell stays where it is.
 // The way back is asked for before `finish` and `gc`, while the current directory still tells the rig.
 const POSIX = String.raw`slipway() {
-  local word verb= skip= answer= code=0
+  local word verb= skip= dashes= count=0 answer= code=0
   for word in "$@"; do
     if [ -n "$skip" ]; then skip=; continue; fi
-    case $word in
-      --rig) skip=1 ;;
+    case $dashes$word in
+      --) dashes=x ;;
+      ${WITH_VALUE.join(" | ")}) skip=1 ;;
       -*) ;;
-      *) verb=$word; break ;;
+      *) if [ "$count" = 0 ]; then verb=$word; fi; count=$((count + 1)) ;;
     esac
   done
+  if [ "$verb" = start ] && [ "$count" -gt 2 ]; then verb=exec; fi
   case $verb in
     start)
       answer=$(command slipway "$@") || code=$?
@@ -25,21 +33,28 @@ const POSIX = String.raw`slipway() {
       ;;
     *) command slipway "$@" || code=$? ;;
   esac
+  _slipway_variables
   return "$code"
 }`;
 
 const FISH = String.raw`function slipway
-    set -l verb
+    set -l words
     set -l skip
+    set -l dashes
     for word in $argv
         if test -n "$skip"
             set skip
-        else if test "$word" = --rig
+        else if test -n "$dashes"; or not string match -q -- '-*' $word
+            set -a words $word
+        else if contains -- $word ${WITH_VALUE.join(" ")}
             set skip 1
-        else if not string match -q -- '-*' $word
-            set verb $word
-            break
+        else if contains -- $word --
+            set dashes 1
         end
+    end
+    set -l verb $words[1]
+    if test "$verb" = start; and set -q words[3]
+        set verb exec
     end
     switch "$verb"
         case start
@@ -64,4 +79,4 @@ const FISH = String.raw`function slipway
     end
 end`;
 
-export const shellFunction = (shell: Shell): string => (shell === "fish" ? FISH : POSIX);
+export const shellFunction = (shell: Shell): string => `${shell === "fish" ? FISH : POSIX}\n${shellVariables(shell)}`;

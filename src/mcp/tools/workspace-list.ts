@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { list } from "../../operations/workspaces/list.ts";
-import { NAMES } from "../shapes.ts";
+import { NAMES, OVERLAPS, SUBMISSION } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
 export const workspaceList = defineTool({
   name: "workspace_list",
   title: "List the workspaces",
-  description: "Every workspace of the repository, whose it is, and how it stands against its target.",
+  description:
+    "Every workspace of the repository, whose it is, how it stands against its target, its last submission, and its overlaps: the workspaces whose commits would conflict with its own.",
   input: {},
   output: z.object({
     workspaces: z.array(
@@ -24,6 +25,8 @@ export const workspaceList = defineTool({
         behind: z.number(),
         conflicts: NAMES,
         problem: z.string().nullable(),
+        submission: SUBMISSION.pick({ id: true, state: true }).nullable(),
+        overlaps: OVERLAPS.optional(),
       }),
     ),
   }),

@@ -6,6 +6,7 @@ import type { Host } from "../../host/host.ts";
 import { isRecent, SECOND } from "../../host/values/duration.ts";
 import { bind } from "../../rigs/binding.ts";
 import { type Problem as RigProblem, verifyRig } from "../../rigs/verify.ts";
+import { lastSubmissionOf } from "../../store/queue/submissions.ts";
 import { type Rig, rigById } from "../../store/repositories/rigs.ts";
 import { workspacesOf } from "../../store/repositories/workspaces.ts";
 import { type ListedWorkspace, listWorkspaces } from "../../workspaces/list.ts";
@@ -82,9 +83,10 @@ export class Inspections {
   of(rig: Rig): Findings & { inspectedAt: string | null } {
     const known = this.#known.get(rig.id);
     const unseen = { head: null, dirty: false, parent: null, ahead: 0, behind: 0, conflicts: [], problem: null };
-    const workspaces = workspacesOf(this.host, rig.id).map(({ item, path, branch, target, port, agent }) => {
+    const workspaces = workspacesOf(this.host, rig.id).map(({ id, item, path, branch, target, port, agent }) => {
       const seen = known?.workspaces.find((workspace) => workspace.item === item);
-      return seen ?? { item, path, branch, target, port, agent, ...unseen };
+      const listed = seen ?? { item, path, branch, target, port, agent, ...unseen, overlaps: [] };
+      return { ...listed, submission: lastSubmissionOf(this.host, id) };
     });
     return {
       problems: known?.problems ?? [],

@@ -107,6 +107,12 @@ export const lastLandedFrom = (host: Host, workspaceId: number): Submission | un
     workspaceId,
   );
 
+export const lastSubmissionOf = (host: Host, workspaceId: number): Pick<Submission, "id" | "state"> | null =>
+  database(host).get<Pick<Submission, "id" | "state">>(
+    "SELECT id, state FROM submissions INDEXED BY submissionsByWorkspace WHERE workspaceId = ? ORDER BY id DESC LIMIT 1",
+    workspaceId,
+  ) ?? null;
+
 export const lastLandedItem = (
   host: Host,
   { rigId, item, target }: Pick<Submission, "rigId" | "item" | "target">,

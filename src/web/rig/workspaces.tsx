@@ -4,7 +4,7 @@ import { Empty, Panel } from "../parts/panel.tsx";
 import { Prose } from "../parts/prose.tsx";
 
 const Row = ({
-  workspace: { item, agent, branch, port, dirty, ahead, behind, conflicts, problem },
+  workspace: { item, agent, branch, port, dirty, ahead, behind, conflicts, overlaps, problem },
 }: {
   workspace: Workspace;
 }) => (
@@ -19,6 +19,11 @@ const Row = ({
     </div>
     <p class="quiet">{[agent, branch, port && `port ${port}`].filter(Boolean).join(" · ")}</p>
     {conflicts.length > 0 && <p class="wrong">In conflict: {conflicts.join(", ")}</p>}
+    {overlaps?.map((other) => (
+      <p class="quiet" key={other.item}>
+        Overlaps {other.item}: {other.paths.join(", ")}
+      </p>
+    ))}
     {problem && (
       <div class="wrong">
         <Prose text={problem} />

@@ -68,7 +68,8 @@ export const machineCommands = (tree: () => CommandTree): readonly Command[] => 
   {
     name: "shell-init",
     summary: "Print a shell function that changes into a started workspace",
-    description: "With it, `slipway start` takes the shell into the workspace, and `slipway finish` takes it out.",
+    description:
+      "With it, `slipway start` takes the shell into the workspace, and `slipway finish` takes it out. While the shell is in a workspace it has SLIPWAY_ITEM, SLIPWAY_PORT and, unless you set your own, PORT.",
     arguments: { "<shell>": "bash, zsh or fish" },
     examples: ['eval "$(slipway shell-init zsh)"', "slipway shell-init fish | source"],
     load: () => import("./shell-init.ts"),
@@ -79,6 +80,13 @@ export const machineCommands = (tree: () => CommandTree): readonly Command[] => 
     examples: ["slipway way-back"],
     hidden: true,
     load: () => import("./way-back.ts"),
+  },
+  {
+    name: "shell-variables",
+    summary: "Print the port and the item of the workspace of the current directory, for the shell function",
+    examples: ["slipway shell-variables"],
+    hidden: true,
+    load: () => import("./shell-variables.ts"),
   },
   {
     name: "complete",

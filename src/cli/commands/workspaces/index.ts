@@ -1,11 +1,17 @@
 import type { Command } from "../../command.ts";
 
+const COMMAND = "a program and its arguments, which no shell reads";
+
 export const WORKSPACE_COMMANDS: readonly Command[] = [
   {
     name: "start",
     summary: "Give a work item its own worktree, branch and port",
-    description: "Prints the workspace's path alone. Starting an item again returns the same workspace.",
-    arguments: { "[item]": "any text of up to 200 characters; with `--issue`, the default comes from its title" },
+    description:
+      "Prints the workspace's path alone, or runs the command there as `exec` does. Starting an item again returns the same workspace.",
+    arguments: {
+      "[item]": "any text of up to 200 characters; with `--issue`, the default comes from its title",
+      "[-- command...]": COMMAND,
+    },
     options: {
       "--issue <number>": "link it to this issue of the forge",
       "--agent <name>": "record who works on it",
@@ -16,6 +22,7 @@ export const WORKSPACE_COMMANDS: readonly Command[] = [
     },
     examples: [
       'cd "$(slipway start fix-login)"',
+      "slipway start fix-login -- claude",
       "slipway start --issue 12",
       "slipway start backport --into release-2 --setup",
     ],
@@ -23,9 +30,23 @@ export const WORKSPACE_COMMANDS: readonly Command[] = [
     load: () => import("./start.ts"),
   },
   {
-    name: "list",
-    summary: "Show the workspaces, and how each stands against its target",
+    name: "exec",
+    summary: "Run a command in a workspace, or in each",
+    description:
+      "It runs with your rights, outside the sandbox, with PORT, SLIPWAY_PORT and SLIPWAY_ITEM set, and Slipway exits as it does. With `--json`, its output goes to stderr.",
+    arguments: { "[item]": "by default, the workspace of the current directory", "[-- command...]": COMMAND },
     options: {
+      "--all": "run it in every workspace, label each line, and exit 1 if any fails",
+      "--jobs <number>": "with `--all`, run this many at once (default: 8)",
+    },
+    examples: ["slipway exec fix-login -- npm run dev", "slipway exec --all -- git status --short"],
+    load: () => import("./exec.ts"),
+  },
+  {
+    name: "list",
+    summary: "Show the workspaces, and how each stands against its target and the others",
+    options: {
+      "--no-overlaps": "do not look for workspaces that would conflict with each other",
       "--fetch": "ask a canonical on the network for its tip first",
       "--requests": "ask the forge for the state of each workspace's request",
       "--kept": "show the removed workspaces that `restore` can bring back",

@@ -1,6 +1,7 @@
-import { plural, shortSha } from "../../../host/values/text.ts";
+import { inQuotes, plural, shortSha, someOf } from "../../../host/values/text.ts";
 import { kept, type Listed, type ListInput, list } from "../../../operations/workspaces/list.ts";
 import type { Run } from "../../command.ts";
+import { asStacks } from "../../stacks.ts";
 import { formatTable } from "../../table.ts";
 
 function stateOf({ problem, conflicts, dirty }: Listed): string {
@@ -13,10 +14,12 @@ function stateOf({ problem, conflicts, dirty }: Listed): string {
 const requestCell = (request: Listed["request"]): string =>
   request ? `#${request.number} ${request.state === "open" && request.draft ? "draft" : request.state}` : "-";
 
-const COLUMNS: Readonly<Record<string, (workspace: Listed) => string>> = {
-  ITEM: ({ item }) => item,
+const COLUMNS: Readonly<Record<string, (workspace: Listed & { lead: string }) => string>> = {
+  ITEM: ({ lead, item }) => lead + item,
   PARENT: ({ parent }) => parent ?? "-",
   STATE: stateOf,
+  SUBMISSION: ({ submission }) => (submission ? `${submission.id} ${submission.state}` : "-"),
+  OVERLAPS: ({ overlaps = [] }) => someOf(overlaps.map(({ item }) => item)) || "-",
   REQUEST: ({ request }) => requestCell(request),
   AHEAD: ({ ahead }) => String(ahead),
   BEHIND: ({ behind }) => String(behind),
@@ -24,6 +27,20 @@ const COLUMNS: Readonly<Record<string, (workspace: Listed) => string>> = {
   PORT: ({ port }) => String(port),
   PATH: ({ path }) => path,
 };
+
+const OVERLAPS_TOLD = 10;
+
+/** Each pair once. */
+function overlapLines(workspaces: readonly Listed[]): string {
+  const places = new Map(workspaces.map(({ item }, place) => [item, place]));
+  const lines = workspaces.flatMap(({ item, overlaps = [] }, place) =>
+    overlaps
+      .filter((other) => (places.get(other.item) ?? 0) > place)
+      .map((other) => `${inQuotes(item)} and ${inQuotes(other.item)} would conflict in: ${someOf(other.paths)}.`),
+  );
+  const rest = lines.length > OVERLAPS_TOLD ? [`\`--json\` gives all ${lines.length} overlaps.`] : [];
+  return [...lines.slice(0, OVERLAPS_TOLD), ...rest].join("\n");
+}
 
 export const run: Run<ListInput & { kept?: boolean }> = async (cli) => {
   const { host, terminal, options } = cli;
@@ -38,15 +55,20 @@ export const run: Run<ListInput & { kept?: boolean }> = async (cli) => {
   const data = await list(cli, options);
   const { workspaces } = data;
   for (const { problem } of workspaces) if (problem) host.warn(problem);
-  const hidden = { PARENT: workspaces.every(({ parent }) => parent === null), REQUEST: !options.requests };
+  const hidden = {
+    PARENT: workspaces.every(({ parent }) => parent === null),
+    SUBMISSION: workspaces.every(({ submission }) => submission === null),
+    OVERLAPS: workspaces.every(({ overlaps }) => !overlaps?.length),
+    REQUEST: !options.requests,
+  };
   const columns = Object.entries(COLUMNS).filter(([title]) => !hidden[title as keyof typeof hidden]);
-  const rows = workspaces.map((workspace) => columns.map(([, cell]) => cell(workspace)));
+  const rows = asStacks(workspaces).map((workspace) => columns.map(([, cell]) => cell(workspace)));
   return {
     data,
     text: await table(
       columns.map(([title]) => title),
       rows,
     ),
-    hint: rows.length > 0 ? undefined : "There are no workspaces. Make one with `slipway start <item>`.",
+    hint: rows.length > 0 ? overlapLines(workspaces) : "There are no workspaces. Make one with `slipway start <item>`.",
   };
 };
