@@ -21,7 +21,7 @@ export interface Signals {
   send(name: NodeJS.Signals): void;
 }
 
-/** Signals are caught from the first start on. Until then they end Slipway, as in any other command. */
+/** Signals are caught before any command starts, so that none can end Slipway and leave a command behind. */
 export async function passingSignals<T>(run: (signals: Signals) => Promise<T>): Promise<T> {
   const children: ChildProcess[] = [];
   const ending = new AbortController();
@@ -31,15 +31,13 @@ export async function passingSignals<T>(run: (signals: Signals) => Promise<T>): 
     if (FROM_KEYS.includes(name) && isInForeground()) return;
     for (const child of children) child.kill(name);
   }
-  function onStart(child: ChildProcess): void {
-    if (children.push(child) === 1) for (const name of PASSED_ON) process.on(name, send);
-  }
+  for (const name of PASSED_ON) process.on(name, send);
   try {
-    return await run({ signal: ending.signal, onStart, send });
+    return await run({ signal: ending.signal, onStart: (child) => void children.push(child), send });
   } finally {
     for (const name of PASSED_ON) process.off(name, send);
     // A shell leaves its loop or script only when the program has died of Ctrl-C, whatever its exit status.
-    if (ending.signal.reason === "SIGINT" && children.some(({ signalCode }) => signalCode === "SIGINT"))
+    if (ending.signal.reason === "SIGINT" && (children.length === 0 || children.some(({ signalCode }) => signalCode === "SIGINT")))
       process.once("exit", () => process.kill(process.pid, "SIGINT"));
   }
 }

@@ -38,8 +38,8 @@ test("an overlap is a real conflict, in a shared file or without one", async () 
   expect(await overlaps()).toEqual({
     red: ["blue: a.txt"],
     blue: ["red: a.txt"],
-    far: [expect.stringMatching(/^folder: docs$/)],
-    folder: [expect.stringMatching(/^far: docs$/)],
+    far: ["folder: docs"],
+    folder: ["far: docs"],
     same: ["mover: src/new.txt"],
     mover: ["same: src/new.txt"],
   });
