@@ -37,7 +37,10 @@ export async function passingSignals<T>(run: (signals: Signals) => Promise<T>): 
   } finally {
     for (const name of PASSED_ON) process.off(name, send);
     // A shell leaves its loop or script only when the program has died of Ctrl-C, whatever its exit status.
-    if (ending.signal.reason === "SIGINT" && (children.length === 0 || children.some(({ signalCode }) => signalCode === "SIGINT")))
+    if (
+      ending.signal.reason === "SIGINT" &&
+      (children.length === 0 || children.some(({ signalCode }) => signalCode === "SIGINT"))
+    )
       process.once("exit", () => process.kill(process.pid, "SIGINT"));
   }
 }

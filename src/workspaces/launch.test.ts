@@ -24,7 +24,9 @@ test("a launched command has the streams, the signals and the exit status", asyn
     running.child.kill(signal);
     return (await running).exit ?? running.child.signalCode;
   }
-  expect(await signalled("SIGTERM", "sh", "-c", "trap 'exit 9' TERM; echo up; while [ -e README.md ]; do sleep 0.1; done")).toBe(9);
+  expect(
+    await signalled("SIGTERM", "sh", "-c", "trap 'exit 9' TERM; echo up; while [ -e README.md ]; do sleep 0.1; done"),
+  ).toBe(9);
   expect(await signalled("SIGINT", "sh", "-c", "echo up; exec sleep 600")).toBe("SIGINT");
 
   // It ends at SIGUSR2, which Slipway passes on after any SIGINT of its own.

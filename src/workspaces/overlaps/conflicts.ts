@@ -39,7 +39,9 @@ async function conflictsOf(binding: Binding, pair: Pair): Promise<readonly strin
     shared.length > 0 && one.conflicts.includes(path) && other.conflicts.includes(path);
   if (merge.kind === "clean") return [];
   // Git moves a file out of a folder's way, to a name that ends in the id of a throwaway commit.
-  return [...new Set(merge.paths.filter((path) => !isInherited(path)).map((path) => path.replace(/~[0-9a-f]{40,64}$/, "")))];
+  return [
+    ...new Set(merge.paths.filter((path) => !isInherited(path)).map((path) => path.replace(/~[0-9a-f]{40,64}$/, ""))),
+  ];
 }
 
 /** Some that merge cleanly all together, found with one merge each. A stack could undo its own change, so it stays out. */
