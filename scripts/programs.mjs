@@ -40,10 +40,12 @@ export const INSTALLERS = {
   apk: (names) => `apk add ${names}`,
 };
 
-/** Programs that only the tests need and that systems do not package. They come from conda-forge. */
+/** Programs that only the tests need and that systems do not package, or would start. They come from conda-forge. */
 export const CONDA_PROGRAMS = [
   { program: "gitea", package: "gitea=1.25" },
   { program: "temporal", package: "temporalio-cli" },
+  { program: "redis-server", package: "redis-server" },
+  { program: "postgres", package: "postgresql" },
 ];
 
 export const findOnPath = (program) =>

@@ -81,6 +81,25 @@ function trialContract(subject) {
     expect(await trial(policy("echo ran"), { signal })).toMatchObject({ outcome: { kind: "cancelled" }, output: "" });
   });
 
+  test("a service runs beside the check that names it, each with its own variables, and ends with it", async () => {
+    const { trial } = await createCourt(subject);
+    const sleep = markedSleep();
+    const up = '"$TMPDIR/up"';
+    const source = (run) => `${policy(`cat ${up}; echo "$WHO"`, 'services = "db"\nenv = { WHO = "a check" }')}
+      [[service]]
+      name = "db"
+      run = ${JSON.stringify(run)}
+      ready = 'test -s ${up}'
+      env = { WHO = "a service" }`;
+    const passing = await trial(source(`trap 'echo down; exit' TERM; ${sleep.command} & echo "$WHO" > ${up}; wait`));
+    expect(passing.outcome).toEqual({ kind: "passed" });
+    expect(passing.output).toContain("a service\na check\n");
+    expect(passing.output).toContain("[service db] down\n");
+    const failing = await trial(source(`${sleep.command} & printf 'no port' >&2; exit 3`));
+    expect(failing.outcome).toMatchObject(failedWith('"db" exited with status 3 before the check began.\nno port'));
+    expect(sleep.isRunning()).toBe(false);
+  });
+
   test("only a candidate that passed and landed leaves a cache, which no later run can change", async () => {
     const { trial, candidate, land } = await createCourt(subject, { files: { lock: "1\n" } });
     const cached = (run) => `[toolchain]

@@ -14,6 +14,7 @@ import { commandOf, type Ended, outcomeOf } from "./output/step-outcome.ts";
 import { CHECKOUT, type Check, type Performed, type PolicyStep, TOOLCHAIN } from "./policy/types.ts";
 import { countOf, diffForCard, keepRewrite, namesOf, partByWrites } from "./rewrites/rewrite.ts";
 import { type Changes, type Watch, watchFiles } from "./rewrites/watch.ts";
+import { runWithServices, type ServiceFailure } from "./services/with-services.ts";
 import { type Outcome, SUMMARY_BYTES, type TrialRequest } from "./trial-types.ts";
 
 export type NamedStep = PolicyStep & Pick<Check, "name" | "retries" | "perform">;
@@ -89,11 +90,12 @@ async function perform(
   step: NamedStep,
   path: string,
   log: RunLog,
-): Promise<Performed> {
+): Promise<Performed | ServiceFailure> {
   const output = maskingOutput(trial.executor.secrets, log.write);
   try {
     trial.onStep?.(step.name, path);
     const options = { output: output.write, signal: trial.signal };
+    if (step.services) return await runWithServices(trial.executor, run, step, options);
     return await (step.perform?.({ executor: trial.executor, stage, options }) ?? run(step, options));
   } finally {
     output.end();

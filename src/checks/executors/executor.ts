@@ -1,6 +1,15 @@
 import type { Readable } from "node:stream";
 import type { Environment } from "../../host/host.ts";
 
+/** A server that runs beside a check, with its network and its files. */
+export interface Service extends Pick<Step, "run" | "env"> {
+  readonly name: string;
+  /** A command that passes once the check may begin. */
+  readonly ready?: string;
+  /** For getting ready. */
+  readonly timeoutMs: number;
+}
+
 /** One command: a policy's toolchain step, a check, or an agent. */
 export interface Step {
   readonly run: string;
@@ -9,6 +18,8 @@ export interface Step {
   readonly network: boolean | readonly string[];
   /** From the policy, so only `scriptOf` may pass them on. */
   readonly env?: Readonly<Record<string, string>>;
+  /** Started by `runWithServices`, not by the executor. */
+  readonly services?: readonly Service[];
 }
 
 /** A throwaway layer over the folder, so that a step cannot change the folder itself. */
@@ -115,6 +126,8 @@ export interface Executor {
   forPolicy?(needs: Needs): Promise<Executor>;
   /** Set when a step without the network cannot listen on any port, as under Seatbelt. */
   readonly lacksLoopback?: boolean;
+  /** Set when a step has no loopback but the host's own. */
+  readonly sharesLoopback?: boolean;
   /** Set when a process can outlive its step and still write to the place, so no other candidate may get that. */
   readonly spendsPlaces?: boolean;
   /** Why steps cannot be traced on this host, or `undefined` when they can. Absent: this executor never traces. */

@@ -41,6 +41,7 @@ export function openExecutor(recorded: RecordedEnvironment): Executor {
     grants: digest(recorded),
     secrets: secretsOf(recorded),
     sealed: false,
+    sharesLoopback: true,
     admit: (step) => refuseHostList("open", step),
     async open(stage) {
       const own = makePrivatePaths(stage, recorded);

@@ -7,6 +7,7 @@ import type { Layer } from "../layers/layer.ts";
 import type { View } from "../layers/view.ts";
 import { killedAgain, killOf } from "../output/step-outcome.ts";
 import { watchFiles } from "../rewrites/watch.ts";
+import { NOT_READY } from "../services/with-services.ts";
 import { type NamedStep, type Rewrite, runStep, type Trial } from "../steps.ts";
 import { openTrace, type Reads } from "../trace/trace.ts";
 import type { Outcome } from "../trial-types.ts";
@@ -42,7 +43,7 @@ async function tryOnce(whole: Trial, ground: Ground, job: Job, tries: number): P
   let isLate = false;
   const run: RunStep = async (step, options) => {
     const result = await bench.run(step, { ...options, trace: trace?.write });
-    isLate = result.kind === "timed-out";
+    isLate = result.kind === "timed-out" || options.signal?.reason === NOT_READY;
     return result;
   };
   const watch = await watchFiles(trial.binding, stage, bench.run);

@@ -7,6 +7,8 @@ import { clip, oneLine } from "../../host/values/text.ts";
 import { hostListSentence, refusalNote } from "../allowlist/refusals.ts";
 import type { Stage, Step } from "../executors/executor.ts";
 import type { Check, Performed } from "../policy/types.ts";
+import { printedBy, withoutServices } from "../services/service-log.ts";
+import type { ServiceFailure } from "../services/with-services.ts";
 import { type Outcome, SUMMARY_BYTES } from "../trial-types.ts";
 import { maskText } from "./secrets.ts";
 import { describeEnding, type Ending, wasKilled } from "./step-ending.ts";
@@ -50,15 +52,25 @@ function outputOf({ log, secrets }: Ended): string {
 function summarize(ended: Ended, ending: Ending): string {
   const { step, stage, secrets } = ended;
   const refused = ending.refused?.map((host) => maskText(secrets, host));
-  const output = refused ? outputOf(ended).replace(refusalNote(refused), "") : outputOf(ended);
+  const own = step.services ? withoutServices(step.services, outputOf(ended), secrets) : outputOf(ended);
+  const output = refused ? own.replace(refusalNote(refused), "") : own;
+  const more = step.services ? " The log also has its services' output." : "";
   const tries = ended.tries > 1 ? `, on the last of ${ended.tries} tries` : "";
   const offline = step.network === false && OFFLINE.test(output) ? ` ${NO_NETWORK}` : "";
-  const headline = `${commandOf(ended)} ${describeEnding(step, ending)}${tries}.${offline}${hostListSentence(step, refused)}`;
+  const headline = `${commandOf(ended)} ${describeEnding(step, ending)}${tries}.${offline}${hostListSentence(step, refused)}${more}`;
   const lines = tellingLines(output, SUMMARY_BYTES - Buffer.byteLength(headline) - 1, stage.folder);
   return lines ? `${headline}\n${lines}` : `${headline} It printed nothing.`;
 }
 
-export function outcomeOf(ended: Ended, result: Performed): Outcome {
+function summarizeService(ended: Ended, { service, reason }: ServiceFailure): string {
+  const headline = maskText(ended.secrets, `The service "${service.name}" ${reason}`);
+  const output = printedBy(service, outputOf(ended), ended.secrets);
+  const lines = tellingLines(output, SUMMARY_BYTES - Buffer.byteLength(headline) - 1, ended.stage.folder);
+  appendFileSync(ended.log, `\n[slipway: ${headline}]\n`);
+  return lines ? `${headline}\n${lines}` : headline;
+}
+
+export function outcomeOf(ended: Ended, result: Performed | ServiceFailure): Outcome {
   const { step, stage, log, secrets } = ended;
   if (result.kind === "cancelled") return result;
   if (result.kind === "rejected") {
@@ -69,7 +81,7 @@ export function outcomeOf(ended: Ended, result: Performed): Outcome {
     appendFileSync(log, `${reason}\n`);
     return { kind: "failed", check: step.name, summary: clip(`${reason}\n${said}`.trim(), SUMMARY_BYTES) };
   }
-  if (wasKilled(result)) {
+  if (result.kind !== "service-failed" && wasKilled(result)) {
     appendFileSync(log, "\n[slipway: this step was killed with SIGKILL]\n");
     const message = `The step "${step.name}" was killed (SIGKILL), and not by Slipway. The likely cause is that the machine ran out of memory.`;
     const hint =
@@ -85,5 +97,6 @@ export function outcomeOf(ended: Ended, result: Performed): Outcome {
   if (bavail * bsize < FULL_DISK_BYTES || (files > 0 && ffree === 0)) {
     return { kind: "lost", error: explain(new Error(`No space left for the step "${step.name}".`)) };
   }
-  return { kind: "failed", check: step.name, summary: summarize(ended, result) };
+  const summary = result.kind === "service-failed" ? summarizeService(ended, result) : summarize(ended, result);
+  return { kind: "failed", check: step.name, summary };
 }

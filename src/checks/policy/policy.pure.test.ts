@@ -43,6 +43,7 @@ style = "Squash"
 `;
 
 const cache = (path) => `${policy()}[[checkout.cache]]\nkey = "a"\npaths = [${JSON.stringify(path)}]`;
+const service = (more = "") => `\n[[service]]\nname = "db"\nrun = "true"\n${more}\n`;
 const named = (name) => `[[check]]\nname = ${JSON.stringify(name)}\nrun = "true"\n`;
 
 test("every key is read, and the rest have defaults", async () => {
@@ -108,6 +109,11 @@ test.each([
   [policy("true", 'env = { PATH = "bin" }'), "export PATH="],
   [policy("true", 'env = { SLIPWAY_BASE = "" }'), "reserved for Slipway"],
   [policy("true", 'env = { LD_PRELOAD = "a.so" }'), "how programs are loaded"],
+  [policy("true", 'services = ["db"]'), 'no [[service]] has that name'],
+  [policy("true", 'services = ["bd"]') + service(), 'The services are "db"'],
+  [policy() + service() + service(), 'two services named "db"'],
+  [policy() + service("network = true"), "the network of the check"],
+  [policy() + service('env = { LD_AUDIT = "a" }'), 'service[1].env has "LD_AUDIT"'],
   [policy("true", "inputs = []"), "inputs is empty"],
   [`${policy()}[checkout]\nmethod = "clone"`, "no method to choose"],
   [`${policy()}[landing]\nstyle = "octopus"`, '"merge" or "squash" or "rebase"'],

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as z from "zod/mini";
 import { DAY } from "../../host/values/duration.ts";
-import { clip, oneLine, withoutCredentials } from "../../host/values/text.ts";
+import { clip, inQuotes, oneLine, withoutCredentials } from "../../host/values/text.ts";
 import {
   duration,
   listOf,
@@ -14,6 +14,7 @@ import {
   wholeNumber,
 } from "../../settings/typed-file.ts";
 import { entryProblem, spellEntry } from "../allowlist/host-list.ts";
+import type { Service } from "../executors/executor.ts";
 import { env } from "./env.ts";
 import { requireSoundGraph } from "./needs.ts";
 import { badPolicy, oversizePolicy, POLICY_REFUSAL, POLICY_SIZE_LIMIT } from "./refusals.ts";
@@ -90,6 +91,17 @@ const check = table({
   needs: z.optional(listOf(z.string().check(z.trim())).check(atMost(100, "entries"))),
   each: z.optional(patterns),
   trace: z.optional(z.boolean()),
+  services: z.optional(listOf(z.string().check(z.trim())).check(atMost(20, "entries"))),
+});
+
+const service = table({
+  name,
+  ...misplaced,
+  run: text,
+  ready: z.optional(text),
+  timeout: z.prefault(timeout, "1m"),
+  env,
+  network: z.optional(z.never("cannot be set: a service has the network of the check that names it")),
 });
 
 const regeneration = table({ ...step("10m"), paths: patterns, writes: z.optional(z.never('is called "paths" here')) });
@@ -109,6 +121,7 @@ const schema = table({
   image: z.optional(image),
   toolchain: z.optional(table({ ...step("30m"), skip_on_cache_hit: flag })),
   check: z._default(z.array(check).check(atMost(100, "entries")), []),
+  service: z._default(z.array(service).check(atMost(20, "entries")), []),
   regenerate: z.optional(z.array(regeneration).check(atMost(20, "entries"))),
   checkout: optionalTable({
     method: z.optional(oneOf(["git-worktree"], METHOD)),
@@ -134,21 +147,40 @@ const schema = table({
   }),
 });
 
+function requireOwnNames(kind: string, all: readonly { name: string }[]): void {
+  const names = all.map((each) => each.name.toLowerCase());
+  const repeated = all.find((each, index) => names.indexOf(each.name.toLowerCase()) !== index);
+  if (repeated) throw badPolicy(`${POLICY_FILE} has two ${kind} named "${repeated.name}". Rename one.`);
+}
+
+function servicesOf(check: { name: string; services?: string[] }, all: readonly Service[]): Service[] | undefined {
+  const named = (check.services ?? []).map((wanted) => {
+    const found = all.find((each) => each.name.toLowerCase() === wanted.toLowerCase());
+    if (found) return found;
+    const known = all.length > 0 ? ` The services are ${all.map((each) => inQuotes(each.name)).join(", ")}.` : "";
+    throw badPolicy(
+      `In ${POLICY_FILE}, ${inQuotes(check.name)} names the service ${inQuotes(wanted)}, and no [[service]] has that name.${known}`,
+    );
+  });
+  return named.length > 0 ? [...new Set(named)] : undefined;
+}
+
 export function toPolicy(source: string, needsCheck: boolean): Policy {
   if (Buffer.byteLength(source) > POLICY_SIZE_LIMIT) throw oversizePolicy();
   const {
     image,
     toolchain,
     check: checks,
+    service: declared,
     regenerate,
     checkout,
     landing,
   } = parseToml({ ...POLICY_REFUSAL, schema }, source);
   if (needsCheck && checks.length === 0)
     throw badPolicy(`${POLICY_FILE} has no check. Add a [[check]] with a name and a run.`);
-  const names = checks.map((each) => each.name.toLowerCase());
-  const repeated = checks.find((each, index) => names.indexOf(each.name.toLowerCase()) !== index);
-  if (repeated) throw badPolicy(`${POLICY_FILE} has two checks named "${repeated.name}". Rename one.`);
+  requireOwnNames("checks", checks);
+  requireOwnNames("services", declared);
+  const services = declared.map(({ timeout: timeoutMs, ...rest }) => ({ ...rest, timeoutMs }));
   const policy: Policy = {
     image,
     toolchain: toolchain && {
@@ -164,6 +196,7 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
       timeoutMs,
       inputs,
       readsBase,
+      services: servicesOf(rest, services),
     })),
     regenerate: regenerate?.map(({ timeout: timeoutMs, ...rest }) => ({ ...rest, timeoutMs })),
     caches: checkout.cache,

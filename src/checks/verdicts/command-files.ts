@@ -23,8 +23,11 @@ const TOOLS = new Map<string, readonly string[]>([
 ]);
 
 /** All of a step that can name a program or a file, as `NODE_OPTIONS` does. */
-export const textOf = (step: Step | undefined): string =>
-  step ? [step.run, ...Object.values(step.env ?? {})].join("\n") : "";
+export function textOf(step: Pick<Step, "run" | "env" | "services"> | undefined): string {
+  if (!step) return "";
+  const services = (step.services ?? []).flatMap((service) => [textOf(service), service.ready]);
+  return [step.run, ...Object.values(step.env ?? {}), ...services].join("\n");
+}
 
 export const wordsOf = (command: string): string[] => [...new Set(command.match(/[\w./+:@-]+/g))];
 

@@ -48,7 +48,7 @@ async function keyParts({ binding, executor, policy, target, tree }: TrialReques
     step.timeoutMs,
     step.writes,
     resolvedPrograms(textOf(step), executor.path),
-    ...(step.env ? [step.env] : []),
+    ...[step.env, step.services].filter(Boolean),
   ];
   const { toolchain } = policy;
   // Caches decide what a check finds, so a policy that changes only them is still tried.

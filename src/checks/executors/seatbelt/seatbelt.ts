@@ -2,8 +2,9 @@
 
 import { lstatSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter } from "node:path";
-import { explain, SlipwayError } from "../../../host/errors.ts";
+import { explain, fault, SlipwayError } from "../../../host/errors.ts";
 import { makeFolder, realPath, uniqueName } from "../../../host/files/files.ts";
+import type { Host } from "../../../host/host.ts";
 import { digest, shellWord } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
@@ -99,10 +100,20 @@ async function openStage(sandbox: Sandbox, given: Stage): Promise<RunStep> {
   };
 }
 
+function refuseServices({ paths }: Host, { services, network }: Step): void {
+  if (!services || network === true) return;
+  throw fault(
+    "network_not_enforceable",
+    `The service "${services[0]?.name}" needs a loopback, which Seatbelt cannot keep private.`,
+    `To let steps use this machine's, set host_loopback = true under [sandbox] in ${paths.settings}.`,
+  );
+}
+
 export function seatbeltExecutor(sandbox: Sandbox): Executor {
   const { settings, recorded, granted } = sandbox;
   requireRuntimePrograms(recorded.path);
   const isMac = process.platform === "darwin";
+  const lacksLoopback = isMac && !settings.sandbox.host_loopback;
   return {
     name: "sandbox",
     confinement: runtimeConfinement(settings),
@@ -111,10 +122,11 @@ export function seatbeltExecutor(sandbox: Sandbox): Executor {
     grants: digest([recorded, granted]),
     secrets: secretsOf(recorded),
     sealed: granted.length === 0 && !(isMac && settings.sandbox.host_loopback),
-    lacksLoopback: isMac && !settings.sandbox.host_loopback,
+    lacksLoopback,
+    sharesLoopback: isMac,
     // On Linux too, so that the same path is tried there.
     spendsPlaces: true,
-    admit() {},
+    admit: (step) => (lacksLoopback ? refuseServices(sandbox.binding.host, step) : undefined),
     open: (stage) => openStage(sandbox, stage),
   };
 }
