@@ -44,6 +44,14 @@ export function stepContract(subject) {
     expect((await run("echo ping; cat >&2", { input, stdout })).output).toBe("PING\n");
   });
 
+  test("a step can commit in a repository of its own, with the user's time zone and default branch", async () => {
+    const { world, shop } = await localWorld(subject);
+    const { run } = await openStage(world, shop, { fields: subject.stage, env: { TZ: "JST-9" } });
+    const commit = 'cd "$TMPDIR" && git init -q own && cd own && git commit -q --allow-empty -m One';
+    const { output } = await run(`${commit} && git log --format='%an %ad %D' --date=format:%z`);
+    expect(output).toBe("Slipway +0900 HEAD -> main\n");
+  });
+
   test("a step writes to the stage's own folder, can be stopped as it starts, and is lost when the stage has gone", async () => {
     const { world, run, stage } = await staged();
     const read = (name) => readFileSync(join(stage.folder, name), "utf8");

@@ -9,6 +9,7 @@ import { isInside } from "../host/paths.ts";
 import { loadSettings } from "../settings/settings.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
 import { type NetworkSettings, readNetworkSettings, type Variables } from "./network-settings.ts";
+import { type Preferences, readPreferences } from "./preferences.ts";
 
 export interface RecordedEnvironment {
   readonly path: string;
@@ -17,6 +18,7 @@ export interface RecordedEnvironment {
   readonly network: NetworkSettings;
   /** The values of the variables that `[sandbox] env` names. */
   readonly granted: Variables;
+  readonly preferences?: Preferences;
   /** How Podman or Docker finds its own settings, storage and daemon. No step gets these. */
   readonly engine?: Variables;
 }
@@ -85,7 +87,7 @@ function toolchainsOf(host: Host): Variables {
   return { ...Object.fromEntries(usual), ...valuesOf(host, [...Object.keys(TOOLCHAIN_HOMES), ...VERSION_CHOICES]) };
 }
 
-/** What this process would record, but for the grants. */
+/** What this process would record, but for the grants and preferences. */
 export const currentEnvironment = (host: Host, rig?: Owner): RecordedEnvironment => ({
   path: trustedPath(host, rig),
   toolchains: toolchainsOf(host),
@@ -111,7 +113,8 @@ const grantedNames = async (host: Host): Promise<readonly string[]> =>
 
 /** For `rig add` and `rig sync`. */
 export async function recordEnvironment(host: Host, rig: Owner): Promise<void> {
-  save(host, rig, { ...currentEnvironment(host, rig), granted: valuesOf(host, await grantedNames(host)) });
+  const granted = valuesOf(host, await grantedNames(host));
+  save(host, rig, { ...currentEnvironment(host, rig), granted, preferences: await readPreferences(host) });
 }
 
 /** Takes the granted variables that this command has. One that it lacks keeps its value; one no longer granted goes. */

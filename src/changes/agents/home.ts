@@ -1,10 +1,9 @@
 // An agent's private home. It gets a copy of its login, since the real files sit beside hooks that the user runs.
-import { existsSync, lstatSync, symlinkSync } from "node:fs";
-import { dirname, isAbsolute, join, relative } from "node:path";
+import { existsSync, lstatSync } from "node:fs";
+import { isAbsolute, join, relative } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
-import { makeFolder, readText, realPath, writeAtomically } from "../../host/files/files.ts";
+import { readText, realPath, writeAtomically } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
-import { isInside } from "../../host/paths.ts";
 import type { LoginFile } from "./preset-table.ts";
 
 const RENEWED = /^((access|refresh|id)_?(token)?|expires(_?at)?|expiry_date|last_refresh)$/i;
@@ -56,15 +55,4 @@ export function lendLogin(host: Host, files: readonly LoginFile[], home: string)
   return () => {
     for (const { source, text, copy } of lent) keepRenewal(source, text, copy);
   };
-}
-
-/** Programs look for their files below `HOME`, so what is granted in the user's home is linked from there. */
-export function linkGrants({ paths: { userHome } }: Host, granted: readonly string[], home: string): void {
-  const inHome = granted.filter((path) => isInside(path, userHome) && existsSync(path));
-  for (const path of inHome.toSorted((a, b) => a.length - b.length)) {
-    const link = join(home, relative(userHome, path));
-    if (existsSync(link)) continue;
-    makeFolder(dirname(link));
-    symlinkSync(path, link);
-  }
 }

@@ -10,7 +10,7 @@ import { shellWord } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { valuesOf } from "../../rigs/environment.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { lendLogin, linkGrants } from "./home.ts";
+import { lendLogin } from "./home.ts";
 import type { Preset } from "./preset-table.ts";
 import { agentPath, locate, programPaths } from "./program.ts";
 
@@ -45,7 +45,6 @@ export async function withAgent<T>(
   try {
     const home = makeFolder(homeFolderOf(stage));
     const takeLoginBack = lendLogin(host, preset?.files ?? [], home);
-    linkGrants(host, read, home);
     const run = await executor.open({ ...stage, shown: programPaths(host, path, words) });
     return await drive((options) => run(step, options)).finally(takeLoginBack);
   } finally {

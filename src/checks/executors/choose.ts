@@ -3,7 +3,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { recordedEnvironment } from "../../rigs/environment.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Executor } from "./executor.ts";
-import { type Grants, grantedPaths, withCurrentGrants } from "./grants.ts";
+import { absolutePaths, type Grants, grantedPaths, withCurrentGrants } from "./grants.ts";
 import { openExecutor } from "./open.ts";
 import { probeBubblewrap } from "./sandbox/bubblewrap.ts";
 import { limitsProcesses, noProcessLimit } from "./sandbox/process-limit.ts";
@@ -17,7 +17,10 @@ import { usesSandboxRuntime } from "./seatbelt/host.ts";
 export async function chooseExecutor(binding: Binding, settings: Settings, grants?: Grants): Promise<Executor> {
   const stored = recordedEnvironment(binding.host, binding.rig);
   const recorded = grants ? { ...stored, granted: grants.env } : withCurrentGrants(stored, settings);
-  if (settings.runs.executor === "open") return openExecutor(recorded);
+  if (settings.runs.executor === "open") {
+    const granted = grants?.read ?? absolutePaths(binding.host, settings.sandbox.read);
+    return openExecutor({ recorded, granted, userHome: binding.host.paths.userHome });
+  }
   const read = grants?.read ?? grantedPaths(binding.host, "sandbox", settings.sandbox.read);
   async function sandbox(): Promise<Executor> {
     const isLimited = settings.sandbox.processes !== undefined;

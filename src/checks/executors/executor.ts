@@ -41,6 +41,8 @@ export interface Stage {
   readonly overlay?: Overlay;
   /** With an overlay: read-only folders under the home and the temporary folder, the lowest first. */
   readonly inherited?: { readonly home: readonly string[]; readonly tmp: readonly string[] };
+  /** With an overlay: what the step writes becomes a layer. */
+  readonly isCaptured?: boolean;
   /** An empty private folder. The executor keeps the steps' home, temporary files and git view in it. */
   readonly scratch: string;
   /** The worktree's git dir on the host, and the commit that is checked out. Without one, steps see no repository. */

@@ -14,8 +14,11 @@ export interface Grants {
   readonly env: Variables;
 }
 
+export const absolutePaths = ({ paths }: Host, read: readonly string[]): string[] =>
+  read.map((path) => resolve(expandHome(paths, path)));
+
 export function grantedPaths(host: Host, table: "sandbox" | "agent", read: readonly string[]): string[] {
-  const paths = read.map((path) => resolve(expandHome(host.paths, path)));
+  const paths = absolutePaths(host, read);
   const reserved = paths.find(isReserved);
   if (reserved === undefined) return paths;
   throw fault(

@@ -4,9 +4,9 @@ import { spawn } from "node:child_process";
 import type { Environment } from "../../host/host.ts";
 import { kill } from "../../host/processes/own-processes.ts";
 import { digest } from "../../host/values/text.ts";
-import type { RecordedEnvironment } from "../../rigs/environment.ts";
 import { secretsOf } from "../output/secrets.ts";
 import type { Executor } from "./executor.ts";
+import { fillHome, type HomeSources } from "./home.ts";
 import { scriptOf } from "./script.ts";
 import { makePrivatePaths, refuseHostList, stepEnvironment } from "./step-environment.ts";
 import { type Started, type Stdio, statusOf, supervise } from "./supervise.ts";
@@ -32,19 +32,21 @@ function startGroup(cwd: string, run: string, env: Environment, stdio: Stdio): S
   };
 }
 
-export function openExecutor(recorded: RecordedEnvironment): Executor {
+export function openExecutor(sources: HomeSources): Executor {
+  const { recorded, granted } = sources;
   return {
     name: "open",
     confinement: "unconfined",
     overlays: false,
     path: recorded.path,
-    grants: digest(recorded),
+    grants: digest(granted.length > 0 ? [recorded, granted] : recorded),
     secrets: secretsOf(recorded),
     sealed: false,
     sharesLoopback: true,
     admit: (step) => refuseHostList("open", step),
     async open(stage) {
       const own = makePrivatePaths(stage, recorded);
+      fillHome(own.home, sources);
       return async (step, options) => {
         refuseHostList("open", step);
         const env = stepEnvironment(recorded, stage, step, own);

@@ -41,6 +41,8 @@ export function stepEnvironment(
     LANG: "C.UTF-8",
     TERM: "dumb",
     SHELL: "/bin/sh",
+    ...recorded.preferences?.locale,
+    TZ: recorded.preferences?.timeZone,
     ...recorded.toolchains,
     ...(step.network === true && network),
     ...(typeof step.network !== "boolean" && withoutProxies(recorded.network.variables)),

@@ -6,7 +6,7 @@ import { runProgram } from "../../host/processes/subprocess.ts";
 export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
 const ETC =
-  /^(alternatives|ld\.so\.(cache|conf|conf\.d)|ld-musl-.*|localtime|timezone|os-release|debian_version|protocols|services|mime\.types|fonts|chromium\.d|terminfo|ca-certificates|crypto-policies|java(-.*)?|python3[.\d]*|perl|php|R)$/;
+  /^(alternatives|ld\.so\.(cache|conf|conf\.d)|ld-musl-.*|localtime|timezone|os-release|debian_version|protocols|services|mime\.types|fonts|chromium\.d|terminfo|ca-certificates|crypto-policies|java(-.*)?|python3[.\d]*|perl|php|R|lsb-release|shells|locale\.alias|magic|xml|sgml|groff|texmf|papersize|ImageMagick-\d|mono|dotnet)$/;
 const ETC_PARTS = [
   ...["certs", "cert.pem", "openssl.cnf"].flatMap((part) => [`ssl/${part}`, `pki/tls/${part}`]),
   ...["pki/ca-trust", "pki/java", "maven/m2.conf", "maven/logging"],
@@ -41,6 +41,8 @@ export const USER = { name: "slipway", id: "1000" };
 export const generatedEtc = (home: string, uid = USER.id, gid = USER.id): Record<string, string> => ({
   passwd: `${USER.name}:x:${uid}:${gid}::${home}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
   group: `${USER.name}:x:${gid}:\nnogroup:x:65534:\n`,
+  hostname: "localhost\n",
+  "machine-id": `${"5119".repeat(8)}\n`,
   hosts: "127.0.0.1 localhost\n::1 localhost\n",
   "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
 });

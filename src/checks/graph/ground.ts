@@ -78,7 +78,7 @@ export async function openGround(trial: Trial, index: TreeIndex, wanted: readonl
     const part = (name: string): string => makeFolder(join(folder, name));
     const stage = await restoreCaches(binding, slots, {
       ...first.stage,
-      ...{ target, base, env, common, scratch: part("scratch") },
+      ...{ target, base, env, common, isCaptured, scratch: part("scratch") },
       overlay: { lower: [], higher: foldersOf(layers, "place"), upper: part("upper"), work: part("work") },
       inherited: { home: foldersOf(layers, "home"), tmp: foldersOf(layers, "tmp") },
     });

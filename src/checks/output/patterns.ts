@@ -26,6 +26,9 @@ export const NOISE = anyOf(
   /^[-=_⎯━─.│| ]*$|^⎯+(\[\d+\/\d+\]| Failed \w+ \d+ )⎯+$/,
 );
 
+/** What pnpm and turbo say themselves under a task's name. */
+export const TASK_NOISE = /^Done$|^cache (miss|hit|bypass)\b/;
+
 /** Starts the account of one problem. */
 export const PROBLEM = anyOf(
   /^(FAIL|FAILED|ERROR)\b.|^--- FAIL|^not ok\b|^[●✗✘×✕✖] |^_{3,} .+ _{3,}$|^---- .+ ----$|^\d+\) \S/,

@@ -22,6 +22,17 @@ test.each([
   expect(buried(output)).toContain(output.replaceAll("\n\n", "\n"));
 });
 
+test.each([
+  ["pnpm", "packages/cart test:unit:", "packages/shop test:unit:"],
+  ["turbo", "@acme/cart:test:", "@acme/shop:test:"],
+  ["yarn", "[@acme/cart]:", "[@acme/shop]:"],
+])("a problem behind the prefixes of %s, among another task's lines", (_tool, cart, shop) => {
+  const problem = ["not ok 1 - adds the tax", "  expected: 6", "  actual: 5"];
+  const other = chatter(`${shop} late`);
+  const mixed = [...problem, "ok 2 - adds up", "# fail 1"].map((line) => `${cart} ${line}\n${other}`).join("");
+  expect(buried(`${mixed}${shop} Done`)).toContain(`${cart} ${problem.join("\n")}\n${cart} # fail 1`);
+});
+
 test("output that no rule knows gives its end, without noise, colours or the place's path", () => {
   const end =
     "\u001b[31m/slipway/place/a.txt\u001b[0m is stale\u0007!\r\n10%\r100%\nnpm error code 1\nnpm notice New version\n";

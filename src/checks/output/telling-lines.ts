@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { clip, printable, withoutCredentials } from "../../host/values/text.ts";
-import { FILE_HEADING, NOISE, PROBLEM, TOTAL, WARNING } from "./patterns.ts";
+import { FILE_HEADING, NOISE, PROBLEM, TASK_NOISE, TOTAL, WARNING } from "./patterns.ts";
+import { byTask, type Line, withPrefix } from "./prefixes.ts";
 
 const LINE_BYTES = 240;
 /** How many lines after a problem's first may belong to it. */
@@ -29,18 +30,20 @@ function cleanLine(raw: string, roots: readonly string[]): string {
   return clip(printable(withoutCredentials(short)), LINE_BYTES);
 }
 
-function findProblems(lines: readonly string[]): Problem[] {
+function findProblems(all: readonly Line[]): Problem[] {
+  const lines = all.map(({ text }) => text);
   const problems: { lead: number[]; detail: number[] }[] = [];
   const seen = new Set<string>();
   let detail: number[] | undefined;
   let heading: number | undefined;
   for (const [index, line] of lines.entries()) {
-    const text = line.trim();
+    const [text, task] = [line.trim(), all[index]?.task];
+    if (task !== all[index - 1]?.task) [detail, heading] = [undefined, undefined];
     if (TOTAL.test(text) || WARNING.test(text)) detail = undefined;
     else if (FILE_HEADING.test(line)) heading = index;
     else if (PROBLEM.test(text)) {
       const lead = heading !== undefined && /^\d+:\d+ /.test(text) ? [heading, index] : [index];
-      const key = `${lead.map((each) => lines[each]).join()}${lines[index + 1]}`;
+      const key = `${task}${lead.map((each) => lines[each]).join()}${lines[index + 1]}`;
       if (problems.length === PROBLEM_LIMIT) break;
       detail = seen.has(key) ? undefined : [];
       if (detail) problems.push({ lead, detail });
@@ -48,6 +51,13 @@ function findProblems(lines: readonly string[]): Problem[] {
     } else if (detail && detail.length < DETAIL) detail.push(index);
   }
   return problems;
+}
+
+/** A task's name takes room, so it stands only where the task, a problem or a total begins. */
+function shownLine(line: Line, index: number, all: readonly Line[]): string {
+  if (!line.task) return line.text;
+  const text = line.text.trim();
+  return line.task !== all[index - 1]?.task || PROBLEM.test(text) || TOTAL.test(text) ? withPrefix(line) : line.text;
 }
 
 /** Takes lines while they fit, and gives them back in their own order with the gaps marked. */
@@ -79,18 +89,21 @@ function selection(lines: readonly string[], bytes: number) {
  */
 export function tellingLines(output: string, bytes: number, root = PLACE): string {
   const printed = output.match(/[^\n]+/g) ?? [];
-  const all = [...printed.slice(0, LINES_READ), ...printed.slice(Math.max(LINES_READ, printed.length - LINES_READ))]
+  const clean = [...printed.slice(0, LINES_READ), ...printed.slice(Math.max(LINES_READ, printed.length - LINES_READ))]
     .map((line) => cleanLine(line, [root, PLACE]))
     .filter((line, index, lines) => line !== "" && line !== lines[index - 1]);
-  const telling = all.filter((line) => !NOISE.test(line.trim()));
+  const all = byTask(clean);
+  const isNoise = (line: Line): boolean => NOISE.test(line.text.trim()) || (!!line.task && TASK_NOISE.test(line.text));
+  const telling = all.filter((line) => !isNoise(line));
   const lines = telling.length > 0 ? telling : all;
-  const whole = lines.join("\n");
+  const shown = lines.map(shownLine);
+  const whole = shown.join("\n");
   if (Buffer.byteLength(whole) <= bytes) return whole;
 
   const problems = findProblems(lines);
   const backwards = [...lines.keys()].reverse();
-  const chosen = selection(lines, bytes);
-  chosen.take(backwards.filter((index) => TOTAL.test(lines[index]?.trim() ?? "")).slice(0, 2), 0.2);
+  const chosen = selection(shown, bytes);
+  chosen.take(backwards.filter((index) => TOTAL.test(lines[index]?.text.trim() ?? "")).slice(0, 2), 0.2);
   chosen.take(
     problems.flatMap(({ lead, detail }) => [...lead, ...detail]),
     0.65,

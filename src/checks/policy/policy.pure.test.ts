@@ -109,7 +109,7 @@ test.each([
   [policy("true", 'env = { PATH = "bin" }'), "export PATH="],
   [policy("true", 'env = { SLIPWAY_BASE = "" }'), "reserved for Slipway"],
   [policy("true", 'env = { LD_PRELOAD = "a.so" }'), "how programs are loaded"],
-  [policy("true", 'services = ["db"]'), 'no [[service]] has that name'],
+  [policy("true", 'services = ["db"]'), "no [[service]] has that name"],
   [policy("true", 'services = ["bd"]') + service(), 'The services are "db"'],
   [policy() + service() + service(), 'two services named "db"'],
   [policy() + service("network = true"), "the network of the check"],

@@ -45,7 +45,9 @@ test("two checks at once have a Redis each on the same port, and each try of a r
 
   // The first holds its port until the second has ended.
   const [holder, sleep] = [new AbortController(), markedSleep()];
-  const held = trial(check("a", `${count}; ${sleep.command}`, { services: "cache" }) + cache, undefined, { signal: holder.signal });
+  const held = trial(check("a", `${count}; ${sleep.command}`, { services: "cache" }) + cache, undefined, {
+    signal: holder.signal,
+  });
   await expect.poll(sleep.isRunning).toBe(true);
   const retried = check("b", `${count}; test -e tried || ! touch tried`, { services: "cache", retries: 1 });
   const row = await trial(retried + check("c", `! ${count} 2>/dev/null`) + cache);
@@ -57,17 +59,17 @@ test("two checks at once have a Redis each on the same port, and each try of a r
 test("a service that is never ready or that dies fails the check with its own output", async () => {
   const { trial } = await createTrials();
   async function summary(run: string, keys: object, checks = "echo checked", more = {}): Promise<string> {
-    const source = check("test", checks, { services: ["other", "db"], ...more });
+    const source = check("test", checks, { services: ["db", "other"], ...more });
     const services = [service("other", "echo error: other; sleep 600"), service("db", run, keys)];
     return (await trial([source, ...services].join("\n"))).outcome.summary;
   }
   const stuck = "echo recovering; sleep 600";
   const ready = "echo no answer; exit 2";
-  expect(await summary(stuck, { ready, timeout: "2s" })).toBe(
-    'The service "db" was not ready within its `timeout` of 2s. Its `ready` exited with status 2.\nrecovering\nready: no answer',
+  expect(await summary(stuck, { ready, timeout: "3s" })).toBe(
+    'The service "db" was not ready within its `timeout` of 3s. Its `ready` exited with status 2.\nrecovering\nready: no answer',
   );
-  expect(await summary(stuck, { ready: "sleep 600" }, "true", { timeout: "2s" })).toBe(
-    'The service "db" was not ready when the check timed out after 2s. Its `ready` had not ended.\nrecovering',
+  expect(await summary(stuck, { ready: "sleep 600" }, "true", { timeout: "3s" })).toBe(
+    'The service "db" was not ready when the check timed out after 3s. Its `ready` had not ended.\nrecovering',
   );
   const fragile = "until test -e poked; do sleep 0.01; done; echo corrupt; kill -9 $$";
   expect(await summary(fragile, {}, "touch poked; sleep 600")).toBe(
@@ -83,7 +85,8 @@ test("a service that is never ready or that dies fails the check with its own ou
 test("on the host's loopback, checks take turns at a service, and another's server does not stand in", async () => {
   const { trial, world } = await createTrials({}, '[runs]\nexecutor = "open"');
   const port = `${world.root}/port`;
-  const db = (keys: object) => service("db", `mkdir ${port} || exit; trap 'rmdir ${port}' TERM; touch up; sleep 600`, keys);
+  const db = (keys: object) =>
+    service("db", `mkdir ${port} || exit; trap 'rmdir ${port}' TERM; touch up; sleep 600`, keys);
   const user = check("test", "sleep 0.5", { services: "db" });
   const both = await Promise.all([1, 2].map(() => trial(user + db({ ready: "test -e up" }))));
   expect(both.map(({ outcome }) => outcome)).toEqual([{ kind: "passed" }, { kind: "passed" }]);

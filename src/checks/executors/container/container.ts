@@ -12,6 +12,7 @@ import { withBridge } from "../../allowlist/bridge.ts";
 import { proxyingLists, type StepProxy } from "../../allowlist/proxied-step.ts";
 import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step, StepOptions, StepResult } from "../executor.ts";
+import { fillHome } from "../home.ts";
 import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { TEMPORARY } from "../mounts.ts";
 import { scriptOf } from "../script.ts";
@@ -59,6 +60,8 @@ const CONFINEMENT = [
   // Relabelling for SELinux would change the rig's own files.
   ...["--security-opt=label=disable", "--userns=host", "--hostname=localhost", "--log-driver=none"],
   ...["--entrypoint=/bin/sh", "--no-healthcheck", "--init=false", "--stop-timeout=0"],
+  // Browsers and databases need more than the usual 64 MB. Only what is used counts as memory.
+  "--shm-size=2g",
 ];
 
 /** What Podman would add by default, or from containers.conf. */
@@ -85,9 +88,10 @@ function engineArguments({ binding, engine, settings: { memory, processes } }: R
 
 async function openStage(ready: Ready, stage: Stage): Promise<RunStep> {
   const { binding, engine, granted, settings, id } = ready;
-  // The image brings its own toolchains.
-  const recorded = { ...ready.recorded, toolchains: {} };
+  // The image brings its own toolchains and locales.
+  const recorded = { ...ready.recorded, toolchains: {}, preferences: { ...ready.recorded.preferences, locale: {} } };
   const own = makePrivatePaths(stage, recorded);
+  fillHome(own.home, { ...ready, userHome: binding.host.paths.userHome });
   const root = stage.kind === "workspace" ? realPath(stage.folder) : PLACE;
   const [uid, gid] = idsFor(engine);
   const { passwd = "", group = "", hosts = "" } = generatedEtc(INSIDE.home, String(uid), String(gid));
@@ -174,7 +178,7 @@ export function containerExecutor(containers: Containers, sandbox: () => Promise
     overlays: false,
     // No program of the host's is in sight.
     path: "",
-    grants: digest([recorded.network, recorded.granted, granted]),
+    grants: digest([recorded.network, recorded.granted, granted, recorded.preferences].filter(Boolean)),
     secrets: secretsOf(recorded),
     sealed: granted.length === 0,
     admit: refuseNoImage,

@@ -1,6 +1,7 @@
 // The default executor: what a step sees under bubblewrap. docs/trust.md says the same in words.
 
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { listFolder, makeFolder, realPath } from "../../../host/files/files.ts";
 import { digest } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
@@ -19,6 +20,7 @@ import {
   type StepOptions,
   type StepResult,
 } from "../executor.ts";
+import { fillHome } from "../home.ts";
 import { gitArguments, INSIDE, PLACE, PROXY } from "../inside.ts";
 import { mountArguments, TEMPORARY } from "../mounts.ts";
 import { scriptOf } from "../script.ts";
@@ -45,6 +47,15 @@ function overlayOn(layers: readonly string[] | undefined, upper: string, at: str
   return overlayArguments(lowest, { lower: [], higher, upper, work: makeFolder(`${upper}-work`) }, at);
 }
 
+/** What a home starts with is the lowest layer, so it is no step's output and covers none. */
+function homeArguments(sandbox: Sandbox, stage: Stage, own: string): string[] {
+  const sources = { ...sandbox, userHome: sandbox.binding.host.paths.userHome };
+  const higher = (stage.inherited?.home ?? []).filter((folder) => listFolder(folder).length > 0);
+  if (higher.length === 0 && !stage.isCaptured) return ["--bind", fillHome(own, sources), INSIDE.home];
+  const lowest = inCommon(stage, "home", () => fillHome(join((stage.common ?? stage).scratch, "first-home"), sources));
+  return overlayArguments(lowest, { lower: [], higher, upper: own, work: makeFolder(`${own}-work`) }, INSIDE.home);
+}
+
 async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
   const { recorded, bubblewrap } = sandbox;
   const own = makePrivatePaths(stage, recorded);
@@ -61,7 +72,7 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
   const privateFolders = [
     // One top layer cannot be mounted twice.
     ...(tmp ? [...tmp, "--symlink", "../tmp", "/var/tmp"] : TEMPORARY.flatMap((folder) => ["--bind", own.tmp, folder])),
-    ...(overlayOn(stage.inherited?.home, own.home, INSIDE.home) ?? ["--bind", own.home, INSIDE.home]),
+    ...homeArguments(sandbox, stage, own.home),
   ];
   // The host is surveyed while git answers.
   const [git, { shown, hidden }] = await Promise.all([

@@ -14,6 +14,7 @@ import { directHosts, spellEntry } from "../../allowlist/host-list.ts";
 import { withRefusals } from "../../allowlist/refusals.ts";
 import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step } from "../executor.ts";
+import { fillHome } from "../home.ts";
 import { scriptOf } from "../script.ts";
 import { readOnlyFiles, sightOf } from "../sight.ts";
 import { makePrivatePaths, stageFile, stepEnvironment } from "../step-environment.ts";
@@ -44,6 +45,7 @@ async function openStage(sandbox: Sandbox, given: Stage): Promise<RunStep> {
   const { binding, settings, recorded } = sandbox;
   const stage = { ...given, folder: realPath(given.folder), scratch: realPath(makeFolder(given.scratch)) };
   const own = makePrivatePaths(stage, recorded);
+  fillHome(own.home, { ...sandbox, userHome: binding.host.paths.userHome });
   const direct = npmrcText(withoutProxies(recorded.network.npmrc));
   const directNpmrc = stageFile(stage, "npmrc-direct", direct);
   const readOnly = readOnlyFiles(stage, stage.folder);
