@@ -47,7 +47,7 @@ export function stepContract(subject) {
   test("a step can commit in a repository of its own, with the user's time zone and default branch", async () => {
     const { world, shop } = await localWorld(subject);
     const { run } = await openStage(world, shop, { fields: subject.stage, env: { TZ: "JST-9" } });
-    const commit = 'cd "$TMPDIR" && git init -q own && cd own && git commit -q --allow-empty -m One';
+    const commit = 'cd "$TMPDIR" && git init -q --template= own && cd own && git commit -q --allow-empty -m One';
     const { output } = await run(`${commit} && git log --format='%an %ad %D' --date=format:%z`);
     expect(output).toBe("Slipway +0900 HEAD -> main\n");
   });
