@@ -72,9 +72,9 @@ const STEPS: Readonly<Record<Task["step"], Step>> = {
   },
 
   /** The agent must see what its work was judged with. */
-  async update({ binding }, task, workspace) {
+  async update({ binding, signal }, task, workspace) {
     const card = task.failure as Failure;
-    const update = await updateFromTarget(binding, workspace).catch((error: unknown) => {
+    const update = await updateFromTarget(binding, workspace, { signal }).catch((error: unknown) => {
       if (card.code === "conflict" || explain(error).exit !== EXIT.refused) throw error;
     });
     const paths = update?.paths ?? [];

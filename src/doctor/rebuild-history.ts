@@ -36,8 +36,9 @@ function recordMember({ host, rig }: Binding, { commit, time, trailers }: Marked
   const workspaceId =
     workspacesOf(host, rig.id).find((one) => one.item === item && one.createdAt < time + 1000)?.id ?? null;
   const source = { id, rigId: rig.id, kind: "land" as const, target: rig.branch, item, head, agent, workspaceId };
+  const lineage = { regenerated: trailers.Regenerated?.replace(/ and \d+ more$/, "").split(", ") };
   const end = { state: "landed", commit, generation } as const;
-  database(host).insert<Submission>("submissions", { ...source, createdAt: time });
+  database(host).insert<Submission>("submissions", { ...source, lineage, createdAt: time });
   moveSubmission(host, id, end);
   database(host).update<Submission>("submissions", id, { endedAt: time });
   return [{ id, commit }];

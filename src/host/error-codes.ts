@@ -165,6 +165,7 @@ export type ErrorCode =
   | "queue_full"
   | "record_lost"
   | "reftable"
+  | "regenerate_offline"
   | "remote_taken"
   | "removal_failed"
   | "replaced"

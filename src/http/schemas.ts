@@ -22,6 +22,7 @@ export const submission = z
     target: text,
     agent: text.nullable(),
     includes: list(text).describe("The other items that land with it"),
+    regenerated: list(text).describe("The files that both sides changed, and that [[regenerate]] rules rebuilt"),
     checks: list(
       z.object({ name: text, verdict: z.enum(["passed", "failed", "lost", "cancelled", "reused"]), reason: text }),
     ).describe("Why each check ran, or whose pass it reused. In a list of submissions at most 50, failed ones first"),

@@ -28,6 +28,7 @@ export const SUBMISSION = z.object({
   target: z.string(),
   agent: z.string().nullable(),
   includes: NAMES,
+  regenerated: NAMES,
   checks: z.array(z.object({ name: z.string(), verdict: z.string(), reason: z.string() })).readonly(),
   checkCounts: z.object({ ran: z.number(), failed: z.number(), reused: z.number() }),
   flaky: NAMES,

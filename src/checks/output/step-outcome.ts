@@ -16,7 +16,7 @@ import { tellingLines } from "./telling-lines.ts";
 
 /** With less room than this, a failure says more about the disk than about the candidate. */
 const FULL_DISK_BYTES = 4 * 1024 * 1024;
-const OFFLINE =
+export const OFFLINE =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|Could not resolve host|failure in name resolution|Network is unreachable/i;
 const NO_NETWORK =
   "The policy gives this step no network. If it needs one, add `network = true` or a list of hosts below its `run` in slipway.toml. To loosen a policy that has landed, use `slipway land --adopt-policy`.";

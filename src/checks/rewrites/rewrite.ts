@@ -26,7 +26,7 @@ export const countOf = (files: readonly FileChange[]): string =>
   `${plural(files.length, "tracked file")} (${namesOf(files)})`;
 
 /** Whether a file has gained a secret. One that a changed line had before is committed already. */
-function addsSecret(textDiff: Buffer, secrets: readonly string[]): boolean {
+export function addsSecret(textDiff: Buffer, secrets: readonly string[]): boolean {
   return filePatches(textDiff).some((patch) => {
     const lines = patch.toString().split("\n@@").slice(1).join("").split("\n");
     const [added, removed] = ["+", "-"].map((sign) => lines.filter((line) => line.startsWith(sign)).join("\n"));

@@ -1,8 +1,11 @@
 import { policyOf } from "../../checks/policy/policy-of.ts";
 import type { Policy, PolicyState } from "../../checks/policy/types.ts";
+import type { Regenerated, Regeneration } from "../../checks/regenerate/regenerate.ts";
+import { rebuiltOn } from "../../checks/regenerate/rules.ts";
 import { firstParentsChanging, type Graph, reachable, readGraph } from "../../git/history/graph.ts";
 import { resolveCommit } from "../../git/history/history.ts";
 import { writeCommit, writeNextCommit } from "../../git/objects/commits.ts";
+import { stalePaths } from "../../git/objects/merge.ts";
 import { ignore } from "../../host/debug.ts";
 import { errorCode, fault } from "../../host/errors.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
@@ -27,6 +30,9 @@ export interface Candidate {
   /** Checked out for the run. The commits that land have the same trees, and messages that say what passed. */
   readonly commit: string;
   readonly tree: string;
+  /** The files of this submission's merge that rules rebuilt, and those that were merged by key. */
+  readonly regenerated: readonly string[];
+  readonly byKey: readonly string[];
   readonly policy: PolicyState;
   /** The target's policy, unless it has none or the submission adopts its own. */
   readonly oldPolicy: Policy | undefined;
@@ -41,6 +47,25 @@ export interface Obstacle {
   /** What it waits for, should that state not be final. */
   readonly waiting?: Waiting;
 }
+
+/** Whose merge is to be rebuilt. */
+export interface Regenerating {
+  readonly target: Target;
+  readonly submission: Submission;
+  readonly own: OwnWork;
+  /** The submissions of the candidate that it is merged into. */
+  readonly ahead: readonly number[];
+}
+
+export type Regenerate = (request: Regeneration, about: Regenerating) => Promise<Regenerated | Obstacle>;
+
+export interface Forming {
+  /** Absent where a forge makes the merge that lands, which it does by git's lines alone. */
+  readonly regenerate: Regenerate | undefined;
+  readonly histories?: Graph;
+}
+
+type Merged = { readonly kind: "merged" } & Pick<Candidate, "own" | "tree" | "regenerated" | "byKey">;
 
 const obstacle = (state: Move["state"], failure: Failure): Obstacle => ({
   kind: "obstacle",
@@ -127,12 +152,36 @@ function lineIn(histories: Graph, head: string, parent: Candidate | undefined): 
   return graph;
 }
 
+async function mergeAndRebuild(
+  target: Target,
+  parent: Candidate | undefined,
+  submission: Submission,
+  own: OwnWork,
+  regenerate: Regenerate | undefined,
+): Promise<Merged | Obstacle> {
+  const { binding, branch, tip } = target;
+  const onto = parent?.commit ?? tip;
+  const conflict = async (paths: readonly string[], cause?: string): Promise<Obstacle> => ({
+    ...obstacle("conflict", cards.conflicted(submission, paths, cause)),
+    waiting: parent && forConflict(await changersOf(target, parent, paths), paths),
+  });
+  const merge = await mergeOwnWork(binding, own, onto, regenerate && rebuiltOn(binding, tip));
+  if (merge.kind === "conflict") return conflict(merge.paths);
+  const { tree, byKey = [], stale = [] } = merge;
+  if (!regenerate && byKey.length > 0) return conflict(byKey);
+  if (!regenerate || stale.length === 0) return { kind: "merged", own, tree, regenerated: [], byKey };
+  const ahead = (parent ? membersOfCandidate(parent) : []).map((member) => member.submission.id);
+  const result = await regenerate({ binding, target: branch, tip, onto, merge }, { target, submission, own, ahead });
+  if (result.kind === "failed") return conflict(stalePaths(merge), result.summary);
+  return result.kind === "made" ? { kind: "merged", own, tree: result.tree, regenerated: result.paths, byKey } : result;
+}
+
 async function merge(
   target: Target,
   parent: Candidate | undefined,
   submission: Submission,
-  histories: Graph | undefined,
-): Promise<{ kind: "merged"; own: OwnWork; tree: string } | Obstacle> {
+  { regenerate, histories }: Forming,
+): Promise<Merged | Obstacle> {
   const { binding } = target;
   const [work, ground] = [workOf(submission), groundOf(target, parent)];
   const lands = submission.kind === "land";
@@ -141,11 +190,7 @@ async function merge(
     const surveyed = await survey(binding, work, ground, graph);
     const own = await ownWork(binding, work, ground, lands ? { surveyed } : { surveyed, parents: "included" });
     const hindered = lands && hindrance(target, work, own);
-    if (hindered) return hindered;
-    const merged = await mergeOwnWork(binding, own, ground.commit);
-    if (merged.kind === "clean") return { kind: "merged", own, tree: merged.tree };
-    const waiting = parent && forConflict(await changersOf(target, parent, merged.paths), merged.paths);
-    return { ...obstacle("conflict", cards.conflicted(submission, merged.paths)), waiting };
+    return hindered || (await mergeAndRebuild(target, parent, submission, own, regenerate));
   } catch (error) {
     if (errorCode(error) === "unrelated_history") return obstacle("conflict", cards.unrelated(submission));
     if (await resolveCommit(binding.git, submission.head)) throw error;
@@ -158,19 +203,19 @@ export async function formCandidate(
   target: Target,
   parent: Candidate | undefined,
   submission: Submission,
-  histories?: Graph,
+  forming: Forming,
 ): Promise<Candidate | Obstacle> {
   const { binding } = target;
   const onto = parent?.commit ?? target.tip;
-  const merged = await merge(target, parent, submission, histories);
+  const merged = await merge(target, parent, submission, forming);
   if (merged.kind === "obstacle") return merged;
-  const { own, tree } = merged;
+  const { own, tree, regenerated, byKey } = merged;
   // A check may read the commits, so it sees those that would land, under a merge that linters of messages pass over.
   const [first, ...others] = own.commits;
   const snapshot = submission.kind === "check" && first?.subject === UNCOMMITTED ? first : undefined;
   const title = `Land ${clip(oneLine(submission.item), 120)}`;
   const picks = own.hasForeign
-    ? await replay(binding, snapshot ? { ...own, commits: others } : own, { onto, tree, title })
+    ? await replay(binding, snapshot ? { ...own, commits: others } : own, { onto, tree, title, regenerated })
     : undefined;
   const heads = picks ? [await writePicks(binding.git, picks, onto)] : (snapshot?.parents ?? [own.head]);
   const message = `Merge branch '${clip(oneLine(submission.item), 120)}' into ${oneLine(target.branch)}`;
@@ -181,5 +226,5 @@ export async function formCandidate(
   ]);
   const policies = judges(target, submission, policy, parent);
   if ("kind" in policies) return policies;
-  return { kind: "candidate", parent, submission, own, picks, commit, tree, policy, ...policies };
+  return { kind: "candidate", parent, submission, own, picks, commit, tree, regenerated, byKey, policy, ...policies };
 }

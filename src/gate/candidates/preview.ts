@@ -1,12 +1,14 @@
 import type { PlanBuiltIns } from "../../checks/trial-types.ts";
+import { stalePaths } from "../../git/objects/merge.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
 import { latestTip } from "../../rigs/canonical.ts";
-import { type Move, moveSubmission, type Submission } from "../../store/queue/submissions.ts";
+import { type Move, moveSubmission, type Submission, setRegenerated } from "../../store/queue/submissions.ts";
 import type { Slots } from "../queue/slots.ts";
 import * as cards from "../submissions/failure.ts";
-import { formCandidate } from "./candidate.ts";
+import { forRegeneration } from "../submissions/waiting.ts";
+import { formCandidate, type Regenerate } from "./candidate.ts";
 import { judge, policiesOf } from "./judge.ts";
 import { targetAt } from "./target.ts";
 
@@ -20,11 +22,17 @@ async function verdictOn(
   const { id, rigId } = submission;
   const binding = await bindRegistered(host, rigId);
   const target = await targetAt(binding, submission.target, await latestTip(binding, submission.target));
-  const candidate = await formCandidate(target, undefined, submission);
+  const regenerate: Regenerate = async (request) => {
+    moveSubmission(host, id, { state: "queued", waiting: forRegeneration(stalePaths(request.merge)) });
+    const rules = await import("../../checks/regenerate/regenerate.ts");
+    return rules.regenerate(request, signal).finally(() => moveSubmission(host, id, { state: "queued" }));
+  };
+  const candidate = await formCandidate(target, undefined, submission, { regenerate });
   if (candidate.kind === "obstacle") {
     return candidate.move.state === "held" ? { ...candidate.move, state: "error" } : candidate.move;
   }
-  const { commit, tree } = candidate;
+  const { commit, tree, regenerated } = candidate;
+  setRegenerated(host, id, regenerated);
   const onTrial = (trialId: number): void => void moveSubmission(host, id, { state: "testing", trialId });
   const what = {
     target,
@@ -55,7 +63,8 @@ export async function preview(
   planBuiltIns: PlanBuiltIns,
 ): Promise<void> {
   const move = await verdictOn(host, submission, slots, signal, planBuiltIns).catch(
-    (error: unknown): Move => ({ state: "error", failure: cards.fitFailure(cards.fromError(explain(error))) }),
+    (error: unknown): Move | undefined =>
+      signal.aborted ? undefined : { state: "error", failure: cards.fitFailure(cards.fromError(explain(error))) },
   );
   if (move) moveSubmission(host, submission.id, move);
 }

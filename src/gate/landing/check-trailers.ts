@@ -7,7 +7,7 @@ import { policiesOf } from "../candidates/judge.ts";
 
 export type Field = readonly [name: string, value: string | null | undefined];
 
-function listed(names: readonly string[]): string {
+export function listed(names: readonly string[]): string {
   const more = names.length - MOST_NAMED;
   return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

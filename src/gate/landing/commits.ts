@@ -7,7 +7,7 @@ import { ownCommits, type Replayed, replay, writePicks } from "../../workspaces/
 import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
 import { policiesOf } from "../candidates/judge.ts";
 import type { Target } from "../candidates/target.ts";
-import { checkFields, type Field } from "./check-trailers.ts";
+import { checkFields, type Field, listed } from "./check-trailers.ts";
 import { declaredRemovals, REMOVES_ROUTE } from "./route-trailers.ts";
 
 export const adoptsPolicy = (target: Target, candidate: Candidate): boolean =>
@@ -28,6 +28,7 @@ function trailers(
     ["Agent", agent],
     ["Head", head],
     ...member.own.includes.map((parent) => ["Includes", `${parent.head} ${parent.item}`] as const),
+    ["Regenerated", listed(member.regenerated)],
     ["Tested-Tree", tested.tree],
     ...checks,
     ["Flaky", trial.flaky.join(", ")],
@@ -66,8 +67,9 @@ async function lineOf(
   title: string,
 ): Promise<Replayed[]> {
   const { binding } = target;
-  const { own, tree } = member;
-  const replayed = style === "rebase" ? (member.picks ?? (await replay(binding, own, { onto, tree, title }))) : [];
+  const { own, tree, regenerated } = member;
+  const replayed =
+    style === "rebase" ? (member.picks ?? (await replay(binding, own, { onto, tree, title, regenerated }))) : [];
   const { message, ...last } = replayed.at(-1) ?? {
     tree,
     message: squashedMessage(await ownCommits(binding.git, own), title),
@@ -87,7 +89,7 @@ export async function writeLandingCommits(target: Target, tested: Candidate, tri
   const checks = checkFields(host, tested, trial);
   const written: Member[] = [];
   for (const member of membersOfCandidate(tested)) {
-    const { submission, tree, own, picks } = member;
+    const { submission, tree, own, picks, regenerated } = member;
     const onto = written.at(-1)?.commit ?? target.tip;
     const title = `Land ${clip(oneLine(submission.item), 120)}`;
     const record = trailers(target, tested, member, trial, checks);
@@ -104,7 +106,12 @@ export async function writeLandingCommits(target: Target, tested: Candidate, tri
       commit = await writePicks(git, line, onto, committer);
     }
     const includes = own.includes.map(({ workspaceId, item, head }) => ({ workspaceId, item, head }));
-    written.push({ id: submission.id, commit, ...(includes.length > 0 && { includes }) });
+    written.push({
+      id: submission.id,
+      commit,
+      ...(includes.length > 0 && { includes }),
+      ...(regenerated.length > 0 && { regenerated }),
+    });
   }
   return written;
 }

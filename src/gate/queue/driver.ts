@@ -12,7 +12,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { lookAhead } from "../../rigs/fast-forward.ts";
 import { database } from "../../store/database/database.ts";
 import { takeQueueMessages } from "../../store/queue/messages.ts";
-import { moveSubmission, queuedFor, submissionById } from "../../store/queue/submissions.ts";
+import { moveSubmission, queuedFor, setRegenerated, submissionById } from "../../store/queue/submissions.ts";
 import { updateTrial } from "../../store/queue/trials.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { parentsNow } from "../../workspaces/own-work/stack.ts";
@@ -29,6 +29,7 @@ import { findClash } from "./clash.ts";
 import type { Chain, Effect, Event, FormedChain } from "./events.ts";
 import { probeTarget } from "./probe.ts";
 import { reduce } from "./reduce.ts";
+import { openRegenerations } from "./regenerations.ts";
 import type { Claimant, Slots } from "./slots.ts";
 import { EMPTY_QUEUE, isResting } from "./state.ts";
 import { idsOf } from "./step.ts";
@@ -55,6 +56,11 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
   let current: Promise<void> | undefined;
   /** By run, by blamed submission or by timer: what ends it early. */
   const stops = new Map<string, () => void>();
+  // A `form` that is under way may have been told to wait, so its answer must come first.
+  const regenerations = openRegenerations(
+    host,
+    () => void Promise.resolve(current).then(() => report({ kind: "regenerated" })),
+  );
 
   function listing(): Event {
     return database(host).transaction(() => ({
@@ -102,6 +108,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       retryLater(error);
     }
     for (const each of [listed, event]) if (each) send(each);
+    if (listed) regenerations.prune(state.members);
     slots.dispatch();
   }
 
@@ -152,8 +159,9 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     let last = onto;
     const submissions = members.map(({ submission }) => submission);
     const histories = members.length > 1 ? await readHistories(target, submissions) : undefined;
+    const regenerate = state.isOneByOne ? undefined : regenerations.regenerate;
     for (const { submission, parents } of members) {
-      const result = await formCandidate(target, last, submission, histories);
+      const result = await formCandidate(target, last, submission, { regenerate, histories });
       results.push({ id: submission.id, parents, result });
       if (result.kind === "obstacle" || isClosed) break;
       last = result;
@@ -181,6 +189,8 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       purpose: "candidate",
       onTrial(trialId) {
         updateTrial(host, trialId, { members });
+        if (candidate.oldPolicy?.regenerate)
+          for (const each of membersOfCandidate(candidate)) setRegenerated(host, each.submission.id, each.regenerated);
         onTrial?.(trialId);
       },
     };
@@ -283,7 +293,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     async close() {
       isClosed = true;
       slots.leave(claimant);
-      await current;
+      await Promise.all([current, regenerations.close()]);
       for (const name of [...stops.keys()]) stop(name);
     },
   };

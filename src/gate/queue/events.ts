@@ -33,6 +33,8 @@ export type Event =
   /** Without those for which there is no prediction. */
   | { readonly kind: "predicted"; readonly touches: ReadonlyMap<number, Touch> }
   | { readonly kind: "formed"; readonly chains: readonly FormedChain[] }
+  /** A run of `[[regenerate]]` rules has ended, so those that waited for it are formed again. */
+  | { readonly kind: "regenerated" }
   /** The queue gets `slots` of the `free` ones. */
   | { readonly kind: "granted"; readonly slots: number; readonly free: number }
   | {

@@ -5,7 +5,16 @@ import { replaced } from "../submissions/failure.ts";
 import { FOR_THOSE_AHEAD } from "../submissions/waiting.ts";
 import { isInLine } from "./lanes.ts";
 import { batchLimit, type Shape } from "./schedule.ts";
-import { type Attempt, type Lane, type Line, type Member, type QueueState, type Tip, UNPROVED } from "./state.ts";
+import {
+  type Attempt,
+  awaitsRegeneration,
+  type Lane,
+  type Line,
+  type Member,
+  type QueueState,
+  type Tip,
+  UNPROVED,
+} from "./state.ts";
 import { redChecks } from "./verdicts.ts";
 
 export interface Missing {
@@ -55,7 +64,7 @@ function lineUp(state: QueueState, tip: Tip, lane: Lane): Line | Missing[] {
       break;
     }
     if (result.kind === "obstacle") {
-      const alone = onto ? formedOn(tip, undefined, member) : result;
+      const alone = onto && !awaitsRegeneration(result) ? formedOn(tip, undefined, member) : result;
       if (!alone) return [{ onto: undefined, members: [member] }];
       // One that is only in the way of work ahead of it waits to see whether that lands.
       const ends = alone.kind === "obstacle" && alone.move.state !== "queued";

@@ -6,7 +6,7 @@ import { advance, startable } from "./advance.ts";
 import { crossLines, runAgain } from "./crossing.ts";
 import type { Effect, Event } from "./events.ts";
 import { riskAfterLanding } from "./schedule.ts";
-import { type Attempt, isResting, type Member, type QueueState } from "./state.ts";
+import { type Attempt, awaitsRegeneration, type Formed, isResting, type Member, type QueueState } from "./state.ts";
 import {
   dropAttempts,
   endMembers,
@@ -83,6 +83,12 @@ const HANDLERS: Handlers = {
       }
     }
     state.tip = { ...state.tip, alone, behind };
+  },
+
+  regenerated({ state }) {
+    const others = (formed: ReadonlyMap<number, Formed>) =>
+      new Map([...formed].filter(([, { result }]) => !awaitsRegeneration(result)));
+    if (state.tip) state.tip = { ...state.tip, alone: others(state.tip.alone), behind: others(state.tip.behind) };
   },
 
   granted({ state, effects }, { slots, free }) {

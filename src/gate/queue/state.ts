@@ -46,6 +46,9 @@ export interface Formed {
   readonly result: Candidate | Obstacle;
 }
 
+export const awaitsRegeneration = (result: Formed["result"]): boolean =>
+  result.kind === "obstacle" && result.waiting?.code === "regenerate";
+
 /** The trial of a submission's candidate. A failure belongs to its submission, so a new one starts clean. */
 export interface Attempt {
   readonly run: number;

@@ -28,11 +28,12 @@ async function callFor({ git }: Binding, candidate: Candidate, { commit, base }:
 }
 
 /** The forge merges the head by git's history alone, which must not bring in what the gate left out. */
-async function mergesAlike({ git, host }: Binding, { own, tree }: Candidate, { base }: Intent): Promise<boolean> {
-  if (own.purged.length > 0) return false;
+async function mergesAlike({ git, host }: Binding, candidate: Candidate, { base }: Intent): Promise<boolean> {
+  const { own, tree, regenerated, byKey } = candidate;
+  if (own.purged.length + regenerated.length + byKey.length > 0) return false;
   if (own.isPlain) return true;
   const merge = await mergeCommits(git, { ours: base, theirs: own.head, scratch: host.paths.scratch });
-  return merge.kind === "clean" && merge.tree === tree;
+  return merge.kind === "clean" && !merge.byKey?.length && merge.tree === tree;
 }
 
 export async function landByMergeCall(binding: Binding, candidate: Candidate, intent: Intent): Promise<LandingResult> {

@@ -3,7 +3,7 @@ import { mergeBase } from "../../git/history/history.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";
 import type { NewSubmission } from "../../store/queue/submissions.ts";
-import { formCandidate } from "../candidates/candidate.ts";
+import { formCandidate, type Regenerate } from "../candidates/candidate.ts";
 import { targetAt } from "../candidates/target.ts";
 
 const UNQUEUED = {
@@ -36,7 +36,9 @@ export async function changesPolicy(binding: Binding, fields: NewSubmission): Pr
   const [tip, own] = await Promise.all([latestTip(binding, fields.target), policyIdOf(binding, fields.head)]);
   const target = await targetAt(binding, fields.target, tip);
   if (own === target.policy.id) return false;
-  const candidate = await formCandidate(target, undefined, { ...UNQUEUED, ...fields });
+  // No rule runs here. The gate asks again about the tree that they make.
+  const regenerate: Regenerate = async ({ merge }) => ({ kind: "made", tree: merge.tree, paths: [] });
+  const candidate = await formCandidate(target, undefined, { ...UNQUEUED, ...fields }, { regenerate });
   if (candidate.kind === "candidate") return candidate.policy.id !== target.policy.id;
   // Before any run, only a deleted, broken or forbidden policy fails.
   if (candidate.move.failure?.check === "policy" && candidate.move.state === "failed") return true;

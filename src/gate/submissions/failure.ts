@@ -54,9 +54,9 @@ export const fromError = ({ code, message, hint }: SlipwayError): Failure => ({
   hint,
 });
 
-export const conflicted = (submission: Submission, paths: readonly string[]): Failure => ({
+export const conflicted = (submission: Submission, paths: readonly string[], cause?: string): Failure => ({
   check: null,
-  summary: `It conflicts with ${submission.target} in ${plural(paths.length, "file")}.`,
+  summary: cause ?? `It conflicts with ${submission.target} in ${plural(paths.length, "file")}.`,
   paths,
   code: "conflict",
   hint: `${takeInTarget(submission)}, resolve the conflicts, ${commitStep(submission)}, and run ${again(submission)} again.`,

@@ -1,7 +1,7 @@
 // Submissions as every front door shows them.
 import { EXIT, type ExitCode, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { inQuotes, shortSha } from "../../host/values/text.ts";
+import { inQuotes, shortSha, someOf } from "../../host/values/text.ts";
 import { type Checks, checksIn, inBrief, runsFor } from "../../store/queue/checks.ts";
 import {
   type Failure,
@@ -19,6 +19,8 @@ export interface SubmissionView
   readonly failure: Failure | null;
   /** The other items that land with it. */
   readonly includes: readonly string[];
+  /** The files that both sides changed, and that `[[regenerate]]` rules rebuilt. */
+  readonly regenerated: readonly string[];
   /** The checks that have both passed and failed on the same files. */
   readonly flaky: readonly string[];
   /** What is amiss, though it did not decide the verdict. */
@@ -59,6 +61,7 @@ export function recordOf(submission: Submission): Omit<SubmissionView, "waiting"
     target,
     agent,
     includes: submission.includes,
+    regenerated: submission.lineage.regenerated ?? [],
     ...((!isUndecided(state) && submission.briefChecks) || checksIn([])),
     flaky: submission.flaky,
     warnings: submission.warnings,
@@ -74,11 +77,13 @@ export function headline({
   generation,
   failure,
   includes,
+  regenerated,
 }: Omit<SubmissionView, "waiting">): string {
   const numbered = generation === null ? "" : `, generation ${generation}`;
   const along = includes.length > 0 ? `, with ${includes.map(inQuotes).join(", ")}` : "";
-  if (state === "landed") return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}${along}`;
-  if (state === "passed") return `passes every check on ${target}`;
+  const rebuilt = regenerated.length > 0 ? `, after regenerating ${someOf(regenerated)}` : "";
+  if (state === "landed") return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}${along}${rebuilt}`;
+  if (state === "passed") return `passes every check on ${target}${rebuilt}`;
   if (state === "failed") return failure?.check ? `failed the check "${failure.check}"` : "cannot land as it is";
   if (state === "conflict") return `conflicts with ${target}`;
   if (state === "error") return "got no verdict";

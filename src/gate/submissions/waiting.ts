@@ -46,6 +46,12 @@ export const forConflict = (ahead: readonly Submission[], paths: readonly string
   paths: paths.slice(0, 100),
 });
 
+export const forRegeneration = (paths: readonly string[]): Waiting => ({
+  code: "regenerate",
+  message: `It waits for ${clip(someOf(paths), 500)} to be regenerated.`,
+  paths: paths.slice(0, 100),
+});
+
 /** `null` once it has ended, and while a run or a push is under way for it. */
 export function waitingOf(host: Host, submission: Submission): Waiting | null {
   const { id, kind, state, endedAt, awaiting, failure, waiting } = submission;

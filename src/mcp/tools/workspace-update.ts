@@ -19,6 +19,8 @@ export const workspaceUpdate = defineTool({
     paths: NAMES,
     incoming: NAMES,
     restacked: z.boolean(),
+    regenerated: NAMES,
+    failure: z.string().nullable(),
   }),
   needs: "author",
   destructive: false,

@@ -13,5 +13,5 @@ export async function update(context: Context, { item, unstack }: UpdateInput, w
   const binding = await context.bind();
   const workspace = findWorkspace(binding, item, await context.here());
   watch.onProgress?.({ target: workspace.target });
-  return updateData(workspace, await updateFromTarget(binding, workspace, { unstack }));
+  return updateData(workspace, await updateFromTarget(binding, workspace, { unstack, signal: watch.signal }));
 }

@@ -5,7 +5,7 @@ import { note } from "../database/notes.ts";
 import { rigById, updateRig } from "../repositories/rigs.ts";
 import { tellQueue } from "./messages.ts";
 import type { Failure } from "./submissions.ts";
-import { countOpen, moveSubmission, type Submission, submissionById } from "./submissions.ts";
+import { countOpen, moveSubmission, type Submission, setRegenerated, submissionById } from "./submissions.ts";
 
 export interface Landing {
   readonly id: number;
@@ -37,6 +37,8 @@ export interface Member {
   readonly commit: string;
   /** The other items whose work it holds. */
   readonly includes?: readonly Included[];
+  /** The files that rules rebuilt for it. */
+  readonly regenerated?: readonly string[];
 }
 
 export interface Included {
@@ -112,7 +114,7 @@ export function settleLanding(host: Host, landing: Landing, difference?: Failure
     if (landing.restores !== null && countOpen(host, landing.rigId) > 0)
       tellQueue(host, landing.rigId, landing.target, { kind: "look", submissionId: null });
     let landedOn = landing.base;
-    for (const { id, commit, includes = [] } of landing.members) {
+    for (const { id, commit, includes = [], regenerated = [] } of landing.members) {
       const names = includes.map(({ item }) => item);
       // The canonical is the truth: a push that arrives late overrules whatever was said since.
       database(host).update<Submission>("submissions", id, { endedAt: null, includes: names });
@@ -124,8 +126,10 @@ export function settleLanding(host: Host, landing: Landing, difference?: Failure
         trialId: landing.trialId,
         failure: difference,
       } as const;
-      for (const each of [...includes.map((one) => recordIncluded(host, landing, one, id)), id])
+      for (const each of [...includes.map((one) => recordIncluded(host, landing, one, id)), id]) {
+        setRegenerated(host, each, regenerated);
         moveSubmission(host, each, move);
+      }
       landedOn = commit;
     }
   });

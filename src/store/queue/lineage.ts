@@ -26,6 +26,8 @@ export interface Lineage {
   readonly again?: boolean;
   /** The submission whose head is a rewrite of this one. If this was being pushed then, it ends when that push fails. */
   readonly replacedBy?: number;
+  /** The files that rules rebuilt in its last trial, or for its landing. */
+  readonly regenerated?: readonly string[];
   /** For an item that landed inside another's submission, that submission. */
   readonly includedIn?: number;
 }

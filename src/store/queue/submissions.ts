@@ -28,6 +28,7 @@ export interface Waiting {
     | "search"
     | "cause"
     | "parent"
+    | "regenerate"
     | "forge"
     | "held"
     | "paused"
@@ -289,6 +290,16 @@ export const markReplaced = (host: Host, id: number, by: number): void =>
     "UPDATE submissions SET lineage = json_set(coalesce(lineage, '{}'), '$.replacedBy', CAST(? AS INTEGER)) WHERE id = ?",
     by,
     id,
+  );
+
+/** Writes nothing where it is so already, as for most submissions. */
+export const setRegenerated = (host: Host, id: number, paths: readonly string[]): void =>
+  void database(host).run(
+    `UPDATE submissions SET lineage = json_set(coalesce(lineage, '{}'), '$.regenerated', json(?))
+     WHERE id = ? AND coalesce(lineage ->> 'regenerated', '[]') != json(?)`,
+    paths,
+    id,
+    paths,
   );
 
 export const setAwaiting = (host: Host, id: number, awaiting: string | null): void =>

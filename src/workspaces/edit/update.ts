@@ -29,9 +29,20 @@ export interface Update {
   readonly incoming: readonly string[];
   /** Whether the item's commits were made anew on another base, in place of a merge. */
   readonly restacked: boolean;
+  /** The files that `[[regenerate]]` rules rebuilt. */
+  readonly regenerated: readonly string[];
+  /** Why such a rule left its files in conflict, with its output. */
+  readonly failure: string | null;
 }
 
-const CURRENT: Update = { outcome: "current", paths: [], incoming: [], restacked: false };
+const CURRENT: Update = {
+  outcome: "current",
+  paths: [],
+  incoming: [],
+  restacked: false,
+  regenerated: [],
+  failure: null,
+};
 
 /** What stands at a path, or the file that stands where one of its folders must go. */
 function occupant(root: string, path: string, isParent = false): string[] {
@@ -131,7 +142,8 @@ async function write(binding: Binding, workspace: Workspace, status: Status, pen
     tree,
     incoming.filter((changed) => !paths.includes(changed)),
   );
-  return { outcome: stopped ? "conflict" : "merged", paths, incoming, restacked: isRestacked };
+  const { regenerated = [], failure = null } = pending.rebuilding ?? {};
+  return { outcome: stopped ? "conflict" : "merged", paths, incoming, restacked: isRestacked, regenerated, failure };
 }
 
 async function begin(binding: Binding, workspace: Workspace, status: Status, pending: Pending): Promise<Update> {
@@ -160,7 +172,7 @@ async function resume(binding: Binding, workspace: Workspace): Promise<void> {
   else rmSync(file);
 }
 
-async function update(binding: Binding, workspace: Workspace, unstack: boolean): Promise<Update> {
+async function update(binding: Binding, workspace: Workspace, unstack: boolean, signal?: AbortSignal): Promise<Update> {
   const { item, path, target } = workspace;
   const worktree = worktreeOf(binding, workspace);
   await resume(binding, workspace);
@@ -174,15 +186,22 @@ async function update(binding: Binding, workspace: Workspace, unstack: boolean):
   }
   const { head } = status;
   if (!head) throw await unrelated(binding, workspace);
-  const plan = await catchUp({ binding, workspace, tip }, head, unstack).catch(async (error: unknown) => {
+  const plan = await catchUp({ binding, workspace, tip, signal }, head, unstack).catch(async (error: unknown) => {
     throw errorCode(error) === "unrelated_history" ? await unrelated(binding, workspace) : error;
   });
+  // A rule may run for minutes, while the author goes on working.
+  const now = plan.rebuilding ? await readStatus(gitIn(binding.git, worktree)) : status;
+  if (now.head !== head || operationUnderWay(worktree)) return update(binding, workspace, unstack, signal);
   const result =
-    plan.head === head && !plan.stopped ? CURRENT : await begin(binding, workspace, status, { ...plan, from: head });
+    plan.head === head && !plan.stopped ? CURRENT : await begin(binding, workspace, now, { ...plan, from: head });
   if (unstack && workspace.parentId && !plan.stopped) updateWorkspace(binding.host, workspace, { parentId: null });
   return result;
 }
 
 /** Brings a workspace up to its parent and its target, and leaves conflict markers where that fails. Runs no hook. */
-export const updateFromTarget = (binding: Binding, { item }: Workspace, { unstack = false } = {}): Promise<Update> =>
-  withItemLock(binding, item, () => update(binding, findWorkspace(binding, item, undefined), unstack));
+export const updateFromTarget = (
+  binding: Binding,
+  { item }: Workspace,
+  { unstack = false, signal }: { unstack?: boolean; signal?: AbortSignal } = {},
+): Promise<Update> =>
+  withItemLock(binding, item, () => update(binding, findWorkspace(binding, item, undefined), unstack, signal));

@@ -14,6 +14,7 @@ import { commandFor } from "../names.ts";
 import { examine, sampleOf } from "./examine.ts";
 import { writeMarker } from "./marker.ts";
 import { mergeOwnWork, type OwnWork } from "./own-work.ts";
+import { type Rebuilder, type Rebuilding, rebuilder, withUnmerged } from "./rebuild.ts";
 import { replay, writePicks } from "./replay.ts";
 
 export interface CatchUp {
@@ -24,6 +25,8 @@ export interface CatchUp {
   readonly isOwn?: boolean;
   /** The merge that is left to resolve, on that head. */
   readonly stopped?: { readonly conflict: Conflict; readonly other: string; readonly message: string };
+  /** Set when a `[[regenerate]]` rule has run. */
+  readonly rebuilding?: Rebuilding;
 }
 
 interface Move {
@@ -35,15 +38,26 @@ interface Move {
   readonly leaves: readonly string[];
 }
 
-interface Setting {
+interface Request {
   readonly binding: Binding;
   readonly workspace: Workspace;
   readonly tip: string;
+  readonly signal?: AbortSignal;
 }
+
+interface Setting extends Request {
+  readonly rules: Rebuilder;
+}
+
+const mergeWork = ({ binding, rules }: Setting, own: OwnWork, onto: string): Promise<Merge> =>
+  rules.merge(onto, (rebuilt) => mergeOwnWork(binding, own, onto, rebuilt));
+
+const mergePlainly = ({ binding: { git, host }, rules }: Setting, ours: string, theirs: string): Promise<Merge> =>
+  rules.merge(ours, (rebuilt) => mergeCommits(git, { ours, theirs, rebuilt, scratch: host.paths.scratch }));
 
 /** Adds a merge commit, or stops at the conflict. */
 async function mergeIn(
-  { binding, workspace }: Setting,
+  { binding, workspace, rules }: Setting,
   { own, onto, name, leaves }: Move,
   merge: Merge,
 ): Promise<CatchUp> {
@@ -66,11 +80,19 @@ async function mergeIn(
     attributes: onto,
     scratch: host.paths.scratch,
   });
+  if (rules.outcome()?.failure)
+    return { head, stopped: { conflict: await withUnmerged(git, turned, merge.paths, [head, onto]), other, message } };
   return { head, stopped: { conflict: turned.kind === "conflict" ? turned : merge, other, message } };
 }
 
-async function restack({ binding, workspace }: Setting, own: OwnWork, onto: string, tree: string): Promise<CatchUp> {
-  const picks = await replay(binding, own, { onto, tree, title: workspace.item });
+async function restack(
+  { binding, workspace, rules }: Setting,
+  own: OwnWork,
+  onto: string,
+  tree: string,
+): Promise<CatchUp> {
+  const regenerated = rules.outcome()?.regenerated ?? [];
+  const picks = await replay(binding, own, { onto, tree, title: workspace.item, regenerated });
   return {
     head: await writePicks(binding.git, picks, onto, committerOf(binding.config)),
     isRestacked: true,
@@ -80,11 +102,11 @@ async function restack({ binding, workspace }: Setting, own: OwnWork, onto: stri
 
 /** The parent's new head, with all else that the work stands on, such as a later tip of the target. */
 async function newBase(setting: Setting, own: OwnWork, parent: Parent, head: string): Promise<string> {
-  const { git, host } = setting.binding;
+  const { git } = setting.binding;
   let base = head;
   for (const other of own.bases.filter((id) => id !== parent.head)) {
     if (await isAncestor(git, other, base)) continue;
-    const merge = await mergeCommits(git, { ours: other, theirs: base, scratch: host.paths.scratch });
+    const merge = await mergePlainly(setting, other, base);
     const { item, target } = setting.workspace;
     if (merge.kind === "conflict") {
       const message = `${inQuotes(item)} is stacked on ${inQuotes(parent.item)}, which now conflicts with ${target}.`;
@@ -126,7 +148,7 @@ async function followParent(setting: Setting, head: string, done: Set<string>): 
     const now = live?.id === parent.workspaceId && (await resolveCommit(git, `refs/heads/${live.branch}`));
     if (!now || now === parent.head) continue;
     if (!parent.left) {
-      const merge = await mergeCommits(git, { ours: now, theirs: head, scratch: host.paths.scratch });
+      const merge = await mergePlainly(setting, now, head);
       return mergeIn(
         setting,
         { own: { head, bases: [], isPlain: true }, onto: now, name: live.branch, leaves: [] },
@@ -135,7 +157,7 @@ async function followParent(setting: Setting, head: string, done: Set<string>): 
     }
     await warnOfDropped(setting, parent, now, head);
     const onto = await newBase(setting, own, parent, now);
-    const merge = await mergeOwnWork(binding, own, onto);
+    const merge = await mergeWork(setting, own, onto);
     return merge.kind === "clean"
       ? restack(setting, own, onto, merge.tree)
       : mergeIn(setting, { own, onto, name: live.branch, leaves: [parent.head] }, merge);
@@ -157,14 +179,16 @@ async function followTarget(setting: Setting, head: string, unstack: boolean): P
   if (objection?.code === "work_undone") binding.host.warn(`${objection.message} It goes from here too. ${back}`);
   else if (purged.length > 0)
     binding.host.warn(`A force push took commits off ${workspace.target}, and they go from here too. ${back}`);
-  const merge = await mergeOwnWork(binding, own, tip);
+  const merge = await mergeWork(setting, own, tip);
   return merge.kind === "clean" && restacks
     ? restack(setting, own, tip, merge.tree)
     : mergeIn(setting, { own, onto: tip, name: workspace.target, leaves }, merge);
 }
 
 /** First the parents, then the target. With `unstack` the work leaves its parents. */
-export async function catchUp(setting: Setting, from: string, unstack: boolean): Promise<CatchUp> {
+export async function catchUp(request: Request, from: string, unstack: boolean): Promise<CatchUp> {
+  const { binding, workspace, tip, signal } = request;
+  const setting = { ...request, rules: rebuilder(binding, workspace.target, tip, signal) };
   const done = new Set<string>();
   let state: CatchUp = { head: from };
   while (!unstack && !state.stopped) {
@@ -172,5 +196,6 @@ export async function catchUp(setting: Setting, from: string, unstack: boolean):
     if (!next) break;
     state = { ...state, ...next };
   }
-  return state.stopped ? state : { ...state, ...(await followTarget(setting, state.head, unstack)) };
+  if (!state.stopped) state = { ...state, ...(await followTarget(setting, state.head, unstack)) };
+  return { ...state, rebuilding: setting.rules.outcome() };
 }

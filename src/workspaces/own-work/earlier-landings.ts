@@ -2,7 +2,7 @@
 import { changedPaths, contains, mergeBase, resolveCommit } from "../../git/history/history.ts";
 import { revertedIn } from "../../git/history/log.ts";
 import { commitsBetween } from "../../git/history/work.ts";
-import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
+import { type Merge, mergeCommits, type Rebuilt } from "../../git/objects/merge.ts";
 import type { SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { landedSubmission, landingsOf, type Submission } from "../../store/queue/submissions.ts";
@@ -44,9 +44,15 @@ async function changeOf({ git, host }: Binding, landing: Landed): Promise<{ from
 }
 
 /** Makes a landing's change once more, on a commit or a tree. */
-export async function repeat(binding: Binding, landing: Landed, onto: string): Promise<Merge> {
+export async function repeat(binding: Binding, landing: Landed, onto: string, rebuilt?: Rebuilt): Promise<Merge> {
   const { from, to } = await changeOf(binding, landing);
-  return mergeCommits(binding.git, { ours: onto, theirs: to, bases: [from], scratch: binding.host.paths.scratch });
+  return mergeCommits(binding.git, {
+    ours: onto,
+    theirs: to,
+    bases: [from],
+    rebuilt,
+    scratch: binding.host.paths.scratch,
+  });
 }
 
 /** The paths that a merge would change in `onto`. One in conflict has been changed further there, so it is not among them. */
@@ -178,7 +184,9 @@ export async function earlierLandings(binding: Binding, work: Work, on: Ground):
       return isAsked || !knows ? gone.landings.map((each) => ({ landing: each, paths: gone.paths })) : [];
     }
     // Others may well edit or delete a part of it, which matters only when this very work is asked about.
-    const paths = isAsked ? await lacking(binding, ground, await repeat(binding, landing, ground)) : [];
+    const differing = isAsked ? await lacking(binding, ground, await repeat(binding, landing, ground)) : [];
+    // The target never had the work's own version of a file that was regenerated.
+    const paths = differing.filter((path) => !landing.lineage.regenerated?.includes(path));
     return paths.length > 0 ? [{ landing, paths }] : [];
   }
   const losses = [...(reverts.some(({ landing }) => landing === last) ? [] : await lostOfLatest(last)), ...reverts];

@@ -6,7 +6,7 @@
 import { type Graph, type GraphCommit, reachable, readGraph } from "../../git/history/graph.ts";
 import { contains, mergeBase, treeOf } from "../../git/history/history.ts";
 import { writeCommit } from "../../git/objects/commits.ts";
-import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
+import { type Clean, type Merge, mergeCommits, type Rebuilt } from "../../git/objects/merge.ts";
 import { pathsChangedTwice } from "../../git/objects/patch-ids.ts";
 import { resolvedAsOurs } from "../../git/objects/resolve.ts";
 import type { SlipwayError } from "../../host/errors.ts";
@@ -69,20 +69,27 @@ export async function survey(binding: Binding, work: Work, ground: Ground, read?
   return { whole, earlier, graph: earlier.before ? await readGraph(binding.git, work.head, earlier.before) : whole };
 }
 
-export async function mergeOwnWork(binding: Binding, own: OwnWork, onto: string): Promise<Merge> {
+export async function mergeOwnWork(binding: Binding, own: OwnWork, onto: string, rebuilt?: Rebuilt): Promise<Merge> {
   const { git, host } = binding;
-  let ours = onto;
+  let merged: Required<Clean> = { kind: "clean", tree: onto, byKey: [], stale: [] };
+  const adding = ({ tree, byKey = [], stale = [] }: Omit<Clean, "kind">): Required<Clean> => ({
+    kind: "clean",
+    tree,
+    byKey: [...merged.byKey, ...byKey],
+    stale: [...merged.stale, ...stale],
+  });
   for (const landing of own.repeated) {
-    const merge = await repeat(binding, landing, ours);
+    const merge = await repeat(binding, landing, merged.tree, rebuilt);
     if (merge.kind === "conflict") return merge;
-    ours = merge.tree;
+    merged = adding(merge);
   }
-  const [base, ...others] = own.bases;
+  const [ours, [base, ...others]] = [merged.tree, own.bases];
   // Where nothing has changed since the work began, there is nothing to merge it with.
   if (base && others.length === 0 && (await treeOf(git, base)) === (await treeOf(git, ours)))
-    return { kind: "clean", tree: await treeOf(git, own.head) };
+    return adding({ tree: await treeOf(git, own.head) });
   const bases = own.isPlain ? undefined : own.bases;
-  return mergeCommits(git, { ours, theirs: own.head, bases, scratch: host.paths.scratch });
+  const merge = await mergeCommits(git, { ours, theirs: own.head, bases, rebuilt, scratch: host.paths.scratch });
+  return merge.kind === "clean" ? adding(merge) : merge;
 }
 
 export const isEmpty = ({ commits, isRevision, repeated }: OwnWork): boolean =>

@@ -4,7 +4,8 @@ import type { Git } from "../../git/git.ts";
 import { treeOf } from "../../git/history/history.ts";
 import { type LoggedCommit, readCommits } from "../../git/history/log.ts";
 import { type Person, writeCommit } from "../../git/objects/commits.ts";
-import { mergeCommits } from "../../git/objects/merge.ts";
+import { withFilesOf } from "../../git/objects/edit-tree.ts";
+import { mergeCommits, stalePaths } from "../../git/objects/merge.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { type Message, messageOf, messageText, squashedMessage } from "./messages.ts";
 import type { OwnWork } from "./own-work.ts";
@@ -31,6 +32,14 @@ export const ownCommits = (git: Git, { commits }: OwnWork): Promise<LoggedCommit
       .reverse(),
   );
 
+interface Course {
+  readonly onto: string;
+  readonly tree: string;
+  readonly title: string;
+  /** Nothing runs for a single commit: where one meets the target's change of these files, it gets them from `tree`. */
+  readonly regenerated: readonly string[];
+}
+
 /**
  * The commits that lead from `onto` to `tree`, which is the work merged as a whole. One that changes nothing there is
  * left out. From the first that does not apply by itself, as when a later merge resolved its conflict, they are squashed.
@@ -38,7 +47,7 @@ export const ownCommits = (git: Git, { commits }: OwnWork): Promise<LoggedCommit
 export async function replay(
   { git, host }: Binding,
   own: OwnWork,
-  { onto, tree, title }: { readonly onto: string; readonly tree: string; readonly title: string },
+  { onto, tree, title, regenerated }: Course,
 ): Promise<Replayed[]> {
   const [commits, start] = await Promise.all([ownCommits(git, own), treeOf(git, onto)]);
   const picks: Replayed[] = [];
@@ -46,19 +55,21 @@ export async function replay(
     const message = squashedMessage(rest, rest[0]?.subject || title);
     return { tree, message, authorDate: rest[0]?.authorDate, date: rest.at(-1)?.date };
   };
+  async function apply({ id, parents }: LoggedCommit, ours: string): Promise<string | undefined> {
+    const rebuilt = async (paths: readonly string[]) => paths.filter((path) => regenerated.includes(path));
+    const request = { ours, theirs: id, bases: parents, attributes: start, rebuilt, scratch: host.paths.scratch };
+    const merge = await mergeCommits(git, request);
+    return merge.kind === "clean" ? withFilesOf(git, merge.tree, tree, stalePaths(merge)) : undefined;
+  }
   for (const [index, commit] of commits.entries()) {
-    const { id, parents, authorDate, date } = commit;
+    const { parents, authorDate, date } = commit;
     const ours = picks.at(-1)?.tree ?? start;
     const [parent] = parents;
     if (!parent || index === REPLAYED_COMMITS) return [...picks, squashed(commits.slice(index))];
     const from = commits[index - 1]?.id === parent ? commits[index - 1]?.tree : await treeOf(git, parent);
-    const merge =
-      from === ours
-        ? ({ kind: "clean", tree: commit.tree } as const)
-        : await mergeCommits(git, { ours, theirs: id, bases: parents, attributes: start, scratch: host.paths.scratch });
-    if (merge.kind === "conflict") return [...picks, squashed(commits.slice(index))];
-    if (merge.tree !== ours || commit.tree === from)
-      picks.push({ tree: merge.tree, message: messageOf(commit), authorDate, date });
+    const next = from === ours ? commit.tree : await apply(commit, ours);
+    if (!next) return [...picks, squashed(commits.slice(index))];
+    if (next !== ours || commit.tree === from) picks.push({ tree: next, message: messageOf(commit), authorDate, date });
   }
   // A merge commit may have held changes of its own.
   const last = picks.pop();

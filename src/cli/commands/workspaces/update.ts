@@ -1,5 +1,5 @@
 import { EXIT } from "../../../host/errors.ts";
-import { oneLine, plural } from "../../../host/values/text.ts";
+import { oneLine, plural, printable, someOf } from "../../../host/values/text.ts";
 import { type UpdateInput, update } from "../../../operations/workspaces/update.ts";
 import type { Run } from "../../command.ts";
 
@@ -12,11 +12,16 @@ export const run: Run<UpdateInput> = async (cli) => {
   );
   if (data.outcome === "current") return { data, text: `Already up to date with ${target}.` };
   const verb = data.restacked ? "Restacked, and took in" : "Merged";
+  const rebuilt = data.regenerated.length > 0 ? ` Regenerated ${someOf(data.regenerated)}.` : "";
   if (data.outcome === "merged")
-    return { data, text: `${verb} ${target}, which changed ${plural(data.incoming.length, "file")}.` };
+    return { data, text: `${verb} ${target}, which changed ${plural(data.incoming.length, "file")}.${rebuilt}` };
   return {
     data,
-    text: [`Merging ${target} left conflicts in:`, ...data.paths.map((file) => `  ${oneLine(file)}`)].join("\n"),
+    text: [
+      `Merging ${target} left conflicts in:`,
+      ...data.paths.map((file) => `  ${oneLine(file)}`),
+      ...(data.failure ? [printable(data.failure)] : []),
+    ].join("\n"),
     hint: `Resolve them in ${data.path}, run \`git add\` and \`git commit\`, then \`slipway land\`. \`git merge --abort\` goes back.`,
     exit: EXIT.conflict,
   };
