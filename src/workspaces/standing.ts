@@ -1,4 +1,5 @@
 // How a workspace's head stands against its target.
+import { rebuiltOn } from "../checks/regenerate/rules.ts";
 import { type Graph, readGraph } from "../git/history/graph.ts";
 import { countBehind } from "../git/history/work.ts";
 import type { Binding } from "../rigs/binding.ts";
@@ -46,7 +47,8 @@ export function comparer(binding: Binding): Compare {
     const parents = work.lineage.parents ?? [];
     const standing = { ahead: own.commits.length, behind, conflicts: [], parent: parents[0]?.item ?? null };
     if (isEmpty(own)) return standing;
-    const merge = behind === 0 && own.isPlain ? undefined : await mergeOwnWork(binding, own, tip);
+    const merge =
+      behind === 0 && own.isPlain ? undefined : await mergeOwnWork(binding, own, tip, rebuiltOn(binding, tip));
     const conflicts = merge?.kind === "conflict" ? merge.paths : [];
     return {
       ...standing,

@@ -28,13 +28,13 @@ async function shopWith(world, rules: string, files = {}) {
 
 test("three items that each add a package with npm land unedited, and `npm ci` accepts the result", async () => {
   const world = createWorld();
-  const npm = "npm install --package-lock-only --offline --no-audit --no-fund";
+  const npm = "npm install --package-lock-only --offline --no-audit --no-update-notifier";
   const packages = ["left", "mid", "right"].map((name) => [
     `vendor/${name}/package.json`,
     JSON.stringify({ name, version: "1.0.0" }),
   ]);
   const shop = await world.rig("shop", {
-    "slipway.toml": policy("npm ci --offline --no-audit", rule(npm, ["package-lock.json"])),
+    "slipway.toml": policy("npm ci --offline --no-audit --no-update-notifier", rule(npm, ["package-lock.json"])),
     "package.json": '{\n\t"name": "shop"\n}\n',
     ...Object.fromEntries(packages),
   });
@@ -46,6 +46,8 @@ test("three items that each add a package with npm land unedited, and `npm ci` a
     world.commit(path, {}, `Add ${name}`);
     ids.push((await world.ok(path, "land", "--no-wait")).id);
   }
+  const alone = { conflicts: [], overlaps: [] };
+  expect((await world.ok(shop.path, "list")).workspaces).toMatchObject([alone, alone, alone]);
   await world.ok(shop.path, "resume");
   const ends = [];
   for (const id of ids) ends.push(await world.ok(shop.path, "wait", id));

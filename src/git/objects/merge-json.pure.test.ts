@@ -11,7 +11,6 @@ const LAYOUTS = {
   "tabs and no final newline": (value: unknown) => JSON.stringify(value, null, "\t"),
   "CRLF and a byte-order mark": (value: unknown) =>
     `\ufeff${JSON.stringify(value, null, 4)}\n`.replaceAll("\n", "\r\n"),
-  "one line": (value: unknown) => JSON.stringify(value),
 };
 
 test.each(Object.entries(LAYOUTS))("%s stay, also when only one side chose them", (_, write) => {
@@ -25,6 +24,7 @@ test.each(Object.entries(LAYOUTS))("%s stay, also when only one side chose them"
 });
 
 test("what was written by hand stays as written", () => {
+  expect(mergeJson(['{"a":1}', '{"a":1,"c":3}', '{"a":1,"b":2}'])?.text).toBe('{"a":1,"b":2,"c":3}');
   const file = (scripts: string) =>
     `{\n  "//": "one",\n  "//": "two",\n\n  "files": ["a",  "b"], "n": 1.0,\n  "__proto__": "\\u00e9",\n  "scripts": { ${scripts} }\n}\n`;
   const sides = ['"z": "1"', '"z": "1", "b": "2"', '"z": "1", "a": "3"'].map(file) as [string, string, string];

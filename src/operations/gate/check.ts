@@ -21,7 +21,7 @@ export async function check(context: Context, input: CheckInput, watch: Watch<Su
   const { ended, ...changed } = input.apply
     ? await checkAndApply(binding, request, checkOnce)
     : { ended: await checkOnce() };
-  const { id, failure, target, warnings, checks, checkCounts } = viewOf(host, ended);
+  const { id, failure, target, regenerated, warnings, checks, checkCounts } = viewOf(host, ended);
   const files: { applied?: readonly string[]; left?: readonly string[] } = changed;
   return {
     passed: ended.state === "passed",
@@ -29,6 +29,7 @@ export async function check(context: Context, input: CheckInput, watch: Watch<Su
     id,
     item: ended.item,
     target,
+    regenerated,
     warnings,
     checks,
     checkCounts,

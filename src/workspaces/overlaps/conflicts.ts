@@ -1,4 +1,5 @@
 // Which pairs of workspaces really conflict: each is merged into the target's tip, and the results with each other.
+import { rebuiltOn } from "../../checks/regenerate/rules.ts";
 import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
 import { mapLimited } from "../../host/concurrency.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -11,13 +12,14 @@ export interface Found {
   readonly paths: readonly string[];
 }
 
-const mergeOnto = ({ git, host }: Binding, ours: string, side: Side, shared: readonly string[] = []): Promise<Merge> =>
-  mergeCommits(git, {
+const mergeOnto = (binding: Binding, ours: string, side: Side, shared: readonly string[] = []): Promise<Merge> =>
+  mergeCommits(binding.git, {
     ours,
     theirs: side.merged,
     bases: [side.tip, ...shared],
     attributes: side.tip,
-    scratch: host.paths.scratch,
+    rebuilt: rebuiltOn(binding, side.tip),
+    scratch: binding.host.paths.scratch,
   });
 
 /** The last unlanded commits that both are built on. A common parent counts even where they hold different versions. */
