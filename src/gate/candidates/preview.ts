@@ -25,7 +25,10 @@ async function verdictOn(
   const regenerate: Regenerate = async (request) => {
     moveSubmission(host, id, { state: "queued", waiting: forRegeneration(stalePaths(request.merge)) });
     const rules = await import("../../checks/regenerate/regenerate.ts");
-    return rules.regenerate(request, signal).finally(() => moveSubmission(host, id, { state: "queued" }));
+    const result = await slots.run(rigId, signal, () => rules.regenerate(request, signal), { isLocal: true });
+    if (!result) throw signal.reason;
+    moveSubmission(host, id, { state: "queued" });
+    return result;
   };
   const candidate = await formCandidate(target, undefined, submission, { regenerate });
   if (candidate.kind === "obstacle") {
