@@ -9,7 +9,7 @@ const rule = (run: string, paths = ["lock"], more = "") =>
   `[[regenerate]]\npaths = ${JSON.stringify(paths)}\nrun = ${JSON.stringify(run)}\n${more}\n`;
 
 /** A package manager in a line: it keeps each pin that is still wanted, and gives any other package the release 2.0. */
-const RESOLVE = `for name in $(ls deps); do grep "^$name " lock || echo "$name 2.0"; done > /tmp/lock && cp /tmp/lock lock`;
+const RESOLVE = `for name in $(ls deps); do grep "^$name " lock || echo "$name 2.0"; done > "$TMPDIR/lock" && cp "$TMPDIR/lock" lock`;
 const IN_STEP = `[ "$(cut -d' ' -f1 lock)" = "$(ls deps)" ]`;
 const adding = (...names: string[]) => ({
   ...Object.fromEntries(names.map((name) => [`deps/${name}`, name])),
@@ -201,4 +201,28 @@ test("what a rule made behind work that then fails does not land", async () => {
   outside.raise("go");
   await world.ok(shop.path, "wait", ids[1]);
   expect(shop.show()).toBe("a 1.0\nb 2.0\nc 2.0");
+});
+
+test("a regenerated batch lands as a line, past another lane, and under the open executor", async () => {
+  const world = createWorld();
+  const outside = signals(world, '[runs]\nmax = 6\nexecutor = "open"\n');
+  const lanes = ["one", "two", "three"].map(
+    (name) => `[[check]]\nname = "${name}"\nrun = "true"\ninputs = "${name}"\nneeds = []\n`,
+  );
+  // A part of the batch gets no verdict.
+  const check = `{ [ ! -e deps/b ] || [ -e deps/d ]; } || { ${outside.waitFor("never")}; }; ${IN_STEP}`;
+  const more = `inputs = ["deps", "lock"]\n${lanes.join("")}${rule(RESOLVE)}[landing]\nstyle = "squash"\n`;
+  const shop = await shopWith(world, "", { "slipway.toml": policy(check, more), one: "", two: "", three: "" });
+  await world.ok(shop.path, "pause");
+  const ids = [];
+  for (const name of ["b", "one", "c", "d"]) {
+    const { path } = await shop.work(name, name === "one" ? { one: "1" } : adding(name));
+    ids.push((await world.ok(path, "land", "--no-wait")).id);
+  }
+  await world.ok(shop.path, "resume");
+  const ends = [];
+  for (const id of ids) ends.push(await world.ok(shop.path, "wait", id));
+  expect(ends.map(({ regenerated }) => regenerated)).toEqual([[], [], ["lock"], ["lock"]]);
+  expect(ends[0].generation).toBe(ends[3].generation);
+  expect([`${shop.show()}\n`, shop.show("one")]).toEqual([adding("b", "c", "d").lock, "1"]);
 });
