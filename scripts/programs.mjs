@@ -46,7 +46,21 @@ export const CONDA_PROGRAMS = [
   { program: "temporal", package: "temporalio-cli" },
   { program: "redis-server", package: "redis-server" },
   { program: "postgres", package: "postgresql" },
+  { program: "mise", package: "mise" },
+  { program: "fnm", package: "fnm" },
+  { program: "bun", package: "bun" },
+  { program: "uv", package: "uv" },
+  { program: "go", package: "go-nocgo" },
+  { program: "cargo", package: "rust" },
 ];
+
+/** The package managers that the starters are tested with, by the folder that each is installed in. */
+export const NPM_PROGRAMS = {
+  "pnpm-10": "pnpm@10.34.10",
+  "pnpm-12": "pnpm@12.31.0",
+  "yarn-1": "yarn@1.22.22",
+  "yarn-4": "@yarnpkg/cli-dist@4.19.0",
+};
 
 export const findOnPath = (program) =>
   (process.env.PATH ?? "")

@@ -3,7 +3,15 @@ import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CONDA_PROGRAMS, condaFolder, findCondaProgram, findOnPath, INSTALLERS, PROGRAMS } from "./programs.mjs";
+import {
+  CONDA_PROGRAMS,
+  condaFolder,
+  findCondaProgram,
+  findOnPath,
+  INSTALLERS,
+  NPM_PROGRAMS,
+  PROGRAMS,
+} from "./programs.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const goal = process.argv[2];
@@ -57,6 +65,25 @@ function installCondaPrograms() {
   }
 }
 
+function installNpmPrograms() {
+  for (const [name, spec] of Object.entries(NPM_PROGRAMS)) {
+    if (existsSync(join(condaFolder(name), "bin"))) continue;
+    console.error(`Installing ${spec}…`);
+    // pnpm's own script puts its native program in place.
+    run(
+      "npm",
+      "install",
+      "--global",
+      "--prefix",
+      condaFolder(name),
+      "--allow-scripts=pnpm",
+      "--no-audit",
+      "--no-fund",
+      spec,
+    );
+  }
+}
+
 /** npm writes its record of node_modules last, so an install that was cut off does not match. */
 function matchesLockFile() {
   const record = join(root, "node_modules/.package-lock.json");
@@ -86,6 +113,9 @@ if (process.platform !== "linux" && (goal === "test" || process.platform !== "da
   );
 }
 installPrograms();
-if (goal === "test") installCondaPrograms();
+if (goal === "test") {
+  installCondaPrograms();
+  installNpmPrograms();
+}
 installDependencies();
 run(process.execPath, "scripts/build.mjs");

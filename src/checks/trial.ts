@@ -3,6 +3,7 @@ import { explain } from "../host/errors.ts";
 import { type Wanted, wantedCaches } from "./caches/plan.ts";
 import { buildsOf, chooseCaches, heldIn, restoreCaches, slotFor, useOf } from "./caches/restore.ts";
 import { saveCaches } from "./caches/save.ts";
+import { readableCaches } from "./caches/shelf.ts";
 import type { Stage } from "./executors/executor.ts";
 import { executorFor } from "./executors/for-policy.ts";
 import { killedAgain, killOf } from "./output/step-outcome.ts";
@@ -23,7 +24,7 @@ import type { Outcome, TrialRequest, TrialResult } from "./trial-types.ts";
 async function restore(trial: Trial, lease: Lease, bare: Stage, wanted: Promise<Wanted[]>) {
   const { binding, slots, target, tree } = trial;
   slots.push(...(await wanted).map(slotFor));
-  chooseCaches(binding, target, slots, bare.folder);
+  chooseCaches(binding, readableCaches(binding, target), slots, bare.folder);
   const stamps = await lease.stamp(await buildsOf(binding.git, heldIn(slots), tree));
   return { stamps, stage: await restoreCaches(binding, slots, bare) };
 }

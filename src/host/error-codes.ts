@@ -233,6 +233,7 @@ export type ErrorCode =
   | "unregistered_root"
   | "unrelated_history"
   | "usage"
+  | "version_not_installed"
   | "withdrawn"
   | "work_undone"
   | "worker_running"

@@ -53,7 +53,7 @@ export const RIG_OPERATIONS = {
   kept: operation(async () => (await import("./workspaces/list.ts")).kept, {}),
   diff: operation(async () => (await import("./workspaces/diff.ts")).diff, { item, stat: flag }),
   commit: operation(async () => (await import("./workspaces/commit.ts")).commit, { item: text, message: text }),
-  update: operation(async () => (await import("./workspaces/update.ts")).update, { item, unstack: flag }),
+  update: operation(async () => (await import("./workspaces/update.ts")).update, { item, unstack: flag, setup: flag }),
   finish: operation(async () => (await import("./workspaces/finish.ts")).finish, { item, force: flag }),
   restore: operation(async () => (await import("./workspaces/restore.ts")).restore, {
     item: text,

@@ -21,6 +21,8 @@ export interface RecordedEnvironment {
   readonly preferences?: Preferences;
   /** How Podman or Docker finds its own settings, storage and daemon. No step gets these. */
   readonly engine?: Variables;
+  /** Where the shell's version managers keep their files. Absent when it has none. */
+  readonly managers?: Variables;
 }
 
 type Owner = Pick<Rig, "id" | "path" | "client">;
@@ -75,7 +77,8 @@ export function trustedPath(host: Host, rig?: Owner): string {
   };
   const entries = (host.env.PATH ?? "").split(delimiter).filter(isAbsolute);
   const kept = entries
-    .map((entry) => resolve(entry))
+    // fnm gives each shell a link of its own, which goes with that shell.
+    .map((entry) => (entry.includes("/fnm_multishells/") ? realPath(entry) : resolve(entry)))
     .filter((entry) => !entry.endsWith("/node_modules/.bin") && isTrusted(entry));
   return [...new Set(kept)].join(delimiter) || SYSTEM_PATH;
 }
@@ -87,6 +90,22 @@ function toolchainsOf(host: Host): Variables {
   return { ...Object.fromEntries(usual), ...valuesOf(host, [...Object.keys(TOOLCHAIN_HOMES), ...VERSION_CHOICES]) };
 }
 
+function managersOf({ env, paths }: Host): Pick<RecordedEnvironment, "managers"> {
+  const data = env.XDG_DATA_HOME || join(paths.userHome, ".local/share");
+  const config = env.MISE_CONFIG_DIR || join(env.XDG_CONFIG_HOME || join(paths.userHome, ".config"), "mise");
+  const [mise, uv] = [env.MISE_DATA_DIR || join(data, "mise"), env.UV_PYTHON_INSTALL_DIR || join(data, "uv/python")];
+  const usesMise = env.MISE_SHELL || env.PATH?.split(delimiter).some((entry) => isInside(resolve(entry), mise));
+  const managers = {
+    ...(usesMise && {
+      MISE_DATA_DIR: mise,
+      MISE_GLOBAL_CONFIG_FILE: env.MISE_GLOBAL_CONFIG_FILE || join(config, "config.toml"),
+    }),
+    ...(env.FNM_MULTISHELL_PATH && env.FNM_DIR && { FNM_DIR: env.FNM_DIR }),
+    ...(existsSync(uv) && { UV_PYTHON_INSTALL_DIR: uv }),
+  };
+  return Object.keys(managers).length > 0 ? { managers } : {};
+}
+
 /** What this process would record, but for the grants and preferences. */
 export const currentEnvironment = (host: Host, rig?: Owner): RecordedEnvironment => ({
   path: trustedPath(host, rig),
@@ -94,6 +113,7 @@ export const currentEnvironment = (host: Host, rig?: Owner): RecordedEnvironment
   network: readNetworkSettings(host),
   engine: valuesOf(host, ENGINE_VARIABLES),
   granted: {},
+  ...managersOf(host),
 });
 
 /** The rig's record. One that was lost gives the system's folders only, until `rig sync` records it again. */

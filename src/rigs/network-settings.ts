@@ -67,6 +67,12 @@ export function readNetworkSettings({ env, paths }: Host): NetworkSettings {
 export const withoutProxies = (settings: Variables): Variables =>
   Object.fromEntries(Object.entries(settings).filter(([name]) => !PROXY.test(name)));
 
+/** Cargo finds what it has downloaded by its registry's address. */
+export const neededOffline = (settings: Variables): Variables =>
+  Object.fromEntries(
+    Object.entries(settings).filter(([name]) => /^cargo_registries_/i.test(name) && REGISTRY.test(name)),
+  );
+
 export const npmrcText = (npmrc: Variables): string =>
   Object.entries(npmrc)
     .map(([key, value]) => `${key}=${value}\n`)

@@ -6,6 +6,15 @@ import { unlessMissing } from "../../host/files/files.ts";
 import { isInside } from "../../host/paths.ts";
 import { printable } from "../../host/values/text.ts";
 import { type Pattern, readPattern } from "../policy/patterns.ts";
+import { type CacheRule, isInHome } from "../policy/types.ts";
+
+export type CachePart = "place" | "home";
+
+/** Where a rule's folders lie, and its `paths` from there. */
+export const siteOf = ({ paths }: CacheRule): { part: CachePart; entries: readonly string[] } =>
+  paths.some(isInHome)
+    ? { part: "home", entries: paths.map((path) => path.slice("~/".length)) }
+    : { part: "place", entries: paths };
 
 /** From the top down, without the root. */
 export function foldersAbove(path: string): string[] {
@@ -63,4 +72,11 @@ export function findPaths(root: string, entries: readonly string[]): string[] {
     return glob.matches(base) ? [base] : matchesBelow(root, base, glob);
   });
   return outermost(named).filter((path) => inspectPath(root, path));
+}
+
+/** A grant is a link in the home, so there a path behind a link is left out and not refused. */
+export function findPathsIn(part: CachePart, root: string, entries: readonly string[]): string[] {
+  const isLink = (path: string): boolean => unlessMissing(() => lstatSync(join(root, path)))?.isSymbolicLink() ?? false;
+  const isDirect = (entry: string): boolean => ![...foldersAbove(entry), entry].some(isLink);
+  return findPaths(root, part === "home" ? entries.filter(isDirect) : entries);
 }

@@ -1,7 +1,7 @@
 import { MODE, treeEntries } from "../../git/objects/trees.ts";
 import { isInside } from "../../host/paths.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import type { Policy } from "../policy/types.ts";
+import type { CacheRule, Policy } from "../policy/types.ts";
 import { foldersAbove } from "./cache-paths.ts";
 import { keyRules } from "./keys.ts";
 import { choicesFor } from "./plan.ts";
@@ -10,6 +10,7 @@ import { filesIn, type Held, holdCache, readableCaches } from "./shelf.ts";
 export { copyCache } from "./copy.ts";
 
 export interface WorkspaceCache {
+  readonly rule: CacheRule;
   /** The key that the cache was saved under. */
   readonly key: string;
   readonly exact: boolean;
@@ -47,7 +48,14 @@ export async function workspaceCaches(
       holds.push(held);
       const paths = await freePaths(binding, tree, held.paths);
       const exact = held.key === keyed.key && held.whole && paths.length === held.paths.length;
-      found.push({ key: held.key, exact, folder: filesIn(held.folder), paths, release: held.release });
+      found.push({
+        rule: keyed.rule,
+        key: held.key,
+        exact,
+        folder: filesIn(held.folder),
+        paths,
+        release: held.release,
+      });
     }
     return found;
   } catch (error) {

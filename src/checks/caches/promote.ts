@@ -3,14 +3,17 @@ import { join } from "node:path";
 import { treesOfLine } from "../../git/history/history.ts";
 import { listFolder, makeFolder, unlessMissing } from "../../host/files/files.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { cachesIn, pendingIn, savedIn, targetFolder } from "./shelf.ts";
+import { cachesIn, pendingIn, readRecord, savedIn, targetFolder } from "./shelf.ts";
 
 const LOOK_BACK = 1000;
 
 /** Turns the pending caches of a tree that has landed into saved ones. Safe to repeat. */
 export async function promoteCaches(binding: Binding, target: string, tree: string): Promise<void> {
   const own = targetFolder(binding, target);
-  for (const { folder, name } of cachesIn(join(pendingIn(own), tree))) {
+  for (const cache of cachesIn(join(pendingIn(own), tree))) {
+    // The trial that passed has saved its own.
+    if (readRecord(cache)?.ofFailedPolicy) continue;
+    const { folder, name } = cache;
     unlessMissing(() => renameSync(folder, join(makeFolder(savedIn(own)), name)));
   }
 }

@@ -4,18 +4,23 @@ import { join } from "node:path";
 import type { Git } from "../../git/git.ts";
 import { changedPaths } from "../../git/history/history.ts";
 import { ignore } from "../../host/debug.ts";
+import { makeFolder } from "../../host/files/files.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { CacheUse } from "../../store/queue/trials.ts";
 import type { Stage } from "../executors/executor.ts";
+import { homeFolderOf } from "../executors/step-environment.ts";
 import type { Build } from "../places/stamps.ts";
-import { findPaths, inspectPath, overlap, patternBelow } from "./cache-paths.ts";
+import { type CachePart, findPaths, inspectPath, overlap, patternBelow, siteOf } from "./cache-paths.ts";
 import { copyCache } from "./copy.ts";
 import { choicesFor, isExact, type Wanted } from "./plan.ts";
-import { filesIn, type Held, holdCache, readableCaches, type Shelved } from "./shelf.ts";
+import { filesIn, type Held, holdCache, type Shelved } from "./shelf.ts";
 
 /** One rule in one trial. */
 export interface Slot {
   readonly wanted: Wanted;
+  readonly part: CachePart;
+  /** The rule's `paths`, from the root of that part. */
+  readonly entries: readonly string[];
   readonly notes: string[];
   hit: CacheUse["hit"];
   held?: Held;
@@ -25,6 +30,7 @@ export interface Slot {
 
 export const slotFor = (wanted: Wanted): Slot => ({
   wanted,
+  ...siteOf(wanted.rule),
   notes: wanted.flaw ? [wanted.flaw] : [],
   hit: "miss",
   tracked: [],
@@ -32,16 +38,19 @@ export const slotFor = (wanted: Wanted): Slot => ({
 
 export const heldIn = (slots: readonly Slot[]): Held[] => slots.flatMap(({ held }) => held ?? []);
 
+export const slotsIn = (slots: readonly Slot[], part: CachePart): Slot[] => slots.filter((slot) => slot.part === part);
+
 function fillSlot(binding: Binding, slot: Slot, choices: readonly Shelved[], root: string, taken: string[]): void {
   for (const choice of choices) {
     // In the slot at once, so that it is released even when a path is refused.
     slot.held = holdCache(binding, choice);
     const isFree = (path: string): boolean =>
-      !inspectPath(root, path) &&
+      (slot.part === "home" || !inspectPath(root, path)) &&
       !taken.some((other) => overlap(path, other)) &&
       existsSync(join(filesIn(choice.folder), path));
     if (slot.held?.paths.every(isFree)) {
-      slot.hit = isExact(choice, slot.wanted) ? "exact" : "partial";
+      // That of a failed policy never lands, so a pass must save its own.
+      slot.hit = isExact(choice, slot.wanted) && !slot.held.ofFailedPolicy ? "exact" : "partial";
       return;
     }
     slot.held?.release();
@@ -50,14 +59,19 @@ function fillSlot(binding: Binding, slot: Slot, choices: readonly Shelved[], roo
 }
 
 /** `root` holds the candidate's files and nothing else. A cache that would mix with them is passed over. */
-export function chooseCaches(binding: Binding, target: string, slots: readonly Slot[], root: string): void {
-  const readable = readableCaches(binding, target);
+export function chooseCaches(
+  binding: Binding,
+  readable: readonly Shelved[],
+  slots: readonly Slot[],
+  root: string,
+): void {
   for (const slot of slots) {
     const { maker, rule } = slot.wanted;
     // No build notices that a variable or a tool has changed, so what other ones made is not even a partial hit.
     const choices = choicesFor(readable, slot.wanted).filter((cache) => cache.maker === maker);
-    const taken = heldIn(slots).flatMap(({ paths }) => paths);
+    const taken = heldIn(slotsIn(slots, slot.part)).flatMap(({ paths }) => paths);
     fillSlot(binding, slot, choices, root, taken);
+    if (slot.part === "home") continue;
     // A glob may walk the whole place, which only a save needs.
     const isCheap = (entry: string): boolean => !patternBelow(root, entry).glob;
     slot.tracked = findPaths(root, slot.hit === "exact" ? rule.paths.filter(isCheap) : rule.paths);
@@ -65,13 +79,27 @@ export function chooseCaches(binding: Binding, target: string, slots: readonly S
   }
 }
 
-/** The stage with its caches in it: as layers where it has an overlay, else as copies. */
-export async function restoreCaches({ host }: Binding, slots: readonly Slot[], stage: Stage): Promise<Stage> {
-  const caches = heldIn(slots)
+const filledIn = (slots: readonly Slot[], part: CachePart) =>
+  heldIn(slotsIn(slots, part))
     .filter(({ paths }) => paths.length > 0)
     .map(({ folder, paths }) => ({ folder: filesIn(folder), paths }));
+
+export async function restoreHome(binding: Binding, slots: readonly Slot[], stage: Stage, asLayers: boolean) {
+  const caches = filledIn(slots, "home");
+  if (asLayers && caches.length > 0) {
+    const { home = [], tmp = [] } = stage.inherited ?? {};
+    return { ...stage, inherited: { home: [...caches.map(({ folder }) => folder), ...home], tmp } };
+  }
+  for (const cache of caches) await copyCache(binding.host, cache, makeFolder(homeFolderOf(stage)));
+  return stage;
+}
+
+/** The stage with its caches in it: as layers where it has an overlay, else as copies. */
+export async function restoreCaches(binding: Binding, slots: readonly Slot[], bare: Stage): Promise<Stage> {
+  const stage = await restoreHome(binding, slots, bare, bare.overlay !== undefined);
+  const caches = filledIn(slots, "place");
   if (stage.overlay) return { ...stage, overlay: { ...stage.overlay, lower: caches.map(({ folder }) => folder) } };
-  for (const cache of caches) await copyCache(host, cache, stage.folder);
+  for (const cache of caches) await copyCache(binding.host, cache, stage.folder);
   return stage;
 }
 

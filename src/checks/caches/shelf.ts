@@ -35,6 +35,8 @@ export interface CacheRecord {
   readonly unmatched?: readonly string[];
   /** It was saved as the toolchain step left it, and so holds no check's output. */
   readonly isInstalled?: boolean;
+  /** The checks then failed. It serves a tree that differs from its own in the policy alone. */
+  readonly ofFailedPolicy?: boolean;
   readonly bytes: number;
   /** The times that the tree's files had when it was built. */
   readonly stamps: Stamps;

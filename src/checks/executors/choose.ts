@@ -1,6 +1,6 @@
 import { fault } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { recordedEnvironment } from "../../rigs/environment.ts";
+import { type RecordedEnvironment, recordedEnvironment } from "../../rigs/environment.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Executor } from "./executor.ts";
 import { absolutePaths, type Grants, grantedPaths, withCurrentGrants } from "./grants.ts";
@@ -9,6 +9,7 @@ import { probeBubblewrap } from "./sandbox/bubblewrap.ts";
 import { limitsProcesses, noProcessLimit } from "./sandbox/process-limit.ts";
 import { sandboxExecutor } from "./sandbox/sandbox.ts";
 import { usesSandboxRuntime } from "./seatbelt/host.ts";
+import { managerHomes, withMiseShims } from "./versions/in-use.ts";
 
 /**
  * The executor that the host settings name. A sandbox that does not work is a fault, never a reason to run without.
@@ -16,7 +17,21 @@ import { usesSandboxRuntime } from "./seatbelt/host.ts";
  */
 export async function chooseExecutor(binding: Binding, settings: Settings, grants?: Grants): Promise<Executor> {
   const stored = recordedEnvironment(binding.host, binding.rig);
-  const recorded = grants ? { ...stored, granted: grants.env } : withCurrentGrants(stored, settings);
+  if (grants) return executorWith(binding, settings, { ...stored, granted: grants.env }, grants);
+  const homes = managerHomes(stored);
+  const recorded = withMiseShims(withCurrentGrants(stored, settings), homes.mise);
+  const executor = await executorWith(binding, settings, recorded);
+  if (!Object.values(homes).some(Boolean)) return executor;
+  const { withPinnedVersions } = await import("./versions/pinned.ts");
+  return withPinnedVersions(executor, homes, recorded, binding.host.paths.userHome);
+}
+
+async function executorWith(
+  binding: Binding,
+  settings: Settings,
+  recorded: RecordedEnvironment,
+  grants?: Grants,
+): Promise<Executor> {
   if (settings.runs.executor === "open") {
     const granted = grants?.read ?? absolutePaths(binding.host, settings.sandbox.read);
     return openExecutor({ recorded, granted, userHome: binding.host.paths.userHome });

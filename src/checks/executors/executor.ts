@@ -106,6 +106,7 @@ export type RunStep = (step: Step, options: StepOptions) => Promise<StepResult>;
 export interface Needs {
   readonly image?: string;
   readonly hasBuiltIns?: true;
+  readonly toolchain?: Pick<Step, "run"> | undefined;
 }
 
 export interface Executor {

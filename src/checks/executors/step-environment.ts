@@ -5,7 +5,7 @@ import { fault } from "../../host/errors.ts";
 import { makeFolder } from "../../host/files/files.ts";
 import type { Environment } from "../../host/host.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
-import { npmrcText, withoutProxies } from "../../rigs/network-settings.ts";
+import { neededOffline, npmrcText, withoutProxies } from "../../rigs/network-settings.ts";
 import type { Stage, Step } from "./executor.ts";
 
 /** The stage's private files. An executor may show them to steps under other paths. */
@@ -44,6 +44,7 @@ export function stepEnvironment(
     ...recorded.preferences?.locale,
     TZ: recorded.preferences?.timeZone,
     ...recorded.toolchains,
+    ...neededOffline(recorded.network.variables),
     ...(step.network === true && network),
     ...(typeof step.network !== "boolean" && withoutProxies(recorded.network.variables)),
     ...recorded.granted,

@@ -50,7 +50,9 @@ function linkedPrograms(folder: string): string[] {
   }
 }
 
-function findToolchains({ path, toolchains }: RecordedEnvironment, userHome: string): string[] {
+type Toolchains = Pick<RecordedEnvironment, "path" | "toolchains">;
+
+function findToolchains({ path, toolchains }: Toolchains, userHome: string): string[] {
   const entries = path.split(delimiter).filter((entry) => existsSync(entry));
   const shown = new Set(entries);
   const folders = new Set(entries.map((entry) => realpathSync.native(entry)));
@@ -76,7 +78,7 @@ function findToolchains({ path, toolchains }: RecordedEnvironment, userHome: str
 const remembered = new Map<string, { state: string; foundAt: number; paths: string[] }>();
 
 /** Paths to show for the recorded toolchains. Some may not exist. Found anew when a folder on `PATH` changes. */
-export function toolchainPaths(recorded: RecordedEnvironment, userHome: string): string[] {
+export function toolchainPaths(recorded: Toolchains, userHome: string): string[] {
   const key = JSON.stringify([recorded.path, recorded.toolchains, userHome]);
   const folders = recorded.path.split(delimiter).filter((entry) => existsSync(entry));
   const state = folders

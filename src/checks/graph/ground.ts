@@ -5,9 +5,10 @@ import type { TreeIndex } from "../../git/objects/tree-index.ts";
 import { makeFolder, uniqueName } from "../../host/files/files.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Environment } from "../../host/host.ts";
+import { leftByFailedPolicy } from "../caches/failed-policy.ts";
 import type { Wanted } from "../caches/plan.ts";
 import { buildsOf, chooseCaches, heldIn, restoreCaches, slotFor } from "../caches/restore.ts";
-import { filesIn } from "../caches/shelf.ts";
+import { filesIn, readableCaches } from "../caches/shelf.ts";
 import type { RunStep, Stage } from "../executors/executor.ts";
 import { captureOverlay, watchCopy, writtenRoots } from "../layers/capture.ts";
 import { applyLayer, byCopying, type Layer, type Part } from "../layers/layer.ts";
@@ -57,13 +58,16 @@ export async function openGround(trial: Trial, index: TreeIndex, wanted: readonl
   let stamps: Stamps;
   try {
     slots.push(...wanted.map(slotFor));
-    chooseCaches(binding, target, slots, first.stage.folder);
+    const readable = [...readableCaches(binding, target), ...(await leftByFailedPolicy(trial, wanted))];
+    chooseCaches(binding, readable, slots, first.stage.folder);
     stamps = await stamp(first);
   } catch (error) {
     await close();
     throw error;
   }
-  const caches = heldIn(slots).map(({ folder }): Layer => ({ roots: { place: filesIn(folder) }, removed: [] }));
+  const caches = slots.flatMap(({ held, part }): Layer[] =>
+    held ? [{ roots: { [part]: filesIn(held.folder) }, removed: [] }] : [],
+  );
   const common = { scratch: first.stage.scratch, known: new Map() };
   const views = new WeakMap<readonly Layer[], View>();
 

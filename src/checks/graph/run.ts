@@ -1,13 +1,16 @@
 // One attempt at a graph: the toolchain step once, if anything is due, and each check as soon as it has what it needs.
+import { ignore } from "../../host/debug.ts";
 import { digest } from "../../host/values/text.ts";
 import type { RecordedRun } from "../../store/queue/trials.ts";
 import type { VerdictRecord } from "../../store/queue/verdicts.ts";
+import { keepsInstall, leftByFailedPolicy } from "../caches/failed-policy.ts";
 import { heldIn, standInForToolchain, useOf } from "../caches/restore.ts";
 import type { Layer } from "../layers/layer.ts";
 import { TOOLCHAIN } from "../policy/types.ts";
 import { madeReads } from "../reads/made.ts";
 import type { Attempt } from "../rewrites/referee.ts";
 import { outcomeOfError, type Trial, timed } from "../steps.ts";
+import type { Reads } from "../trace/trace.ts";
 import type { Outcome } from "../trial-types.ts";
 import { distrustsCaches } from "../verdicts/history.ts";
 import { pathChanged, reusedRun, whyRun } from "../verdicts/reasons.ts";
@@ -35,6 +38,12 @@ import { takeTurns } from "./turns.ts";
 
 /** A check's own npm or Node would read the dated logs and caches that a maker's left, and so never stand. */
 const NO_LITTER = { npm_config_logs_max: "0", npm_config_update_notifier: "false", NODE_DISABLE_COMPILE_CACHE: "1" };
+
+const AFTER_FAILED_POLICY: Reads = {
+  paths: new Map(),
+  git: true,
+  unaccounted: "it built on a failed policy's install",
+};
 
 interface Passed extends Output {
   /** It or a maker changed tracked files. Whether that may stand depends on the target, so no pass is kept. */
@@ -80,7 +89,7 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
   let ground: Ground | undefined;
   const mayUseCaches = plan.wanted.length > 0 && !standingPasses(plan);
   const heldCaches = (): string =>
-    digest(heldIn(trial.slots).flatMap(({ name, isInstalled }) => (isInstalled ? [] : [name])));
+    digest(heldIn(trial.slots).flatMap(({ name, isInstalled, paths }) => (isInstalled || !paths[0] ? [] : [name])));
 
   /** An output is only the difference from the build caches below it, and may look older to `make` than a later one. */
   const fitsCaches = ({ group }: PlannedCheck, pass: VerdictRecord | undefined): pass is VerdictRecord =>
@@ -117,7 +126,11 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     const done = await runJob(trial, ground, { step, layers: [], env: makerEnv, isTraced, isCaptured: true });
     const hasPassed = noteDone(TOOLCHAIN, done, "a check needs its files", true);
     const followsRewrite = done.rewrites.length > 0;
-    const basis = isTraced ? basisOfReads(plan, done.reads, []) : (toolchain.history.at(-1)?.basis ?? {});
+    // The step may not read again what made those files, and that has not landed.
+    const isBorrowed = heldIn(trial.slots).some(({ ofFailedPolicy }) => ofFailedPolicy);
+    const basis = isTraced
+      ? basisOfReads(plan, isBorrowed ? AFTER_FAILED_POLICY : done.reads, [])
+      : (toolchain.history.at(-1)?.basis ?? {});
     await recordRuns(plan, toolchain, done, { basis, fresh, isSound: !stands && !followsRewrite, contradicts: true });
     // An untraced check's pass does not name the toolchain step's, and its `inputs` carry it to other trees.
     for (const check of done.outcome.kind === "failed" ? plan.checks : [])
@@ -210,6 +223,11 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
     }
   }
 
+  async function saveInstall(): Promise<void> {
+    const started = await start();
+    if (started && (await keepsInstall(trial, trial.slots))) await saveGraphCaches(trial, started);
+  }
+
   const names = [TOOLCHAIN, ...plan.checks.map(({ name }) => name)];
   const outcome = (): Outcome =>
     outcomeOfAll(
@@ -217,9 +235,12 @@ export async function runGraph(given: Trial, plan: GraphPlan): Promise<Attempt> 
       given.signal.aborted,
     );
   try {
-    await Promise.all([...plan.checks.map(settle), trial.only?.includes(TOOLCHAIN) && start()]);
+    // Only a run makes a failed policy's install this tree's own, even if every pass stands.
+    const installs = trial.only?.includes(TOOLCHAIN) || (await leftByFailedPolicy(trial, plan.wanted)).length > 0;
+    await Promise.all([...plan.checks.map(settle), installs && start()]);
     const started = ground && outcome().kind === "passed" && (await start());
     if (started) await save(started);
+    else if (ground && outcome().kind === "failed") await saveInstall().catch(ignore("the failure stands without it"));
   } finally {
     await timed(trial, "cleanup", async () => ground?.close());
   }

@@ -18,7 +18,7 @@ import type { Service } from "../executors/executor.ts";
 import { env } from "./env.ts";
 import { requireSoundGraph } from "./needs.ts";
 import { badPolicy, oversizePolicy, POLICY_REFUSAL, POLICY_SIZE_LIMIT } from "./refusals.ts";
-import { CHECKOUT, POLICY_FILE, type Policy, TOOLCHAIN } from "./types.ts";
+import { CHECKOUT, isInHome, POLICY_FILE, type Policy, TOOLCHAIN } from "./types.ts";
 
 /** Failures that are no check's carry these names. */
 const RESERVED = [TOOLCHAIN, CHECKOUT, "policy"];
@@ -56,10 +56,12 @@ const audit = duration.check(z.refine((ms) => ms >= 1, "must be more than zero; 
 const tidy = (path: string): string => posix.normalize(path.trim()).replace(/(.)\/$/, "$1");
 const holds = (path: string, segment: string): boolean => path.trim().toLowerCase().split("/").includes(segment);
 
-/** A path or a glob below the repository's root. */
-const pattern = pathText.check(
+const RELATIVE = "must be relative to the repository's root";
+
+/** A path or a glob below the repository's root, or below the steps' home. */
+const cachePattern = pathText.check(
   atMost(1024, "characters"),
-  rule((path) => !/^\s*(\/|~\/|~$|[a-z]:[\\/])/i.test(path), "must be relative to the repository's root"),
+  rule((path) => !/^\s*(\/|[a-z]:[\\/])/i.test(path) && tidy(path) !== "~", RELATIVE),
   rule((path) => !/\\[\w.]/.test(path), 'must separate folders with "/"'),
   rule((path) => !holds(path, ".."), 'may not hold ".."'),
   rule((path) => !holds(path, ".git"), 'may not hold ".git"'),
@@ -68,7 +70,16 @@ const pattern = pathText.check(
   z.overwrite(tidy),
 );
 
-const patterns = listOf(pattern).check(z.minLength(1, "is empty"), atMost(200, "entries"));
+const someOf = (entry: typeof cachePattern) => listOf(entry).check(z.minLength(1, "is empty"), atMost(200, "entries"));
+
+const patterns = someOf(cachePattern.check(rule((path) => !isInHome(path), RELATIVE)));
+
+const cachePatterns = someOf(cachePattern).check(
+  z.refine(
+    (paths) => paths.every(isInHome) || !paths.some(isInHome),
+    'mixes the checkout with the home. Give those that begin with "~/" a [[checkout.cache]] of their own',
+  ),
+);
 
 /** TOML gives a line at the end of the file to the last table. */
 const misplaced = { image: z.optional(z.never("is for the whole policy: move it above the first table")) };
@@ -130,7 +141,7 @@ const schema = table({
         .array(
           table({
             key: patterns,
-            paths: patterns,
+            paths: cachePatterns,
             workspaces: flag,
             partial: z._default(z.boolean(), true),
             ...misplaced,
@@ -181,6 +192,8 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
   requireOwnNames("checks", checks);
   requireOwnNames("services", declared);
   const services = declared.map(({ timeout: timeoutMs, ...rest }) => ({ ...rest, timeoutMs }));
+  if (checkout.cache.some(({ paths, workspaces }) => workspaces && paths.some(isInHome)))
+    throw badPolicy(`${POLICY_FILE} has \`workspaces\` on a cache in the home, which no workspace has. Remove it.`);
   const policy: Policy = {
     image,
     toolchain: toolchain && {

@@ -53,11 +53,14 @@ export interface RegenerateRule extends Step {
 
 export interface CacheRule {
   readonly key: readonly string[];
+  /** All in the checkout, or all in the steps' home and beginning with `~/`. */
   readonly paths: readonly string[];
   readonly workspaces: boolean;
   /** Whether a cache of another key is restored when none has this one. Absent: it is. */
   readonly partial?: boolean;
 }
+
+export const isInHome = (path: string): boolean => path.startsWith("~/");
 
 export interface Policy {
   /** The container image that every step runs in. */

@@ -6,12 +6,20 @@ const PYTHON = ["pyproject.toml", "setup.py", "setup.cfg"];
 const NODE = ["package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc"];
 export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
+/** The files by which a version manager chooses what any command runs. */
+export const VERSION_FILES = [
+  ...[".nvmrc", ".node-version", ".python-version", ".ruby-version", ".tool-versions"],
+  ...["mise.toml", ".mise.toml", "mise.lock", "mise/config.toml", ".mise/config.toml"],
+  ...[".config/mise.toml", ".config/mise/config.toml"],
+];
+
 /** What each tool reads in the root without being told. */
 const TOOLS = new Map<string, readonly string[]>([
   ["npm", NODE],
   ["npx", NODE],
   ["pnpm", ["package.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", ".npmrc"]],
   ["yarn", ["package.json", "yarn.lock", ".yarnrc", ".yarnrc.yml", ".npmrc"]],
+  ["bun", ["package.json", "bun.lock", "bun.lockb", "bunfig.toml", ".npmrc"]],
   ["pip", [...PYTHON, "requirements", "*requirements*.txt", "constraints*.txt"]],
   ["uv", [...PYTHON, "uv.lock", "uv.toml"]],
   ["poetry", [...PYTHON, "poetry.lock"]],
@@ -38,8 +46,10 @@ export const scriptsNamedIn = (command: string): string[] =>
     .map((word) => posix.normalize(word))
     .filter((path) => !/^(\/|\.+(\/|$))|\/$/.test(path));
 
-/** As entries of `inputs`. Most will match nothing. */
-export const filesOfCommand = (command: string): string[] => [
+export const filesNamedBy = (command: string): string[] => [
   ...scriptsNamedIn(command),
   ...wordsOf(command).flatMap((word) => TOOLS.get(posix.basename(word).replace(/3$/, "")) ?? []),
 ];
+
+/** As entries of `inputs`. Most will match nothing. */
+export const filesOfCommand = (command: string): string[] => [...filesNamedBy(command), ...VERSION_FILES];

@@ -5,7 +5,7 @@ import type { Wanted } from "../caches/plan.ts";
 import type { Group, Member } from "../graph/expand.ts";
 import { type Check, POLICY_FILE, type Policy, type PolicyStep } from "../policy/types.ts";
 import type { TrialRequest } from "../trial-types.ts";
-import { filesOfCommand, textOf } from "./command-files.ts";
+import { filesOfCommand, textOf, VERSION_FILES } from "./command-files.ts";
 import { type LinkedTree, readLinkedTree } from "./linked-tree.ts";
 import { machineKey } from "./machine.ts";
 import { existsIn, namedFiles } from "./named-files.ts";
@@ -92,7 +92,7 @@ export async function graphKeys(request: TrialRequest, { groups, index, wanted, 
   const { describe, shared, declared } = await keyParts(request);
   const traces = ({ trace, perform }: Check): boolean => mayTrace && trace === true && !perform;
   const checkout = [...index.entries.values()]
-    .filter(({ path }) => SHAPING.test(path))
+    .filter(({ path }) => SHAPING.test(path) || VERSION_FILES.includes(path))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   const steps = new Map(groups.map((group) => [group, digest([describe(group.check), group.check.each])]));
   const warnings: string[] = [];

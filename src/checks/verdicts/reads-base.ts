@@ -4,7 +4,7 @@ import type { Git } from "../../git/git.ts";
 import { MODE, mentions, readBlob } from "../../git/objects/trees.ts";
 import { readPackage, scriptsRunBy } from "../policy/package-scripts.ts";
 import { type Check, POLICY_FILE, type Policy } from "../policy/types.ts";
-import { filesOfCommand, MAKEFILES, scriptsNamedIn, textOf } from "./command-files.ts";
+import { filesNamedBy, MAKEFILES, scriptsNamedIn, textOf } from "./command-files.ts";
 import { readLinkedTree } from "./linked-tree.ts";
 import { remembering } from "./remembering.ts";
 
@@ -21,7 +21,7 @@ const signs = remembering<{ base: boolean; commits: boolean }>();
 
 /** A command, and the text of the package scripts, script files and Makefile that it leads to. */
 async function textsBehind(git: Git, tree: string, command: string): Promise<string[]> {
-  if (filesOfCommand(command).length === 0 && !/\b(bun|node|turbo|nx|lerna)\b/.test(command)) return [command];
+  if (filesNamedBy(command).length === 0 && !/\b(bun|node|turbo|nx|lerna)\b/.test(command)) return [command];
   const linked = await readLinkedTree(git, tree, []);
   const manifests = linked.entries.filter(
     ({ path }) => path === "package.json" || (path.endsWith("/package.json") && command.includes(posix.dirname(path))),
@@ -31,10 +31,7 @@ async function textsBehind(git: Git, tree: string, command: string): Promise<str
   const read = new Set<string>();
   for (const text of texts) {
     for (const script of packages.flatMap((manifest) => scriptsRunBy(text, manifest))) texts.add(script);
-    for (const path of [
-      ...scriptsNamedIn(text),
-      ...filesOfCommand(text).filter((each) => RECIPE_FILES.includes(each)),
-    ]) {
+    for (const path of [...scriptsNamedIn(text), ...filesNamedBy(text).filter((each) => RECIPE_FILES.includes(each))]) {
       const { entry } = linked.follow(path);
       if (!entry || entry.mode === MODE.folder || entry.mode === MODE.submodule) continue;
       if (read.has(entry.id) || read.size >= MOST_SCRIPTS) continue;

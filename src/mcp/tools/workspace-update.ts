@@ -11,6 +11,7 @@ export const workspaceUpdate = defineTool({
   input: {
     item: ITEM,
     unstack: z.boolean().optional().describe("Drop the commits of the item that it is stacked on."),
+    setup: z.boolean().optional().describe("Then install the dependencies, which `stale` asks for."),
   },
   output: z.object({
     item: z.string(),
@@ -18,6 +19,7 @@ export const workspaceUpdate = defineTool({
     outcome: z.enum(["current", "merged", "conflict"]),
     paths: NAMES,
     incoming: NAMES,
+    stale: NAMES,
     restacked: z.boolean(),
     regenerated: NAMES,
     failure: z.string().nullable(),

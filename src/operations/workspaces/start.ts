@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { warnOfLack } from "../../workspaces/start/dependencies.ts";
 import { warnOfMissingHooks } from "../../workspaces/start/populate.ts";
 import { startItemOrIssue } from "../../workspaces/start/start.ts";
 import { startData } from "../../workspaces/view.ts";
@@ -21,7 +22,15 @@ export async function start(context: Context, input: StartInput, { onProgress }:
   const { item, issue, agent, from, into, ownOnly } = input;
   const path = input.path === undefined ? undefined : resolve(context.cwd, input.path);
   const binding = await context.bind();
-  const { workspace, created } = await startItemOrIssue(binding, { item, issue, agent, from, into, path, ownOnly });
+  const { workspace, created, lack } = await startItemOrIssue(binding, {
+    item,
+    issue,
+    agent,
+    from,
+    into,
+    path,
+    ownOnly,
+  });
   if (input.setup) {
     // Only this needs the executors.
     const { setUpWorkspace } = await import("../../workspaces/start/setup.ts");
@@ -29,6 +38,9 @@ export async function start(context: Context, input: StartInput, { onProgress }:
     await setUpWorkspace(binding, workspace, (chunk) =>
       onProgress?.({ output: decoder.decode(chunk, { stream: true }) }),
     );
-  } else warnOfMissingHooks(binding, workspace);
+  } else {
+    warnOfLack(binding, workspace, lack);
+    warnOfMissingHooks(binding, workspace);
+  }
   return startData(workspace, created);
 }

@@ -15,6 +15,7 @@ import { knownTip } from "../../rigs/canonical.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { commandFor } from "../names.ts";
+import { type Given, type Install, installsOf, type Lack, lackOf } from "./dependencies.ts";
 
 /** Most of a warm `start` is loading code, so a rig without caches loads none of theirs. */
 const shelf = () => import("../../checks/caches/for-workspaces.ts");
@@ -25,6 +26,8 @@ export interface CachePolicy {
   readonly id: string | undefined;
   /** Absent when no cache is for workspaces. */
   readonly policy: Policy | undefined;
+  /** Absent in a spare of an earlier version. */
+  readonly installs?: readonly Install[];
 }
 
 /** Where a copy came from. A cache's folder never changes, and its name is never used twice. */
@@ -45,11 +48,17 @@ export const recordedSources = (gitDir: string): CacheSource[] =>
 export const sourcesOf = (caches: readonly Cache[]): CacheSource[] =>
   caches.map(({ folder, paths }) => ({ folder, paths }));
 
+export const givenBy = (caches: readonly Cache[]): Given => ({
+  paths: caches.flatMap(({ rule }) => rule.paths),
+  older: caches.flatMap(({ rule, exact }) => (exact ? [] : rule.paths)),
+});
+
 export async function cachePolicy(binding: Binding, tip: string, earlier?: CachePolicy): Promise<CachePolicy> {
   if (earlier && (earlier.tip === tip || earlier.id === (await policyIdOf(binding, tip)))) return { ...earlier, tip };
   const state = await policyOf(binding, tip);
   const isWanted = state.kind === "valid" && state.policy.caches.some(({ workspaces }) => workspaces);
-  return { tip, id: state.id, policy: isWanted ? state.policy : undefined };
+  const installs = state.kind === "valid" ? installsOf(state.policy) : [];
+  return { tip, id: state.id, policy: isWanted ? state.policy : undefined, installs };
 }
 
 /** No cache is evicted while `body` runs. */
@@ -99,16 +108,22 @@ export async function copyCaches({ host }: Binding, git: Git, folder: string, ca
 }
 
 /** A cache only saves time, so a workspace starts without one that cannot be copied. */
-export async function giveCaches(binding: Binding, workspace: Workspace, known?: CachePolicy): Promise<void> {
+export async function giveCaches(
+  binding: Binding,
+  workspace: Workspace,
+  known?: CachePolicy,
+): Promise<Lack | undefined> {
   const worktree = worktreeOf(binding, workspace);
   try {
     const policy = known ?? (await cachePolicy(binding, (await knownTip(binding, workspace.target)) ?? workspace.base));
-    await withCaches(binding, policy, workspace, async (caches) => {
+    return await withCaches(binding, policy, workspace, async (caches) => {
       if (caches.length > 0) recordSources(gitDirOf(worktree), sourcesOf(caches));
       await copyCaches(binding, gitIn(binding.git, worktree), workspace.path, caches);
+      return lackOf(workspace.path, policy.installs ?? [], givenBy(caches));
     });
   } catch (error) {
     const mend = `${commandFor("start", workspace.item, "--setup")} runs the toolchain step there.`;
     binding.host.warn(`Not every cache is in the workspace: ${explain(error).message}\n${mend}`);
+    return undefined;
   }
 }

@@ -13,6 +13,7 @@ import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { commandFor } from "../names.ts";
 import { type CachePolicy, giveCaches } from "./caches.ts";
+import { type Given, type Lack, lackOf } from "./dependencies.ts";
 import { includeIgnoredFiles } from "./include.ts";
 
 /** Checks out the submodules at `paths`, or all. One that is out of reach need not stop work on the rest. */
@@ -33,17 +34,26 @@ export async function fillSubmodules(binding: Binding, workspace: Workspace, pat
 export interface Populated {
   readonly policy?: CachePolicy | undefined;
   readonly hasCaches?: boolean;
+  readonly given?: Given;
 }
 
-/** Adds what a checkout of the commit leaves out. */
-export async function populate(binding: Binding, workspace: Workspace, known: Populated = {}): Promise<void> {
+/** Adds what a checkout of the commit leaves out, and tells what is amiss with its dependencies. */
+export async function populate(
+  binding: Binding,
+  workspace: Workspace,
+  known: Populated = {},
+): Promise<Lack | undefined> {
   const { host, git } = binding;
   await fillSubmodules(binding, workspace);
-  if (!known.hasCaches) await giveCaches(binding, workspace, known.policy);
+  const lack =
+    known.hasCaches && known.given
+      ? lackOf(workspace.path, known.policy?.installs ?? [], known.given)
+      : await giveCaches(binding, workspace, known.policy);
   await includeIgnoredFiles(binding, workspace);
   const mayUseLfs = readText(join(workspace.path, ".gitattributes"))?.includes("filter=lfs");
   if (mayUseLfs && !findProgram("git-lfs", host.env.PATH) && (await usesLfs(git, workspace.base)))
     host.warn(`git-lfs is not installed, so LFS files are pointers. Install it, then run \`git lfs pull\` there.`);
+  return lack;
 }
 
 /** Git says nothing when its hooks folder is absent, and husky's is ignored, so no checkout brings it. */

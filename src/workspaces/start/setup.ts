@@ -1,16 +1,20 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { hostListSentence } from "../../checks/allowlist/refusals.ts";
+import { wantedCaches } from "../../checks/caches/plan.ts";
+import { chooseCaches, heldIn, restoreHome, type Slot, slotFor } from "../../checks/caches/restore.ts";
+import { readableCaches } from "../../checks/caches/shelf.ts";
 import { chooseExecutor } from "../../checks/executors/choose.ts";
-import type { Needs, Stage, Step, StepResult } from "../../checks/executors/executor.ts";
+import type { Executor, Stage, Step, StepResult } from "../../checks/executors/executor.ts";
 import { executorFor } from "../../checks/executors/for-policy.ts";
 import { maskingOutput } from "../../checks/output/secrets.ts";
 import { describeEnding, wasKilled } from "../../checks/output/step-ending.ts";
 import { KILLED } from "../../checks/output/step-outcome.ts";
 import { policyOf } from "../../checks/policy/policy-of.ts";
-import { POLICY_FILE, type Policy } from "../../checks/policy/types.ts";
+import { isInHome, POLICY_FILE, type Policy } from "../../checks/policy/types.ts";
 import { gitDirOf, gitIn } from "../../git/checkout/worktrees.ts";
 import { resolveCommit } from "../../git/history/history.ts";
+import { listTree } from "../../git/objects/trees.ts";
 import { usersHooksPath } from "../../git/refs/branch-guard.ts";
 import { EXIT, explain, fault, SlipwayError } from "../../host/errors.ts";
 import { makeFolder } from "../../host/files/files.ts";
@@ -23,6 +27,7 @@ import { withLock } from "../../store/processes/locks.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../find.ts";
 import { commandFor } from "../names.ts";
+import { removeHomeRecords } from "./home-records.ts";
 
 type Output = (chunk: Buffer) => void;
 
@@ -34,18 +39,38 @@ async function policyFor(binding: Binding, base: string, head: string): Promise<
   return state.kind === "valid" ? state.policy : undefined;
 }
 
-async function runIn(binding: Binding, needs: Needs, stage: Stage, step: Step, output: Output): Promise<StepResult> {
+/** The caches in the home spare the step its downloads. What it adds to them is not kept. */
+async function withDownloads(binding: Binding, executor: Executor, policy: Policy, stage: Stage, slots: Slot[]) {
+  const caches = policy.caches.filter(({ paths }) => paths.some(isInHome));
+  slots.push(...(await wantedCaches(binding, executor, { ...policy, caches }, stage.head)).map(slotFor));
+  chooseCaches(binding, readableCaches(binding, stage.target), slots, stage.folder);
+  return restoreHome(binding, slots, stage, executor.overlays);
+}
+
+async function installFolders({ git }: Binding, head: string): Promise<string[]> {
+  const manifests = (await listTree(git, head)).filter(({ path }) =>
+    /(^|\/)(package\.json|pyproject\.toml)$/.test(path),
+  );
+  return [...new Set([".", ...manifests.map(({ path }) => dirname(path))])];
+}
+
+async function runIn(binding: Binding, policy: Policy, stage: Stage, step: Step, output: Output): Promise<StepResult> {
   const { host } = binding;
-  const executor = await executorFor(await chooseExecutor(binding, await loadSettings(host)), needs);
+  const executor = await executorFor(await chooseExecutor(binding, await loadSettings(host)), policy);
   executor.admit(step);
+  const folders = await installFolders(binding, stage.head);
   // A set-up that was killed leaves its scratch behind.
   moveToTrash(host, stage.scratch);
   mkdirSync(stage.scratch, { mode: 0o700 });
   const masked = maskingOutput(executor.secrets, output);
+  const slots: Slot[] = [];
   try {
-    return await (await executor.open(stage))(step, { output: masked.write });
+    const run = await executor.open(await withDownloads(binding, executor, policy, stage, slots));
+    return await run(step, { output: masked.write });
   } finally {
     masked.end();
+    for (const held of heldIn(slots)) held.release();
+    removeHomeRecords(host, stage, folders);
     moveToTrash(host, stage.scratch);
   }
 }

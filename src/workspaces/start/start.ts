@@ -36,6 +36,7 @@ import { adoptSpare, claimSpare } from "../spares/claim.ts";
 import { askForSpares } from "../spares/pool.ts";
 import { cachePolicy } from "./caches.ts";
 import { isStaged, makeRoom } from "./city-folder.ts";
+import type { Lack } from "./dependencies.ts";
 import { defaultFolder, startFolder } from "./folder.ts";
 import { type Populated, populate } from "./populate.ts";
 import { leasePort } from "./ports.ts";
@@ -93,7 +94,13 @@ async function parentOf(
   return undefined;
 }
 
-async function fill(binding: Binding, workspace: Workspace, tip?: string): Promise<Workspace> {
+interface Filled {
+  workspace: Workspace;
+  /** What is amiss with the dependencies of a new one. */
+  lack?: Lack | undefined;
+}
+
+async function fill(binding: Binding, workspace: Workspace, tip?: string): Promise<Filled> {
   const [, policy] = await Promise.all([
     checkOut(gitIn(binding.git, worktreeOf(binding, workspace)), "HEAD"),
     // It must not fail first, or the clean-up would race with the checkout. `populate` then reads it again.
@@ -102,9 +109,9 @@ async function fill(binding: Binding, workspace: Workspace, tip?: string): Promi
   return complete(binding, workspace, { policy });
 }
 
-async function complete(binding: Binding, workspace: Workspace, known?: Populated): Promise<Workspace> {
-  await populate(binding, workspace, known);
-  return updateWorkspace(binding.host, workspace, { state: "ready" });
+async function complete(binding: Binding, workspace: Workspace, known?: Populated): Promise<Filled> {
+  const lack = await populate(binding, workspace, known);
+  return { workspace: updateWorkspace(binding.host, workspace, { state: "ready" }), lack };
 }
 
 async function reserve(
@@ -138,7 +145,7 @@ async function reserve(
   return { workspace, tip };
 }
 
-async function create(binding: Binding, request: StartRequest): Promise<Workspace> {
+async function create(binding: Binding, request: StartRequest): Promise<Filled> {
   const { workspace, tip } = await reserve(binding, request);
   const { path, branch, base } = workspace;
   const worktree = worktreeOf(binding, workspace);
@@ -165,7 +172,7 @@ async function create(binding: Binding, request: StartRequest): Promise<Workspac
   }
 }
 
-async function resume(binding: Binding, workspace: Workspace): Promise<Workspace> {
+async function resume(binding: Binding, workspace: Workspace): Promise<Filled> {
   if (isStaged(workspace.path) && !hasIndex(worktreeOf(binding, workspace))) await makeRoom(binding, workspace);
   await register(binding, workspace);
   const worktree = worktreeOf(binding, workspace);
@@ -189,8 +196,7 @@ function warnOfUnusedOptions({ host }: Binding, workspace: Workspace, { path, fr
     host.warn(`${inQuotes(workspace.item)} has a workspace already, so ${unused.join(" and ")} changed nothing.`);
 }
 
-interface Started {
-  workspace: Workspace;
+interface Started extends Filled {
   created: boolean;
   /** The workspace as it was, if it was there. */
   found?: Workspace;
@@ -230,9 +236,9 @@ export async function startWorkspace(binding: Binding, request: StartRequest): P
   return withItemLock(binding, item, async () => {
     const found = await recoverWorkspace(binding, item);
     if (!found) {
-      const workspace = await create(binding, request);
+      const filled = await create(binding, request);
       await askForSpares(binding);
-      return { workspace, created: true };
+      return { ...filled, created: true };
     }
     if (request.ownOnly && agent) (await import("../owner.ts")).refuseOthers(found, agent);
     if (issue && found.issue && found.issue !== issue) {
@@ -240,10 +246,17 @@ export async function startWorkspace(binding: Binding, request: StartRequest): P
       throw refusal("other_issue", `The workspace ${inQuotes(item)} belongs to issue #${found.issue}.`, hint);
     }
     const created = found.state === "starting";
-    const workspace = created ? await resume(binding, found) : markActive(await mend(binding, found, path));
+    const { workspace, lack }: Filled = created
+      ? await resume(binding, found)
+      : { workspace: markActive(await mend(binding, found, path)) };
     if (created) await askForSpares(binding);
     warnOfUnusedOptions(binding, workspace, request);
     const fields = { ...(agent && { agent }), ...(issue && { issue }) };
-    return { workspace: agent || issue ? updateWorkspace(binding.host, workspace, fields) : workspace, created, found };
+    return {
+      workspace: agent || issue ? updateWorkspace(binding.host, workspace, fields) : workspace,
+      created,
+      found,
+      lack,
+    };
   });
 }

@@ -5,7 +5,7 @@ import { type Package, readPackage, scriptsRunBy } from "../package-scripts.ts";
 import { nodeMembers } from "./members.ts";
 import { has, IN_MEMBER, type RecipeCheck, type Survey } from "./recipe.ts";
 
-export type Manager = "npm" | "pnpm" | "yarn";
+export type Manager = "npm" | "pnpm" | "yarn" | "bun";
 
 interface Member extends Package {
   readonly folder: string;
@@ -14,6 +14,8 @@ interface Member extends Package {
 const SCRIPTS = ["lint", "typecheck", "type-check", "build", "test"];
 /** What `npm init` writes. */
 const PLACEHOLDER = "no test specified";
+
+const BUN_TEST = /[._](test|spec)\.[jt]sx?$/;
 
 const textOf = ({ scripts }: Package, script: string): string => String(scripts?.[script] ?? "");
 const hasScript = (manifest: Package, script: string): boolean =>
@@ -37,7 +39,7 @@ const EVERY_MEMBER = /^(npm .*(--workspaces|-?-ws)|pnpm (.* )?(-r|--recursive)|y
 const NEUTRAL =
   /^(npm|pnpm|yarn|lerna|run|run-script|workspaces|foreach|-?-ws|-[rsAptvi]+|--(workspaces|recursive|if-present|silent|parallel|stream|no-bail|sequential|aggregate-output|all|topological|topological-dev|verbose|interlaced))$/;
 const SOME_MEMBERS =
-  /\b(turbo|nx|lerna|wireit|workspaces?)\b|\b(npm|pnpm)\b[^;&|]* (-[rwF]|-?-ws|--recursive|--filter)\b/;
+  /\b(turbo|nx|lerna|wireit|workspaces?)\b|\b(npm|pnpm|bun)\b[^;&|]* (-[rwF]|-?-ws|--recursive|--filter)\b/;
 
 /** Whether a root script does nothing but run the script of its name in every member. */
 function onlyFansOut(root: Package, script: string): boolean {
@@ -69,19 +71,23 @@ function dependedOn(members: readonly Member[]): Member[] {
   return order;
 }
 
+/** That test of the install reads the lock file and every manifest, and may install again, with no network. */
+const PNPM = "pnpm --config.verify-deps-before-run=false";
+
 /** Passes where the member lacks the script. */
 function memberCommand(survey: Survey, manager: Manager, script: string): string {
   return {
     // With a prefix npm does not read the other members' manifests, but neither the root's .npmrc.
     npm: `npm ${has(survey, ".npmrc") ? "" : "--prefix . "}run --if-present ${script}`,
-    // That test of the install reads the lock file and every manifest.
-    pnpm: `pnpm --config.verify-deps-before-run=false run --if-present ${script}`,
+    pnpm: `${PNPM} run --if-present ${script}`,
+    bun: `bun run --if-present ${script}`,
     yarn: `if [ "$(node -p "!require('./package.json').scripts?.['${script}']")" != true ]; then yarn run ${script}; fi`,
   }[manager];
 }
 
 function buildInOrder(manager: Manager, isBerry: boolean, first: readonly Member[]): string {
-  if (manager === "pnpm") return "pnpm -r run --if-present build";
+  if (manager === "pnpm") return `${PNPM} -r run --if-present build`;
+  if (manager === "bun") return "bun run --filter '*' build";
   if (isBerry) return "yarn workspaces foreach --all --topological-dev run build";
   // npm keeps to the order that it is given. Yarn 1 would fail at a member without the script.
   const chosen = first.map(({ folder }) => `-w ${shellWord(folder)}`).join(" ");
@@ -99,9 +105,13 @@ export function nodeChecks(survey: Survey, root: Package, manager: Manager, isBe
 
   function checksFor(name: string): RecipeCheck[] {
     const script = checkingScript(root, name);
-    const atRoot = hasScript(root, script) ? [{ name, run: `${manager} run ${script}` }] : [];
+    const atRoot = hasScript(root, script)
+      ? [{ name, run: `${manager === "pnpm" ? PNPM : manager} run ${script}` }]
+      : [];
     const owners = members.filter((member) => hasScript(member, name));
-    if (owners.length === 0) return atRoot;
+    // Bun's own test runner needs no script.
+    const hasBunTests = manager === "bun" && name === "test" && survey.paths.some((path) => BUN_TEST.test(path));
+    if (owners.length === 0) return atRoot.length === 0 && hasBunTests ? [{ name, run: "bun test" }] : atRoot;
     // The members of one `each` cannot wait for each other.
     if (name === "build" && builtFirst.length > 0)
       return atRoot.length > 0 ? atRoot : [{ name, run: buildInOrder(manager, isBerry, builtFirst) }];

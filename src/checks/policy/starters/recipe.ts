@@ -24,6 +24,10 @@ export interface Recipe {
   readonly skippable?: boolean;
   readonly checks: readonly RecipeCheck[];
   readonly cache?: CacheRule;
+  /** The cache of what `install` fetches into the home. */
+  readonly downloads?: CacheRule;
+  /** Each starts from the target's lock file and the merged manifests, and upgrades no other package. */
+  readonly relock?: readonly { readonly paths: readonly string[]; readonly run: string }[];
   readonly failsUnderTracer?: boolean;
   /** What one step leaves holds the place's path, and a later step needs it to be the same. */
   readonly recordsPath?: boolean;
@@ -32,5 +36,18 @@ export interface Recipe {
 export const present = ({ paths }: Survey, ...names: string[]): string[] =>
   names.filter((name) => paths.includes(name));
 export const has = (survey: Survey, ...names: string[]): boolean => present(survey, ...names).length > 0;
+
+/** The files below the root that have one of some names, as few globs. */
+export const nested = ({ paths }: Survey, ...names: string[]): string[] =>
+  names.filter((name) => paths.some((path) => path.endsWith(`/${name}`))).map((name) => `**/${name}`);
+
+export const downloadsIn = (key: readonly string[], ...paths: string[]): CacheRule => ({
+  key,
+  paths,
+  workspaces: false,
+});
+
+export const relockWith = (run: string, paths: readonly string[]): Recipe["relock"] =>
+  paths.length > 0 ? [{ paths, run }] : [];
 
 export const IN_MEMBER = 'cd "$(dirname "$SLIPWAY_EACH")"';

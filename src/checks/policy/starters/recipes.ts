@@ -1,76 +1,27 @@
-// A step's home starts empty and lasts for one candidate, and only the toolchain step has the network.
-// So a toolchain step that fills the home can never be skipped.
+// Only the toolchain step has the network, and the checks find in the home what it has downloaded.
+import { posix } from "node:path";
+import { shellWord } from "../../../host/values/text.ts";
 import { MAKEFILES } from "../../verdicts/command-files.ts";
-import { readPackage } from "../package-scripts.ts";
 import { cargoMembers, goMembers } from "./members.ts";
-import { type Manager, nodeChecks } from "./node-checks.ts";
-import { has, IN_MEMBER, present, type Recipe, type Survey } from "./recipe.ts";
+import { node } from "./node-recipe.ts";
+import { downloadsIn, has, IN_MEMBER, nested, present, type Recipe, relockWith, type Survey } from "./recipe.ts";
 
-const AT_ROOT = ["pnpm-workspace.yaml", "go.work", "pyproject.toml", "uv.lock", "CMakeLists.txt", ...MAKEFILES];
+const AT_ROOT = [
+  ".gitattributes",
+  ".yarnrc.yml",
+  "pnpm-workspace.yaml",
+  "go.work",
+  "pyproject.toml",
+  "uv.lock",
+  "CMakeLists.txt",
+  ...MAKEFILES,
+];
 
 /** Whether a recipe needs the file's text. */
 export const isManifest = (path: string): boolean =>
   AT_ROOT.includes(path) || (/(^|\/)(package\.json|Cargo\.toml)$/.test(path) && !path.includes("node_modules/"));
 
 const testWith = (run: string): Recipe["checks"] => [{ name: "test", run, needsBuild: true }];
-
-/** The files below the root that have one of some names, as few globs. */
-const nested = ({ paths }: Survey, ...names: string[]): string[] =>
-  names.filter((name) => paths.some((path) => path.endsWith(`/${name}`))).map((name) => `**/${name}`);
-
-function packageManagerOf(survey: Survey, declared: string): Manager {
-  const named = (["npm", "pnpm", "yarn"] as const).find((name) => declared.startsWith(`${name}@`));
-  return named ?? (has(survey, "pnpm-lock.yaml") ? "pnpm" : has(survey, "yarn.lock") ? "yarn" : "npm");
-}
-
-function node(survey: Survey): Recipe | undefined {
-  const text = survey.texts["package.json"];
-  if (text === undefined) return undefined;
-  const manifest = readPackage(text);
-  const { scripts, packageManager, workspaces } = manifest;
-  const script = (name: string): string => String(scripts?.[name] ?? "");
-  const kind = packageManagerOf(survey, String(packageManager));
-  const lockNames = {
-    npm: ["npm-shrinkwrap.json", "package-lock.json"],
-    pnpm: ["pnpm-lock.yaml"],
-    yarn: ["yarn.lock"],
-  };
-  const locks = present(survey, ...lockNames[kind]);
-  const isLocked = locks.length > 0;
-  const isBerry = kind === "yarn" && (has(survey, ".yarnrc.yml") || /^yarn@(?!1\.)/.test(String(packageManager)));
-  const frozen = isLocked ? (isBerry ? " --immutable" : " --frozen-lockfile") : "";
-  const install = {
-    npm: `npm ${isLocked ? "ci" : "install --no-package-lock"} --no-audit --no-fund`,
-    pnpm: `pnpm install${frozen} --store-dir "$HOME/pnpm-store" --config.confirmModulesPurge=false`,
-    yarn: `yarn install${frozen}`,
-  }[kind];
-  const isMonorepo = workspaces !== undefined || has(survey, "pnpm-workspace.yaml");
-  const members = survey.paths
-    .filter((path) => isMonorepo && /^([\w@.-]+\/){1,3}package\.json$/.test(path) && !path.includes("node_modules/"))
-    .map((path) => path.replace(/(\/[^/]+)?\/package\.json$/, (_, leaf) => `${leaf ? "/*" : ""}/node_modules`));
-  const hooks = ["preinstall", "install", "postinstall", "prepublish", "prepare"].map(script).join("");
-  const readsTree = hooks !== "" || isMonorepo || has(survey, "binding.gyp") || /"(file:|link:|\.\.?\/)/.test(text);
-  const startsEmpty = kind === "npm" && isLocked;
-  // yarn copies a local package once, and does not notice when it changes.
-  const keepsOldCopies = kind === "yarn" && /"(file:|\.\.?\/)/.test(text);
-  const manifests = members.length > 0 && !startsEmpty ? "**/package.json" : "package.json";
-  const patches = survey.paths.some((path) => path.startsWith("patches/")) && !startsEmpty ? ["patches"] : [];
-  const cache = {
-    key: [manifests, ...locks, ...present(survey, ".npmrc"), ...patches],
-    partial: startsEmpty,
-    paths: ["node_modules", ...new Set(members)].slice(0, 50),
-    // pnpm writes absolute paths into its launchers.
-    workspaces: kind !== "pnpm",
-  };
-  return {
-    kind,
-    program: kind,
-    install,
-    skippable: startsEmpty && !readsTree,
-    checks: nodeChecks(survey, manifest, kind, isBerry),
-    cache: isBerry || keepsOldCopies ? undefined : cache,
-  };
-}
 
 /** Not the programs in `target/debug` itself: cargo links them anew, and leaves one there whose source is gone. */
 export const CARGO_CACHE = ["target/debug/.fingerprint", "target/debug/build", "target/debug/deps"];
@@ -91,11 +42,17 @@ function cargo(survey: Survey): Recipe | undefined {
     install: `cargo fetch${locked}`,
     checks: [{ name: "test", run, each, needsBuild: true }],
     cache: { key, paths: CARGO_CACHE, workspaces: false, partial: scripts.length === 0 },
+    downloads: downloadsIn(present(survey, "Cargo.toml", "Cargo.lock"), "~/.cargo/registry", "~/.cargo/git"),
+    relock: relockWith("cargo update --workspace", present(survey, "Cargo.lock")),
   };
 }
 
+/** Only `tidy` gives the go.sum that a person would commit. It may also tidy go.mod, which is put back. */
+const GO_SUMS = 'cp go.mod "$TMPDIR" && go mod tidy -e && cp "$TMPDIR/go.mod" . && GOWORK=off go mod download';
+const MOST_MODULES = 15;
+
 function go(survey: Survey): Recipe | undefined {
-  const { each } = goMembers(survey) ?? {};
+  const { each, manifests = ["go.mod"] } = goMembers(survey) ?? {};
   if (!each && !has(survey, "go.mod")) return undefined;
   const install = has(survey, "vendor/modules.txt") ? "go version" : "go mod download";
   // One check for both, so that each member is compiled once. They would fail on a module with no package.
@@ -108,7 +65,19 @@ function go(survey: Survey): Recipe | undefined {
         },
       ]
     : ["vet", "test"].map((name) => ({ name, run: `go ${name} ./...` }));
-  return { kind: "go", program: "go", install, checks: checks.map((check) => ({ ...check, needsBuild: true })) };
+  const key = each ? ["go.work", "**/go.mod"] : ["go.mod"];
+  const relock = manifests.slice(0, MOST_MODULES).map((path) => ({
+    paths: [posix.join(posix.dirname(path), "go.sum")],
+    run: path === "go.mod" ? GO_SUMS : `cd ${shellWord(posix.dirname(path))} && ${GO_SUMS}`,
+  }));
+  return {
+    kind: "go",
+    program: "go",
+    install,
+    checks: checks.map((check) => ({ ...check, needsBuild: true })),
+    downloads: downloadsIn(key, "~/go/pkg"),
+    relock,
+  };
 }
 
 const REQUIREMENTS = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"];
@@ -125,10 +94,19 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
   const cache = key.length > 0 ? { key, paths: [".venv"], workspaces: false } : undefined;
   const lock = survey.texts["uv.lock"];
   if (lock !== undefined || /^\[tool\.uv[\].]/m.test(project)) {
-    const sync = `uv sync${lock === undefined ? "" : " --locked"}${extra ? ` --extra ${extra}` : ""}`;
+    // uv builds a local package that is not editable once, and does not notice when its sources change.
+    const copied = [...(lock ?? "").matchAll(/^name = "([\w.-]+)"\n(?:version = .*\n)?source = \{ directory = /gm)];
+    const sync = [
+      lock === undefined ? "uv sync" : "uv sync --locked",
+      ...(/^\[tool\.uv\.workspace\]/m.test(project) ? ["--all-packages"] : []),
+      ...(extra ? [`--extra ${extra}`] : []),
+      ...copied.map(([, name]) => `--reinstall-package ${name}`),
+    ].join(" ");
     const install = hasTests && !lock?.includes('name = "pytest"') ? `${sync} && uv pip install pytest` : sync;
     const checks = hasTests ? testWith("uv run --no-sync python -m pytest") : [];
-    return { kind: "uv", program: "uv", install, checks, cache, recordsPath: true };
+    const downloads = downloadsIn(key, "~/.cache/uv", "~/.local/share/uv/python");
+    const relock = relockWith("uv lock", present(survey, "uv.lock"));
+    return { kind: "uv", program: "uv", install, checks, cache, downloads, relock, recordsPath: true };
   }
   if (!hasTests) return undefined;
   const isPackage = has(survey, "setup.py") || /^\[(project|build-system)\]/m.test(project);
@@ -137,13 +115,14 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
     ...present(survey, ...REQUIREMENTS).map((file) => `-r ${file}`),
     ...(isPackage ? [extra ? `-e '.[${extra}]'` : "-e ."] : []),
   ];
-  const install = `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install --quiet ${wanted.join(" ")}`;
+  const install = `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install --quiet --cache-dir "$HOME/.cache/pip" ${wanted.join(" ")}`;
   // Unlike `uv sync`, pip removes nothing. So the key holds every file that may list a package.
   const lists = survey.paths.filter((path) => /(requirements|constraints).*\.(txt|in)$/.test(path));
   const wider = [...new Set([...key, ...nested(survey, "pyproject.toml", "setup.py", "setup.cfg"), ...lists])];
   const strict = cache && { ...cache, key: wider.slice(0, 100), partial: false };
   const checks = testWith(".venv/bin/python -m pytest");
-  return { kind: "pytest", program: "python3", install, checks, cache: strict, recordsPath: true };
+  const downloads = strict && downloadsIn(strict.key, "~/.cache/pip");
+  return { kind: "pytest", program: "python3", install, checks, cache: strict, downloads, recordsPath: true };
 }
 
 /** LeakSanitizer traces the program itself, and a process can have only one tracer. */

@@ -14,7 +14,7 @@ export interface Staleness {
 /** Installers that add to what they find, by the folder that they fill. */
 const ADDING = [
   { folder: ".venv", command: /\bpip3? install\b/, unless: /\buv sync\b|--clear\b|\brm -rf? / },
-  { folder: "node_modules", command: /\b(npm|pnpm|yarn) install\b/, unless: /\brm -rf? / },
+  { folder: "node_modules", command: /\b(npm|pnpm|yarn|bun) install\b/, unless: /\brm -rf? / },
 ];
 
 export function stalenessOf({ toolchain, caches }: Policy, survey: Survey): Staleness[] {

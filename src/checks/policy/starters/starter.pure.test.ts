@@ -11,9 +11,15 @@ const npm = { "package.json": manifest(), "package-lock.json": "" };
 test.each([
   [npm, "npm ci", "npm run test"],
   [{ "package.json": manifest() }, "npm install", "npm run test"],
-  [{ "package.json": manifest(), "pnpm-lock.yaml": "" }, "pnpm install --frozen-lockfile", "pnpm run test"],
+  [{ "package.json": manifest(), "pnpm-lock.yaml": "" }, "pnpm install --frozen-lockfile", "=false run test"],
   [{ "package.json": manifest(), "yarn.lock": "" }, "yarn install --frozen-lockfile", "yarn run test"],
   [{ "package.json": manifest({ packageManager: "yarn@4.1.0" }), "yarn.lock": "" }, "--immutable", "yarn run test"],
+  [{ "package.json": "{}", "bun.lock": "", "a.test.ts": "" }, "bun install --frozen-lockfile", "bun test"],
+  [
+    { "uv.lock": 'name = "own"\nversion = "1"\nsource = { directory = "own" }', "test_a.py": "" },
+    "-package own",
+    "pytest",
+  ],
   [{ "Cargo.toml": "", "Cargo.lock": "" }, "cargo fetch --locked", "cargo test"],
   [{ "go.mod": "" }, "go mod download", "go test"],
   [{ "uv.lock": "", "tests/test_a.py": "" }, "uv sync --locked && uv pip install pytest", "pytest"],
@@ -78,7 +84,10 @@ test.each([
   [{ "requirements.txt": "", "test_a.py": "" }, false],
 ])("only an install that leaves nothing old takes a partial hit, and doctor agrees: %j", async (files, partial) => {
   const policy = await policyFor(files);
-  expect(policy.caches).toMatchObject([{ partial }]);
+  expect(policy.caches).toMatchObject([
+    { partial },
+    { paths: expect.arrayContaining([expect.stringMatching(/^~\//)]) },
+  ]);
   expect(stalenessOf(policy, { paths: Object.keys(files), texts: files })).toEqual([]);
 });
 
@@ -94,4 +103,12 @@ test("husky's installer is left on, so that a set-up brings its hooks", () => {
   const texts = { "package.json": JSON.stringify({ scripts: { prepare: "husky", test: "node test.js" } }) };
   const { recipes } = starterPolicy({ paths: ["package.json", "package-lock.json"], texts });
   expect(recipes).toMatchObject([{ install: expect.stringMatching(/^npm ci /), skippable: false }]);
+});
+
+test("downloads are not cached beside a tracked archive, and a changelog gets advice", async () => {
+  const archive = { ...npm, "package.json": manifest({ dependencies: { own: "file:own.tgz" } }) };
+  expect((await policyFor(archive)).caches).toMatchObject([{ paths: ["node_modules"] }]);
+  const sourceFor = (texts) => starterPolicy({ paths: Object.keys(texts), texts }).source;
+  expect(sourceFor({ "CHANGELOG.md": "" })).toContain(".gitattributes: /CHANGELOG.md merge=union");
+  expect(sourceFor({ "CHANGELOG.md": "", ".gitattributes": "*.md merge=union" })).not.toContain("union");
 });

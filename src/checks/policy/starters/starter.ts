@@ -75,6 +75,18 @@ function checkTables(recipes: readonly Recipe[], { needsImage, pathsDiffer }: Ve
   );
 }
 
+const regenerateTables = (recipes: readonly Recipe[]): string[] =>
+  recipes
+    .flatMap(({ relock = [] }) => relock)
+    .map(({ paths, run }) => `[[regenerate]]\npaths = ${list(paths)}\nrun = ${quoted(run)}\nnetwork = true`);
+
+/** Every item adds its entry at the same line. */
+function changelogAdvice({ paths, texts }: Survey): string[] {
+  const file = paths.find((path) => /^(change(s|log)|history|news)(\.(md|rst|txt))?$/i.test(path));
+  if (!file || texts[".gitattributes"]?.includes("merge=union")) return [];
+  return [`# So that new entries in ${file} do not conflict, add this line to .gitattributes: /${file} merge=union`];
+}
+
 const cacheTable = ({ key, paths, workspaces, partial }: CacheRule): string =>
   [
     `[[checkout.cache]]\nkey = ${list(key)}\npaths = ${list(paths)}`,
@@ -98,10 +110,18 @@ const PLAIN_IMAGE = "buildpack-deps:stable";
 export function starterPolicy(survey: Survey, venue: Venue = {}): Starter {
   const recipes = recipesFor(survey);
   const checks = checkTables(recipes, venue);
-  const caches = recipes.flatMap(({ cache }) => (cache ? [cacheTable(cache)] : []));
+  const caches = recipes.flatMap(({ cache, downloads }) => [cache ?? [], downloads ?? []].flat()).map(cacheTable);
+  const merging = [...regenerateTables(recipes), ...changelogAdvice(survey)];
   const image = venue.needsImage ? (IMAGES[recipes[0]?.kind ?? ""] ?? PLAIN_IMAGE) : undefined;
   const top = image ? `${HEADING}\nimage = "${image}"` : HEADING;
-  const tables = [top, ...toolchainTable(recipes), ...(checks.length > 0 ? checks : [NO_TESTS]), ...caches, LANDING];
+  const tables = [
+    top,
+    ...toolchainTable(recipes),
+    ...(checks.length > 0 ? checks : [NO_TESTS]),
+    ...caches,
+    ...merging,
+    LANDING,
+  ];
   return { source: `${tables.join("\n\n")}\n`, recipes, image, testsCode: checks.length > 0 };
 }
 

@@ -6,7 +6,7 @@ async function checksFor(files, needsImage = false) {
   const texts = Object.fromEntries(
     Object.entries(files).map(([path, text]) => [path, typeof text === "string" ? text : JSON.stringify(text)]),
   );
-  return (await parsePolicy(starterPolicy({ paths: Object.keys(texts), texts }, needsImage).source)).checks;
+  return (await parsePolicy(starterPolicy({ paths: Object.keys(texts), texts }, { needsImage }).source)).checks;
 }
 
 const member = (name, more = {}) => ({ [`p/${name}/package.json`]: { name, scripts: { test: "true" }, ...more } });

@@ -69,8 +69,11 @@ export const WORKSPACE_COMMANDS: readonly Command[] = [
     description:
       "A stacked workspace first takes in its parent. Work on commits that were squashed, rewritten or purged is restacked. A conflict leaves its markers in the files and exits 3. No hook runs, and nothing is stashed.",
     arguments: { "[item]": "by default, the workspace of the current directory" },
-    options: { "--unstack": "drop the commits of the item that it is stacked on" },
-    examples: ["slipway update", "slipway update fix-login"],
+    options: {
+      "--unstack": "drop the commits of the item that it is stacked on",
+      "--setup": "then run the policy's toolchain step in it, under the executor",
+    },
+    examples: ["slipway update", "slipway update fix-login --setup"],
     load: () => import("./update.ts"),
   },
   {

@@ -2,13 +2,18 @@ import { EXIT } from "../../../host/errors.ts";
 import { oneLine, plural, printable, someOf } from "../../../host/values/text.ts";
 import { type UpdateInput, update } from "../../../operations/workspaces/update.ts";
 import type { Run } from "../../command.ts";
+import { relayOutput } from "../../relay.ts";
 
 export const run: Run<UpdateInput> = async (cli) => {
   let target = "";
-  const data = await update(
-    cli,
-    { ...cli.options, item: cli.args[0] },
-    { onProgress: (progress) => (target = progress.target) },
+  const input = { ...cli.options, item: cli.args[0] };
+  const data = await relayOutput(cli.terminal, (relay) =>
+    update(cli, input, {
+      onProgress(progress) {
+        target = progress.target;
+        if (progress.output) relay(progress.output);
+      },
+    }),
   );
   if (data.outcome === "current") return { data, text: `Already up to date with ${target}.` };
   const verb = data.restacked ? "Restacked, and took in" : "Merged";
