@@ -3,6 +3,7 @@ import { mkdirSync } from "node:fs";
 import { chooseExecutor } from "../../checks/executors/choose.ts";
 import type { Stage, StepOptions, StepResult } from "../../checks/executors/executor.ts";
 import { grantedPaths } from "../../checks/executors/grants.ts";
+import { linkGrants } from "../../checks/executors/home.ts";
 import { homeFolderOf } from "../../checks/executors/step-environment.ts";
 import { makeFolder } from "../../host/files/files.ts";
 import { deleteFolders } from "../../host/files/trash.ts";
@@ -45,6 +46,8 @@ export async function withAgent<T>(
   try {
     const home = makeFolder(homeFolderOf(stage));
     const takeLoginBack = lendLogin(host, preset?.files ?? [], home);
+    // An agent gets all of its grants there, also those that a check would not.
+    linkGrants(home, host.paths.userHome, read);
     const run = await executor.open({ ...stage, shown: programPaths(host, path, words) });
     return await drive((options) => run(step, options)).finally(takeLoginBack);
   } finally {

@@ -1,9 +1,10 @@
 // What a step's private home starts with, so that programs find there what they would in the user's.
-import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { makeFolder } from "../../host/files/files.ts";
 import { isInside } from "../../host/paths.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
+import { isWrittenFolder } from "./written-folders.ts";
 
 export interface HomeSources {
   readonly userHome: string;
@@ -33,11 +34,21 @@ function gitConfig({ preferences }: RecordedEnvironment): string {
     .join("");
 }
 
+const foundIn = (userHome: string, granted: readonly string[]): string[] =>
+  granted.filter((path) => isInside(path, userHome) && existsSync(path));
+
+/** Programs look for their files below `HOME`, so what is granted in the user's home is linked from there. */
+export function linkGrants(home: string, userHome: string, granted: readonly string[]): void {
+  for (const path of foundIn(userHome, granted).sort((a, b) => a.length - b.length)) linkGrant(home, userHome, path);
+}
+
+/** What steps write to stays their own, whatever is granted: git's settings, and the folders of caches and stores. */
 export function fillHome(home: string, { userHome, granted, recorded }: HomeSources): string {
-  makeFolder(home);
-  const inHome = granted.filter((path) => isInside(path, userHome) && existsSync(path));
-  for (const path of inHome.toSorted((a, b) => a.length - b.length)) linkGrant(home, userHome, path);
-  const config = join(home, ".gitconfig");
+  const config = join(makeFolder(home), ".gitconfig");
   if (!entryAt(config)) writeFileSync(config, gitConfig(recorded));
+  const isWritten = (path: string): boolean =>
+    isWrittenFolder(relative(userHome, path)) && statSync(path).isDirectory();
+  const linked = foundIn(userHome, granted).filter((path) => !isWritten(path));
+  linkGrants(home, userHome, linked);
   return home;
 }
