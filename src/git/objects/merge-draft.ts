@@ -53,6 +53,8 @@ export const conflictsIn = ({ notes }: Draft): Draft["notes"] =>
   notes.filter(({ type }) => type.startsWith("CONFLICT"));
 
 export function disputeAt(draft: Draft, path: string): Dispute | undefined {
+  // A name that is not UTF-8 has lost bytes, so an edit would go to another file and leave the markers in this one.
+  if (path.includes("\ufffd")) return undefined;
   const types = conflictsIn(draft).flatMap(({ type, paths }) => (paths.includes(path) ? [type] : []));
   const fields = draft.stages.filter((stage) => pathOfStage(stage) === path).map((stage) => stage.split(/[ \t]/, 3));
   if (types.some((type) => type !== CONTENTS && type !== BINARY) || fields.some(([mode]) => !mode?.startsWith("100")))

@@ -43,6 +43,7 @@ test("keys keep their order, which in `exports` is their meaning", () => {
 
 test.each([
   ["two values", { a: "1" }, { a: "2" }, { a: "3" }],
+  ["two values of a key that only begins like a comment", { "//#a": "1" }, { "//#a": "2" }, { "//#a": "3" }],
   ["two new values", {}, { a: "2" }, { a: "3" }],
   ["an edit and a deletion", { a: "1" }, { a: "2" }, {}],
   ["an edit inside what is deleted", { a: { b: 1 } }, {}, { a: { b: 1, c: 2 } }],

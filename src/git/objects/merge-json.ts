@@ -42,8 +42,8 @@ function readValue(source: string, node: Node, depth: number): Value {
       label: source.slice(property.offset, value.offset),
       value: readValue(source, value, depth + 1),
     };
-    // Keys such as "//" are comments by custom, and may repeat.
-    const name = key.value.startsWith("//") ? `${key.value}\0${member.value.meaning}` : key.value;
+    // The key "//" is a comment by custom, and may repeat.
+    const name = key.value === "//" ? `${key.value}\0${member.value.meaning}` : key.value;
     if (members.has(name)) throw new Error(`It has the key ${name} twice.`);
     members.set(name, member);
   }
@@ -85,13 +85,13 @@ function keysInOrder(name: string, base: string[], ours: string[], theirs: strin
     if (order) return [...new Set([...first, ...second])].sort(order);
   }
   // A new key goes before the one that follows it on its side, so that a "default" stays last.
-  const keys = [...first];
-  let at = keys.length;
-  for (const key of second.toReversed()) {
-    if (keys.includes(key)) at = keys.indexOf(key);
-    else keys.splice(at, 0, key);
+  const newBefore = new Map(first.map((key): [string, string[]] => [key, []]));
+  const waiting: string[] = [];
+  for (const key of second) {
+    if (newBefore.has(key)) newBefore.set(key, waiting.splice(0));
+    else waiting.push(key);
   }
-  return keys;
+  return [...[...newBefore].flatMap(([key, added]) => [...added, key]), ...waiting];
 }
 
 function writeTable(members: readonly Member[], sides: readonly Table[]): string {

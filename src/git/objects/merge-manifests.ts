@@ -21,9 +21,12 @@ export interface Merging {
   commonBase(): Promise<string | undefined>;
 }
 
-/** A file that is not UTF-8 reads as empty, which is no JSON. */
+/** Parsing holds up every queue, and takes many times a file's size in memory. */
+const MOST_BYTES = 2 * 1024 * 1024;
+
+/** A file that is too large or not UTF-8 reads as empty, which is no JSON. */
 const readTexts = async (git: Git, ids: readonly string[]): Promise<string[]> =>
-  (await readBlobs(git, ids)).map((bytes) => (isUtf8(bytes) ? bytes.toString() : ""));
+  (await readBlobs(git, ids)).map((bytes) => (bytes.length <= MOST_BYTES && isUtf8(bytes) ? bytes.toString() : ""));
 
 /** Lines can merge cleanly into a file that has one key twice. */
 async function unsoundAmong(git: Git, tree: string, paths: readonly string[]): Promise<string[]> {

@@ -1,3 +1,4 @@
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld } from "../../../test/world.ts";
@@ -35,6 +36,23 @@ test("a package.json merges by key, and one key with two values conflicts even w
   for (const files of [{ [FILE]: null }, { [FILE]: manifest(..."acegiy").replace('"y"', "y") }])
     expect(await merge(x, on("main", files))).toMatchObject({ kind: "conflict", paths: [FILE] });
   expect((await merge(on(x, { ".gitattributes": "package.json -merge\n" }), y)).kind).toBe("conflict");
+});
+
+test("a package.json that is huge, or whose path is not UTF-8, stays a conflict", async () => {
+  const { path, on, merge } = repository();
+  const huge = manifest(..."acegix") + " ".repeat(3 << 20);
+  const sides = [huge, manifest(..."acegiy")].map((text) => on("main", { [FILE]: text }));
+  expect((await merge(sides[0], sides[1])).kind).toBe("conflict");
+
+  const inLatin1 = (name: string) => Buffer.concat([Buffer.from(path), Buffer.from(`/\xe9/${name}`, "latin1")]);
+  const adding = (from: string, ...names: string[]): string => {
+    on(from, { note: names.join() });
+    mkdirSync(inLatin1(""), { recursive: true });
+    writeFileSync(inLatin1("package.json"), manifest(...names));
+    return on("HEAD", { note: null });
+  };
+  const base = adding("main", "a");
+  expect((await merge(adding(base, "a", "x"), adding(base, "a", "y"))).kind).toBe("conflict");
 });
 
 test("two merge bases that merge only by key are a base too", async () => {
