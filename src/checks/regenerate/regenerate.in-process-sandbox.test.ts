@@ -160,6 +160,23 @@ test("a file whose lines merge is rebuilt from that merge, and is left unmerged 
   expect(`${shop.show()}\n`).toBe(pins("1.1", "1.1").lock);
 });
 
+test("work is not called landed when a rule left it out, or when its upgrade was undone since", async () => {
+  const world = createWorld();
+  const pins = (first: string, last: string) => ({ lock: `a ${first}\nb 1.0\nc 1.0\nd ${last}\n` });
+  const files = { ...pins("1.0", "1.0"), "deps/b": "b", "deps/c": "c", "deps/d": "d", "sub/lock": "" };
+  const shop = await shopWith(world, rule(RESOLVE, ["lock", "sub/lock"]), files);
+  const nested = await shop.work("nested", { "sub/lock": "x 1.0\n", "sub/uses-x": "" });
+  const upgrade = await shop.work("upgrade", pins("1.1", "1.0"));
+  shop.push({ ...pins("1.0", "1.1"), "sub/lock": "y 1.0\n" });
+  expect((await world.json(nested.path, "land")).data).toMatchObject({
+    state: "conflict",
+    failure: { summary: expect.stringContaining("only in sub/lock") },
+  });
+  expect((await world.ok(upgrade.path, "land")).regenerated).toEqual(["lock"]);
+  shop.push(pins("1.0", "1.2"));
+  expect(JSON.stringify(await world.json(upgrade.path, "land"))).toContain("work_undone");
+});
+
 test("other work lands while a rule runs, and `withdraw` and `stop` end the run", async () => {
   const world = createWorld();
   const outside = signals(world, "[runs]\nmax = 1\n");

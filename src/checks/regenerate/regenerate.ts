@@ -47,7 +47,8 @@ async function lossIn({ binding: { git }, onto, merge }: Regeneration, tree: str
     if (!dispute) continue;
     const [file] = await treeEntries(git, tree, [path]);
     const [base, work, rebuilt] = await Promise.all([read(dispute.base), read(dispute.theirs), read(file)]);
-    const line = droppedLine({ base, work, rebuilt }, bringsNothing);
+    // A rule may name a file that its command never writes.
+    const line = droppedLine({ base, work, rebuilt }, bringsNothing || file?.id === dispute.ours.id);
     if (line === undefined) continue;
     const example = clip(oneLine(withoutCredentials(line)), 200);
     return `That would drop a change which this work made only in ${oneLine(path)}, such as an upgrade: ${example}`;

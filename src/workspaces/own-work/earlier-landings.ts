@@ -185,8 +185,9 @@ export async function earlierLandings(binding: Binding, work: Work, on: Ground):
     }
     // Others may well edit or delete a part of it, which matters only when this very work is asked about.
     const differing = isAsked ? await lacking(binding, ground, await repeat(binding, landing, ground)) : [];
-    // The target never had the work's own version of a file that was regenerated.
-    const paths = differing.filter((path) => !landing.lineage.regenerated?.includes(path));
+    // An included item's change has its own version of a regenerated file, which the target never had.
+    const { includedIn, regenerated = [] } = landing.lineage;
+    const paths = differing.filter((path) => !(includedIn && regenerated.includes(path)));
     return paths.length > 0 ? [{ landing, paths }] : [];
   }
   const losses = [...(reverts.some(({ landing }) => landing === last) ? [] : await lostOfLatest(last)), ...reverts];
