@@ -13,6 +13,8 @@ export const WAIT_SECONDS = z
 
 export const NAMES = z.array(z.string()).readonly();
 
+export const OVERLAPS = z.array(z.object({ item: z.string(), paths: NAMES })).readonly();
+
 export const SUBMISSION = z.object({
   id: z.number(),
   item: z.string(),
@@ -26,6 +28,7 @@ export const SUBMISSION = z.object({
   target: z.string(),
   agent: z.string().nullable(),
   includes: NAMES,
+  regenerated: NAMES,
   checks: z.array(z.object({ name: z.string(), verdict: z.string(), reason: z.string() })).readonly(),
   checkCounts: z.object({ ran: z.number(), failed: z.number(), reused: z.number() }),
   flaky: NAMES,

@@ -3,6 +3,7 @@ import { mkdirSync } from "node:fs";
 import { chooseExecutor } from "../../checks/executors/choose.ts";
 import type { Stage, StepOptions, StepResult } from "../../checks/executors/executor.ts";
 import { grantedPaths } from "../../checks/executors/grants.ts";
+import { linkGrants } from "../../checks/executors/home.ts";
 import { homeFolderOf } from "../../checks/executors/step-environment.ts";
 import { makeFolder } from "../../host/files/files.ts";
 import { deleteFolders } from "../../host/files/trash.ts";
@@ -10,7 +11,7 @@ import { shellWord } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { valuesOf } from "../../rigs/environment.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { lendLogin, linkGrants } from "./home.ts";
+import { lendLogin } from "./home.ts";
 import type { Preset } from "./preset-table.ts";
 import { agentPath, locate, programPaths } from "./program.ts";
 
@@ -45,7 +46,8 @@ export async function withAgent<T>(
   try {
     const home = makeFolder(homeFolderOf(stage));
     const takeLoginBack = lendLogin(host, preset?.files ?? [], home);
-    linkGrants(host, read, home);
+    // An agent gets all of its grants there, also those that a check would not.
+    linkGrants(home, host.paths.userHome, read);
     const run = await executor.open({ ...stage, shown: programPaths(host, path, words) });
     return await drive((options) => run(step, options)).finally(takeLoginBack);
   } finally {

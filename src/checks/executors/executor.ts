@@ -1,12 +1,25 @@
 import type { Readable } from "node:stream";
 import type { Environment } from "../../host/host.ts";
 
+/** A server that runs beside a check, with its network and its files. */
+export interface Service extends Pick<Step, "run" | "env"> {
+  readonly name: string;
+  /** A command that passes once the check may begin. */
+  readonly ready?: string;
+  /** For getting ready. */
+  readonly timeoutMs: number;
+}
+
 /** One command: a policy's toolchain step, a check, or an agent. */
 export interface Step {
   readonly run: string;
   readonly timeoutMs: number;
   /** `false`: a private loopback. `true`: the host's network. A list: those hosts only. */
   readonly network: boolean | readonly string[];
+  /** From the policy, so only `scriptOf` may pass them on. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** Started by `runWithServices`, not by the executor. */
+  readonly services?: readonly Service[];
 }
 
 /** A throwaway layer over the folder, so that a step cannot change the folder itself. */
@@ -28,6 +41,8 @@ export interface Stage {
   readonly overlay?: Overlay;
   /** With an overlay: read-only folders under the home and the temporary folder, the lowest first. */
   readonly inherited?: { readonly home: readonly string[]; readonly tmp: readonly string[] };
+  /** With an overlay: what the step writes becomes a layer. */
+  readonly isCaptured?: boolean;
   /** An empty private folder. The executor keeps the steps' home, temporary files and git view in it. */
   readonly scratch: string;
   /** The worktree's git dir on the host, and the commit that is checked out. Without one, steps see no repository. */
@@ -91,6 +106,7 @@ export type RunStep = (step: Step, options: StepOptions) => Promise<StepResult>;
 export interface Needs {
   readonly image?: string;
   readonly hasBuiltIns?: true;
+  readonly toolchain?: Pick<Step, "run"> | undefined;
 }
 
 export interface Executor {
@@ -113,6 +129,8 @@ export interface Executor {
   forPolicy?(needs: Needs): Promise<Executor>;
   /** Set when a step without the network cannot listen on any port, as under Seatbelt. */
   readonly lacksLoopback?: boolean;
+  /** Set when a step has no loopback but the host's own. */
+  readonly sharesLoopback?: boolean;
   /** Set when a process can outlive its step and still write to the place, so no other candidate may get that. */
   readonly spendsPlaces?: boolean;
   /** Why steps cannot be traced on this host, or `undefined` when they can. Absent: this executor never traces. */

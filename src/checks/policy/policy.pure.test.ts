@@ -43,6 +43,7 @@ style = "Squash"
 `;
 
 const cache = (path) => `${policy()}[[checkout.cache]]\nkey = "a"\npaths = [${JSON.stringify(path)}]`;
+const service = (more = "") => `\n[[service]]\nname = "db"\nrun = "true"\n${more}\n`;
 const named = (name) => `[[check]]\nname = ${JSON.stringify(name)}\nrun = "true"\n`;
 
 test("every key is read, and the rest have defaults", async () => {
@@ -100,9 +101,25 @@ test.each([
   [policy("true", "retries = 11"), "from 0 to 10"],
   [policy("true", 'network = "false"'), "without quotes"],
   [policy("true", 'network = ["https://example.test/"]'), "without a scheme"],
+  [policy("true", 'env = ["TZ=UTC"]'), "env must be a table"],
+  [policy("true", "env = { PORT = 5432 }"), "env.PORT must be text in quotes"],
+  [policy("true", 'env = { A = "\\u0000" }'), "null character"],
+  [policy("true", 'env = { "A;b" = "" }'), "no variable's name"],
+  [policy("true", 'env = { "A\\n" = "" }'), "no variable's name"],
+  [policy("true", 'env = { PATH = "bin" }'), "export PATH="],
+  [policy("true", 'env = { SLIPWAY_BASE = "" }'), "reserved for Slipway"],
+  [policy("true", 'env = { LD_PRELOAD = "a.so" }'), "how programs are loaded"],
+  [policy("true", 'services = ["db"]'), "no [[service]] has that name"],
+  [policy("true", 'services = ["bd"]') + service(), 'The services are "db"'],
+  [policy() + service() + service(), 'two services named "db"'],
+  [policy() + service("network = true"), "the network of the check"],
+  [policy() + service('env = { LD_AUDIT = "a" }'), 'service[1].env has "LD_AUDIT"'],
   [policy("true", "inputs = []"), "inputs is empty"],
   [`${policy()}[checkout]\nmethod = "clone"`, "no method to choose"],
   [`${policy()}[landing]\nstyle = "octopus"`, '"merge" or "squash" or "rebase"'],
+  [`${policy()}[[regenerate]]\nrun = "true"`, "regenerate[1].paths is missing"],
+  [`${policy()}[[regenerate]]\nrun = "true"\npaths = "../lock"`, 'may not hold ".."'],
+  [`${policy()}[[regenerate]]\nrun = "true"\npaths = "a"\nwrites = "b"`, 'is called "paths" here'],
   [named("a") + named("A"), 'two checks named "A"'],
   [named("Toolchain"), "is reserved"],
   [named("policy"), "is reserved"],
@@ -110,7 +127,11 @@ test.each([
   [named("a".repeat(65)), "at most 64"],
   [Array.from({ length: 101 }, (_, index) => named(`c${index}`)).join(""), "at most 100"],
   [cache("/var/cache"), "must be relative"],
-  [cache("~/.npm"), "must be relative"],
+  [cache("~/"), "must be relative"],
+  [cache("~/../a"), 'may not hold ".."'],
+  [cache("~/.npm").replace('"a"', '"~/a"'), "must be relative"],
+  [cache("~/.npm").replace(/]$/, ', "deps"]'), "mixes the checkout with the home"],
+  [`${cache("~/.npm")}\nworkspaces = true`, "which no workspace has"],
   [cache("a/../b"), 'may not hold ".."'],
   [cache("sub/.GIT/hooks"), 'may not hold ".git"'],
   [cache("d\ufffdps"), "paths[1] holds a character that is not UTF-8"],

@@ -1,9 +1,17 @@
 // The tracked files that a command plainly runs or is steered by, as far as that can be told without running it.
 import { posix } from "node:path";
+import type { Step } from "../executors/executor.ts";
 
 const PYTHON = ["pyproject.toml", "setup.py", "setup.cfg"];
 const NODE = ["package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc"];
 export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+
+/** The files by which a version manager chooses what any command runs. */
+export const VERSION_FILES = [
+  ...[".nvmrc", ".node-version", ".python-version", ".ruby-version", ".tool-versions"],
+  ...["mise.toml", ".mise.toml", "mise.lock", "mise/config.toml", ".mise/config.toml"],
+  ...[".config/mise.toml", ".config/mise/config.toml"],
+];
 
 /** What each tool reads in the root without being told. */
 const TOOLS = new Map<string, readonly string[]>([
@@ -11,6 +19,7 @@ const TOOLS = new Map<string, readonly string[]>([
   ["npx", NODE],
   ["pnpm", ["package.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", ".npmrc"]],
   ["yarn", ["package.json", "yarn.lock", ".yarnrc", ".yarnrc.yml", ".npmrc"]],
+  ["bun", ["package.json", "bun.lock", "bun.lockb", "bunfig.toml", ".npmrc"]],
   ["pip", [...PYTHON, "requirements", "*requirements*.txt", "constraints*.txt"]],
   ["uv", [...PYTHON, "uv.lock", "uv.toml"]],
   ["poetry", [...PYTHON, "poetry.lock"]],
@@ -21,6 +30,13 @@ const TOOLS = new Map<string, readonly string[]>([
   ["just", ["justfile", "Justfile"]],
 ]);
 
+/** All of a step that can name a program or a file, as `NODE_OPTIONS` does. */
+export function textOf(step: Pick<Step, "run" | "env" | "services"> | undefined): string {
+  if (!step) return "";
+  const services = (step.services ?? []).flatMap((service) => [textOf(service), service.ready]);
+  return [step.run, ...Object.values(step.env ?? {}), ...services].join("\n");
+}
+
 export const wordsOf = (command: string): string[] => [...new Set(command.match(/[\w./+:@-]+/g))];
 
 /** The paths in a command that look like scripts. They need not exist. */
@@ -30,8 +46,10 @@ export const scriptsNamedIn = (command: string): string[] =>
     .map((word) => posix.normalize(word))
     .filter((path) => !/^(\/|\.+(\/|$))|\/$/.test(path));
 
-/** As entries of `inputs`. Most will match nothing. */
-export const filesOfCommand = (command: string): string[] => [
+export const filesNamedBy = (command: string): string[] => [
   ...scriptsNamedIn(command),
   ...wordsOf(command).flatMap((word) => TOOLS.get(posix.basename(word).replace(/3$/, "")) ?? []),
 ];
+
+/** As entries of `inputs`. Most will match nothing. */
+export const filesOfCommand = (command: string): string[] => [...filesNamedBy(command), ...VERSION_FILES];

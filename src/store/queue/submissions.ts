@@ -28,6 +28,7 @@ export interface Waiting {
     | "search"
     | "cause"
     | "parent"
+    | "regenerate"
     | "forge"
     | "held"
     | "paused"
@@ -106,6 +107,12 @@ export const lastLandedFrom = (host: Host, workspaceId: number): Submission | un
     "SELECT * FROM submissions WHERE workspaceId = ? AND state = 'landed' ORDER BY id DESC LIMIT 1",
     workspaceId,
   );
+
+export const lastSubmissionOf = (host: Host, workspaceId: number): Pick<Submission, "id" | "state"> | null =>
+  database(host).get<Pick<Submission, "id" | "state">>(
+    "SELECT id, state FROM submissions INDEXED BY submissionsByWorkspace WHERE workspaceId = ? ORDER BY id DESC LIMIT 1",
+    workspaceId,
+  ) ?? null;
 
 export const lastLandedItem = (
   host: Host,
@@ -283,6 +290,16 @@ export const markReplaced = (host: Host, id: number, by: number): void =>
     "UPDATE submissions SET lineage = json_set(coalesce(lineage, '{}'), '$.replacedBy', CAST(? AS INTEGER)) WHERE id = ?",
     by,
     id,
+  );
+
+/** Writes nothing where it is so already, as for most submissions. */
+export const setRegenerated = (host: Host, id: number, paths: readonly string[]): void =>
+  void database(host).run(
+    `UPDATE submissions SET lineage = json_set(coalesce(lineage, '{}'), '$.regenerated', json(?))
+     WHERE id = ? AND coalesce(lineage ->> 'regenerated', '[]') != json(?)`,
+    paths,
+    id,
+    paths,
   );
 
 export const setAwaiting = (host: Host, id: number, awaiting: string | null): void =>

@@ -2,8 +2,9 @@
 
 import { lstatSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter } from "node:path";
-import { explain, SlipwayError } from "../../../host/errors.ts";
+import { explain, fault, SlipwayError } from "../../../host/errors.ts";
 import { makeFolder, realPath, uniqueName } from "../../../host/files/files.ts";
+import type { Host } from "../../../host/host.ts";
 import { digest, shellWord } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
@@ -13,6 +14,8 @@ import { directHosts, spellEntry } from "../../allowlist/host-list.ts";
 import { withRefusals } from "../../allowlist/refusals.ts";
 import { secretsOf } from "../../output/secrets.ts";
 import type { Executor, RunStep, Stage, Step } from "../executor.ts";
+import { fillHome } from "../home.ts";
+import { scriptOf } from "../script.ts";
 import { readOnlyFiles, sightOf } from "../sight.ts";
 import { makePrivatePaths, stageFile, stepEnvironment } from "../step-environment.ts";
 import { type Stdio, supervise } from "../supervise.ts";
@@ -42,6 +45,7 @@ async function openStage(sandbox: Sandbox, given: Stage): Promise<RunStep> {
   const { binding, settings, recorded } = sandbox;
   const stage = { ...given, folder: realPath(given.folder), scratch: realPath(makeFolder(given.scratch)) };
   const own = makePrivatePaths(stage, recorded);
+  fillHome(own.home, { ...sandbox, userHome: binding.host.paths.userHome });
   const direct = npmrcText(withoutProxies(recorded.network.npmrc));
   const directNpmrc = stageFile(stage, "npmrc-direct", direct);
   const readOnly = readOnlyFiles(stage, stage.folder);
@@ -73,7 +77,7 @@ async function openStage(sandbox: Sandbox, given: Stage): Promise<RunStep> {
     try {
       // On Linux the library would leave a missing folder out, and run the step in an empty one.
       for (const folder of writable) lstatSync(folder);
-      const script = stepScript(stage.folder, variablesFor(network, tmp), step.run);
+      const script = stepScript(stage.folder, variablesFor(network, tmp), scriptOf(step));
       wrapped = await wrapScript(binding.host, confinementOf(network), script);
     } catch (error) {
       if (error instanceof SlipwayError) throw error;
@@ -98,10 +102,20 @@ async function openStage(sandbox: Sandbox, given: Stage): Promise<RunStep> {
   };
 }
 
+function refuseServices({ paths }: Host, { services, network }: Step): void {
+  if (!services || network === true) return;
+  throw fault(
+    "network_not_enforceable",
+    `The service "${services[0]?.name}" needs a loopback, which Seatbelt cannot keep private.`,
+    `To let steps use this machine's, set host_loopback = true under [sandbox] in ${paths.settings}.`,
+  );
+}
+
 export function seatbeltExecutor(sandbox: Sandbox): Executor {
   const { settings, recorded, granted } = sandbox;
   requireRuntimePrograms(recorded.path);
   const isMac = process.platform === "darwin";
+  const lacksLoopback = isMac && !settings.sandbox.host_loopback;
   return {
     name: "sandbox",
     confinement: runtimeConfinement(settings),
@@ -110,10 +124,11 @@ export function seatbeltExecutor(sandbox: Sandbox): Executor {
     grants: digest([recorded, granted]),
     secrets: secretsOf(recorded),
     sealed: granted.length === 0 && !(isMac && settings.sandbox.host_loopback),
-    lacksLoopback: isMac && !settings.sandbox.host_loopback,
+    lacksLoopback,
+    sharesLoopback: isMac,
     // On Linux too, so that the same path is tried there.
     spendsPlaces: true,
-    admit() {},
+    admit: (step) => (lacksLoopback ? refuseServices(sandbox.binding.host, step) : undefined),
     open: (stage) => openStage(sandbox, stage),
   };
 }
