@@ -17,7 +17,8 @@ export const policy = (run = "true", more = "") => `[[check]]\nname = "test"\nru
 export function createWorld() {
   const tier = inject("tier");
   if (tier === "pure") throw new Error("A pure test has no world. Move it to a file named *.in-process.test.ts.");
-  const command = tier === "in-process" ? callCommand : spawnCommand;
+  const isInProcess = tier === "in-process" || tier === "scenario";
+  const command = isInProcess ? callCommand : spawnCommand;
   const root = realpathSync(mkdtempSync(join(tmpdir(), "slipway-test-")));
   const home = join(root, "slipway");
   const env = {
@@ -107,10 +108,10 @@ export function createWorld() {
 
   /** Spares cost a runner and a refill after every `start`, so an in-process test has none unless it says otherwise. */
   function settings(toml) {
-    const noSpares = tier === "in-process" && !toml.includes("[workspaces]");
+    const noSpares = isInProcess && !toml.includes("[workspaces]");
     write(home, { "config.toml": noSpares ? `${toml}\n[workspaces]\nspares = 0\n` : toml });
   }
-  if (tier === "in-process") settings("");
+  if (isInProcess) settings("");
   /** The same home for code called in the test's own process. */
   const host = () => createHost({ env, entry: ENTRY });
   return { root, home, env, write, git, commit, run, json, ok, repository, rig, settings, host };
