@@ -1,5 +1,6 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
+import { PRIORITIES } from "../store/queue/submissions.ts";
 import { CHANGE_STATES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
 
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
@@ -21,6 +22,10 @@ export const submission = z
     failure: failure.nullable(),
     target: text,
     agent: text.nullable(),
+    priority: z.enum(PRIORITIES),
+    approval: z.object({ by: text, at: time }).nullable().describe("Who approved this head, and when"),
+    reverts: z.int().nullable().describe("The submission that it takes out again"),
+    revertedBy: z.int().nullable().describe("The landed submission that has taken it out"),
     includes: list(text).describe("The other items that land with it"),
     regenerated: list(text).describe("The files that both sides changed, and that [[regenerate]] rules rebuilt"),
     checks: list(

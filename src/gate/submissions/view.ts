@@ -15,6 +15,7 @@ import { waitingOf } from "./waiting.ts";
 
 export interface SubmissionView
   extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent">,
+    Pick<Submission, "priority" | "approval" | "reverts" | "revertedBy">,
     Checks {
   readonly failure: Failure | null;
   /** The other items that land with it. */
@@ -60,6 +61,10 @@ export function recordOf(submission: Submission): Omit<SubmissionView, "waiting"
     failure: submission.failure,
     target,
     agent,
+    priority: submission.priority,
+    approval: submission.approval,
+    reverts: submission.reverts,
+    revertedBy: submission.revertedBy,
     includes: submission.includes,
     regenerated: submission.lineage.regenerated ?? [],
     ...((!isUndecided(state) && submission.briefChecks) || checksIn([])),

@@ -25,6 +25,7 @@ const READERS = new Map<string, (value: Stored) => unknown>(
     paused: flag,
     stopping: flag,
     tookOver: flag,
+    approval: json(),
     basis: json(),
     briefChecks: json(),
     caches: json(),

@@ -9,6 +9,14 @@ export type OpenState = "queued" | "testing" | "held";
 /** `passed` ends a `check`, which is a submission that never lands. */
 export type EndState = "landed" | "passed" | "failed" | "conflict" | "withdrawn" | "error";
 
+export const PRIORITIES = ["high", "normal", "low"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export interface Approval {
+  readonly by: string;
+  readonly at: string;
+}
+
 export interface Failure {
   /** The step that failed. `null` when none did, as for a conflict. */
   readonly check: string | null;
@@ -61,6 +69,11 @@ export interface Submission {
   readonly adoptPolicy: boolean;
   /** A `check` that uses no cache and no earlier pass. */
   readonly fresh: boolean;
+  readonly priority: Priority;
+  readonly approval: Approval | null;
+  /** The landed submission that it takes out again, and the landed one that has done so to it. */
+  readonly reverts: number | null;
+  readonly revertedBy: number | null;
   readonly lineage: Lineage;
   /** The names of the other items that land with it. */
   readonly includes: readonly string[];
