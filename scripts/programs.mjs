@@ -25,6 +25,7 @@ export const PROGRAMS = [
   { program: "python3", goals: ["test"], package: "python3-venv" },
   { program: "tmux", goals: ["test"] },
   { program: "chromium", goals: ["test"] },
+  { program: "firefox-esr", goals: ["test"] },
   { program: "podman", goals: ["test"] },
   { program: "runc", goals: ["test"] },
 ];

@@ -116,12 +116,12 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       isStale = true;
       return inbox.push({ kind: "landed", candidate, target: targetNow(), readingBase: [] });
     },
-    move({ id, move: { state, trialId, failure = null, waiting = null } }) {
+    move({ id, move: { state, trialId, failure = null, waiting = null, lane = null } }) {
       const row = gate.store.get(id);
       if (state === "held") expectThat(gate.state.tip.target.tree.failing.length > 0, `held ${id} on a green target`);
       if (!row) return;
       if (["failed", "conflict", "error"].includes(state)) end([id], state === "failed" ? "blamed" : state);
-      else gate.store.set(id, { ...row, state, trialId: trialId ?? row.trialId, failure, waiting });
+      else gate.store.set(id, { ...row, state, trialId: trialId ?? row.trialId, failure, waiting, lane });
     },
     "set-timer": ({ timer }) => timers.add(timer),
     "clear-timer": ({ timer }) => timers.delete(timer),

@@ -1,7 +1,7 @@
 // What a task's agent printed, in an order in which it only grows.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { partFrom } from "../checks/output/part.ts";
+import { partFrom, type Reach } from "../checks/output/part.ts";
 import { refusal } from "../host/errors.ts";
 import { unlessMissing } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
@@ -20,12 +20,12 @@ export function findTask(host: Host, change: Change, key: string): Task {
   throw refusal("unknown_task", `Change ${change.id} has no task "${oneLine(clip(key, 60))}".`, hint);
 }
 
-export function readOutput(host: Host, change: Change, key: string, offset = 0) {
+export function readOutput(host: Host, change: Change, key: string, reach: Reach) {
   const task = findTask(host, change, key);
   const attempts = Array.from({ length: task.attempts }, (_, index) => [
     Buffer.from(index > 0 ? `\n── attempt ${index + 1}\n` : ""),
     unlessMissing(() => readFileSync(outputFile(host, task, index + 1))) ?? Buffer.alloc(0),
   ]);
   const hasEnded = change.endedAt !== null || task.state === "landed" || task.state === "failed";
-  return partFrom(Buffer.concat(attempts.flat()), offset, hasEnded);
+  return partFrom(Buffer.concat(attempts.flat()), reach, hasEnded);
 }

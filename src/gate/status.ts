@@ -3,23 +3,37 @@ import { silenceIn } from "../runner-client/silences.ts";
 import { runnerPid, summonRunner } from "../runner-client/summon.ts";
 import { owesRelease } from "../store/apps/releases.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
-import { lastEnded, openSubmissions } from "../store/queue/submissions.ts";
+import { lastEnded, openSubmissions, type Submission } from "../store/queue/submissions.ts";
 import { trialById } from "../store/queue/trials.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
+import { tipOf } from "../store/repositories/tips.ts";
+import { type RedView, redView } from "./red-target.ts";
 import { type ReportsBehind, reportsBehind } from "./reports/behind.ts";
 import { briefViewOf, type SubmissionView } from "./submissions/view.ts";
 import { type AuditView, auditView, isAuditDue } from "./target-audit/standing.ts";
 
-export interface GateStatus {
+/** What `status`, the API and the dashboard all say of a rig's gate. */
+export interface GateSummary {
   readonly rig: string;
   readonly branch: string;
+  /** Of the branch, when the canonical was last asked. */
+  readonly tip: string;
   readonly generation: number;
   readonly paused: boolean;
+  /** By `slipway stop`, and no command has needed the runner since. */
+  readonly stopped: boolean;
   readonly runner: { readonly pid: number } | null;
   readonly reportsBehind: ReportsBehind | null;
   readonly audit: AuditView | null;
-  /** The open ones and the last that ended, oldest first. `step` is what is running for one, or awaited. */
-  readonly submissions: readonly (SubmissionView & { readonly step: string | null })[];
+  readonly red: RedView | null;
+}
+
+/** `step` is what is running for it, or awaited. */
+export type StatusRow = SubmissionView & { readonly step: string | null };
+
+export interface GateStatus extends GateSummary {
+  /** The open ones and the last that ended, oldest first. */
+  readonly submissions: readonly StatusRow[];
 }
 
 /** Starts a runner in place of one that was killed with work left, or for an audit that is due. */
@@ -30,37 +44,42 @@ export function reviveRunner(host: Host, rig: Rig): void {
     summonRunner(host);
 }
 
-export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
-  const open = openSubmissions(host, rig.id).filter(({ kind }) => kind === "land");
+export function gateSummary(host: Host, rig: Rig): GateSummary {
   const behind = reportsBehind(host, rig.id);
   reviveRunner(host, rig);
   const pid = runnerPid(host);
-  const silence = silenceIn(host, rig);
-  // One that ends between the two reads is in both.
-  const byId = new Map([...open, ...lastEnded(host, rig.id, ended)].map((submission) => [submission.id, submission]));
-  const submissions = [...byId.values()]
-    .sort((a, b) => a.id - b.id)
-    .map((submission) => {
-      const trial =
-        submission.state === "testing" && submission.trialId ? trialById(host, submission.trialId) : undefined;
-      const awaited =
-        submission.state === "queued" && submission.awaiting ? `waiting for ${submission.awaiting}` : null;
-      const isMoving = submission.state === "queued" || submission.state === "testing";
-      const running = trial?.endedAt === null ? trial.step : null;
-      return {
-        ...briefViewOf(host, submission),
-        step: running ?? (isMoving ? silence : null) ?? trial?.step ?? awaited,
-      };
-    });
   const { name, branch, generation, paused } = rig;
   return {
     rig: name,
     branch,
+    tip: tipOf(host, rig.id)?.commit ?? rig.head,
     generation,
     paused,
+    stopped: runnerRecord(host).stoppedAt !== null,
     runner: pid === undefined ? null : { pid },
     reportsBehind: behind,
     audit: auditView(host, rig),
-    submissions,
+    red: redView(host, rig),
   };
+}
+
+export function statusRows(host: Host, rig: Rig, submissions: readonly Submission[]): StatusRow[] {
+  const silence = silenceIn(host, rig);
+  return submissions.map((submission) => {
+    const trial =
+      submission.state === "testing" && submission.trialId ? trialById(host, submission.trialId) : undefined;
+    const awaited = submission.state === "queued" && submission.awaiting ? `waiting for ${submission.awaiting}` : null;
+    const isMoving = submission.state === "queued" || submission.state === "testing";
+    const running = trial?.endedAt === null ? trial.step : null;
+    return { ...briefViewOf(host, submission), step: running ?? (isMoving ? silence : null) ?? trial?.step ?? awaited };
+  });
+}
+
+export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
+  const open = openSubmissions(host, rig.id).filter(({ kind }) => kind === "land");
+  const summary = gateSummary(host, rig);
+  // One that ends between the two reads is in both.
+  const byId = new Map([...open, ...lastEnded(host, rig.id, ended)].map((submission) => [submission.id, submission]));
+  const inOrder = [...byId.values()].sort((a, b) => a.id - b.id);
+  return { ...summary, submissions: statusRows(host, rig, inOrder) };
 }

@@ -3,10 +3,12 @@ import { version } from "../../package.json";
 import { explain, refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
+import { openBoards } from "../operations/rigs/boards.ts";
 import type { Inspections } from "../operations/rigs/inspections.ts";
 import type { Events } from "./events.ts";
 import type { Api } from "./route.ts";
 import { appRoutes } from "./routes/apps.ts";
+import { boardRoutes } from "./routes/boards.ts";
 import { changeRoutes } from "./routes/changes.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
 import { eventRoutes } from "./routes/events.ts";
@@ -18,7 +20,12 @@ import { suggestionRoutes } from "./routes/suggestions.ts";
 import { statusOf } from "./status.ts";
 import { bearsToken } from "./token.ts";
 
-export function createApi(host: Host, token: string, events: Events, inspections: Inspections): Api {
+export function createApi(
+  host: Host,
+  token: string,
+  events: Events,
+  { health, inspections }: Readonly<Record<"health" | "inspections", Inspections>>,
+): Api {
   const api: Api = new OpenAPIHono();
   // Only what comes before the token's check is public.
   dashboardRoutes(api, host);
@@ -33,6 +40,7 @@ export function createApi(host: Host, token: string, events: Events, inspections
   appRoutes(api, host);
   generationRoutes(api, host);
   rigRoutes(api, host, inspections);
+  boardRoutes(api, openBoards(host, health, inspections));
   submissionRoutes(api, host);
   changeRoutes(api, host);
   suggestionRoutes(api, host);

@@ -55,6 +55,12 @@ interface Route<Params, Query, Body, Data> {
 /** A whole number in a path or a query. */
 export const wholeNumber = z.coerce.number().int().min(0);
 
+/** Which part of a growing output to read. */
+export const outputQuery = z.object({
+  offset: wholeNumber.default(0).describe("The `nextOffset` of the answer before"),
+  tail: wholeNumber.optional().describe("Skips ahead to the lines in the last so many bytes"),
+});
+
 function parse<Value>(schema: z.ZodType<Value> | undefined, value: unknown, place: string): Value {
   const parsed = schema?.safeParse(value);
   if (!parsed?.error) return parsed?.data as Value;

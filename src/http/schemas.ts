@@ -38,6 +38,12 @@ export const submission = z
       .object({ code: text, message: text, submissions: list(z.int()).optional(), paths: list(text).optional() })
       .nullable()
       .describe("Why it is not moving"),
+    lane: text.nullable().describe("Named after one of its checks. Null in the main lane, in none, and once it has ended"),
+    parent: text.nullable().describe("The item that it was stacked on"),
+    followedBy: z
+      .object({ id: z.int(), state: text })
+      .nullable()
+      .describe("If it came to nothing: of its item's later submissions, the first that landed, or else the newest"),
     createdAt: time,
     endedAt: time.nullable(),
     step: text.nullable().optional().describe("What is running for it, or awaited"),
@@ -55,7 +61,8 @@ export const trial = z
   .object({
     id: z.int(),
     purpose: z.enum(["candidate", "target", "clash", "warm", "audit"]),
-    members: list(z.object({ id: z.int(), item: text })).describe("The submissions in the candidate, in order"),
+    members: list(z.object({ id: z.int(), item: text, kind: z.enum(["land", "check"]) })).describe("The submissions in the candidate, in order"),
+    landed: z.boolean().describe("Whether the target moved to it"),
     tree: text,
     base: text,
     executor: text,
@@ -94,6 +101,17 @@ export const workspace = z
 
 export const problem = z.object({ code: text, message: text, repair: text });
 
+const checksFailed = z.object({ checks: list(text), message: text, hint: text });
+
+/** As `status --json` has them. */
+export const gate = z.object({
+  tip: text.describe("Of the branch, when the canonical was last asked"),
+  stopped: z.boolean().describe("By `slipway stop`, and no command has needed the runner since"),
+  red: z.object({ ...checksFailed.shape, commit: text, summary: text }).nullable().describe("What the branch itself fails"),
+  audit: z.object({ lastAt: time.nullable(), dueAt: time.nullable(), failure: checksFailed.nullable() }).nullable(),
+  reportsBehind: z.object({ requests: list(z.int()), reason: text.nullable() }).nullable(),
+});
+
 export const rig = z
   .object({
     name: text,
@@ -106,6 +124,7 @@ export const rig = z
     client: text.nullable(),
     paused: z.boolean(),
     generation: z.int(),
+    ...gate.shape,
     project: z.object({ id: text, slug: text }).nullable(),
     inspectedAt: time.nullable().describe("When git was asked for problems and workspace states; null if not yet"),
     problems: list(problem),

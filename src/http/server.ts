@@ -65,8 +65,9 @@ export async function serve(caller: Host, options: ServeOptions): Promise<void> 
   const { token, fetchToken } = await loadTokens(caller);
   const router = createRouter(host);
   const events = new Events(host);
-  const inspections = new Inspections(host, ({ name }) => events.tell({ type: "rig", rig: name }));
-  const api = createApi(host, token, events, inspections);
+  const tell = ({ name }: { name: string }): void => events.tell({ type: "rig", rig: name });
+  const [health, inspections] = [new Inspections(host, "health", tell), new Inspections(host, "workspaces", tell)];
+  const api = createApi(host, token, events, { health, inspections });
   const adapting = { overrideGlobalObjects: false, errorHandler: unreadable };
   const answer = getRequestListener(api.fetch, adapting);
   const answerGit = getRequestListener(offerCanonicals(host, fetchToken).fetch, adapting);
@@ -104,6 +105,7 @@ export async function serve(caller: Host, options: ServeOptions): Promise<void> 
     const watched = watchLabels(host, signal, { onNews }).catch((error: unknown) => host.warn(explain(error).message));
     await Promise.all([kept, watched, asked]);
   } finally {
+    health.close();
     inspections.close();
     await Promise.all([listener.close(), router.close()]);
     lock?.release();

@@ -1,5 +1,6 @@
 // The type of every answer and event. The dashboard imports these, and no code.
 import type * as z from "zod";
+import type * as boards from "./board-schemas.ts";
 import type * as schemas from "./schemas.ts";
 
 type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
@@ -17,6 +18,14 @@ export type Rig = Shape<"rig">;
 export type Release = Shape<"release">;
 export type Generation = Shape<"generation">;
 
+export type RigSummary = z.infer<typeof boards.rigSummary>;
+
+/** `GET /v1/overview` */
+export type Overview = z.infer<typeof boards.overview>;
+/** `GET /v1/rigs/:rig/board` */
+export type Board = z.infer<typeof boards.board>;
+/** `GET /v1/rigs/:rig/workspaces` */
+export type WorkspaceList = z.infer<typeof boards.workspaceList>;
 /** `GET /v1/rigs` */
 export type RigList = Shape<"rigList">;
 /** `GET /v1/rigs/:rig` */

@@ -7,6 +7,7 @@ import type { ProgramResult } from "../host/processes/subprocess.ts";
 import { SECOND } from "../host/values/duration.ts";
 import { inQuotes } from "../host/values/text.ts";
 import { acquireLock, type Lock } from "../store/processes/locks.ts";
+import { noteTip, tipOf } from "../store/repositories/tips.ts";
 import type { Binding } from "./binding.ts";
 
 export const UNREACHABLE = "canonical_unreachable";
@@ -51,10 +52,11 @@ async function takeFetchLock({ host, rig }: Binding, patienceMs = Number.POSITIV
 
 /** The branch's tip on the canonical now, with its objects in the rig. Fetches only when it has moved. */
 export async function fetchTip(binding: Binding, branch: string, patienceMs?: number): Promise<string> {
-  const { git, rig, remote } = binding;
+  const { git, host, rig, remote } = binding;
   if (branch !== rig.branch && !(await isBranchName(git, branch))) {
     throw refusal("bad_branch", `${inQuotes(branch)} is not a valid branch name.`, "Name a branch of the canonical.");
   }
+  const recorded = tipOf(host, rig.id)?.commit;
   const [tip, known] = await Promise.all([askTip(binding, branch, patienceMs), knownTip(binding, branch)]);
   if (!tip)
     throw refusal(
@@ -62,6 +64,7 @@ export async function fetchTip(binding: Binding, branch: string, patienceMs?: nu
       `The canonical ${rig.url} has no branch ${inQuotes(branch)}.`,
       "Push that branch first.",
     );
+  if (branch === rig.branch) noteTip(host, rig.id, tip, recorded);
   if (tip === known) return tip;
   const lock = await takeFetchLock(binding, patienceMs);
   try {

@@ -13,7 +13,7 @@ import { lookAhead } from "../../rigs/fast-forward.ts";
 import { database } from "../../store/database/database.ts";
 import { takeQueueMessages } from "../../store/queue/messages.ts";
 import { moveSubmission, queuedFor, setRegenerated, submissionById } from "../../store/queue/submissions.ts";
-import { updateTrial } from "../../store/queue/trials.ts";
+import { setMembers } from "../../store/queue/trials.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { parentsNow } from "../../workspaces/own-work/stack.ts";
 import { type Candidate, formCandidate, membersOfCandidate, readHistories } from "../candidates/candidate.ts";
@@ -188,7 +188,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       submissionId: submission.id,
       purpose: "candidate",
       onTrial(trialId) {
-        updateTrial(host, trialId, { members });
+        setMembers(host, trialId, members);
         if (candidate.oldPolicy?.regenerate)
           for (const each of membersOfCandidate(candidate)) setRegenerated(host, each.submission.id, each.regenerated);
         onTrial?.(trialId);

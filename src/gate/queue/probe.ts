@@ -4,6 +4,7 @@ import { CHECKOUT, type Policy, TOOLCHAIN } from "../../checks/policy/types.ts";
 import { MINUTE } from "../../host/values/duration.ts";
 import { probesSince } from "../../store/queue/trials.ts";
 import { type Case, hasPassed, type Judgement, judge, prove } from "../candidates/judge.ts";
+import { noteProbe } from "../red-target.ts";
 import type { Slots } from "./slots.ts";
 import { usesNetwork } from "./verdicts.ts";
 
@@ -48,5 +49,7 @@ export async function probeTarget(question: Question, slots: Slots): Promise<Jud
   const inSlot = slots.lentTo(binding.rig.id);
   const what: Case = { ...rest, commit, tree, policies: [policy], only, inSlot, purpose: "target", size: 0 };
   const known = recentPass(question) ?? (only.includes(TOOLCHAIN) ? undefined : await prove(what));
-  return known ?? slots.run(binding.rig.id, rest.signal, () => run(what, policy, check));
+  const judgement = known ?? (await slots.run(binding.rig.id, rest.signal, () => run(what, policy, check)));
+  if (judgement) noteProbe(rest.target, check, judgement.outcome);
+  return judgement;
 }

@@ -50,8 +50,8 @@ const HANDLERS: Handlers = {
       if (isBlamed && !state.members.has(id)) effects.push({ kind: "stop-explaining", id });
     const shown = new Map<number, Move>();
     for (const { submission } of open) {
-      const { id, state: stored, trialId, failure, waiting } = submission;
-      if (stored !== "queued" || waiting) shown.set(id, { state: stored, trialId, failure, waiting });
+      const { id, state: stored, trialId, failure, waiting, lane } = submission;
+      if (stored !== "queued" || waiting || lane) shown.set(id, { state: stored, trialId, failure, waiting, lane });
     }
     Object.assign(state, { shown, isPaused, slots });
     for (const { kind, submissionId } of messages) {

@@ -1,7 +1,7 @@
 // How each open submission stands, and why it waits.
 import type { Move } from "../../store/queue/submissions.ts";
 import { FOR_THOSE_AHEAD, forCause, SEARCHING } from "../submissions/waiting.ts";
-import type { Line, Member, QueueState } from "./state.ts";
+import { type Line, MAIN, type Member, type QueueState } from "./state.ts";
 import { failuresOf } from "./verdicts.ts";
 
 export const QUEUED: Move = { state: "queued" };
@@ -27,6 +27,17 @@ const isSearched = ({ attempts }: QueueState, { lane, candidates }: Line): boole
     const outcome = attempts.get(submission.id)?.judgement?.outcome;
     return parent && outcome && outcome.kind !== "passed";
   });
+
+/** A lane's key changes with its front, and each change of a name is a write for every member. Its checks change less. */
+function nameLanes(statuses: Map<number, Move>, lines: readonly Line[]): void {
+  for (const { key, checks = [], members } of lines.map((line) => line.lane)) {
+    const lane = (key !== MAIN && [...checks].sort()[0]) || null;
+    for (const { submission } of members) {
+      const status = statuses.get(submission.id) ?? QUEUED;
+      if ((status.lane ?? null) !== lane) statuses.set(submission.id, { ...status, lane });
+    }
+  }
+}
 
 /**
  * The statuses of lines that are formed in full, without the plainly queued ones. `decided` has those that the verdicts
@@ -63,6 +74,7 @@ export function statusesOf(
       else if (waiting) statuses.set(id, { ...QUEUED, waiting });
     }
   }
+  nameLanes(statuses, lines);
   return statuses;
 }
 
@@ -70,5 +82,6 @@ export const isSameStatus = (now: Move, next: Move): boolean =>
   now === next ||
   (now.state === next.state &&
     (next.trialId ?? now.trialId) === now.trialId &&
+    (now.lane ?? null) === (next.lane ?? null) &&
     now.failure?.summary === next.failure?.summary &&
     now.waiting?.message === next.waiting?.message);

@@ -1,6 +1,6 @@
 // A trial's output in an order in which it only grows, so that a reader can go on from an offset.
 import { readFileSync } from "node:fs";
-import { partFrom } from "../../checks/output/part.ts";
+import { partFrom, type Reach } from "../../checks/output/part.ts";
 import { unlessMissing } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { runsFor } from "../../store/queue/checks.ts";
@@ -24,8 +24,8 @@ const outputOf = ({ title, log }: Section, index: number): Buffer[] => [
   ...(log === null ? [] : [unlessMissing(() => readFileSync(log)) ?? Buffer.from("(This output has expired.)\n")]),
 ];
 
-export function followLog(host: Host, { id, trialId, endedAt }: Submission, from: number) {
+export function followLog(host: Host, { id, trialId, endedAt }: Submission, reach: Reach) {
   const trial = trialId === null ? undefined : trialById(host, trialId);
   const sections = trial ? sectionsSoFar(host, id, trial) : [];
-  return { trialId, ...partFrom(Buffer.concat(sections.flatMap(outputOf)), from, endedAt !== null) };
+  return { trialId, ...partFrom(Buffer.concat(sections.flatMap(outputOf)), reach, endedAt !== null) };
 }

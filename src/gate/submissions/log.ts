@@ -32,20 +32,26 @@ export interface SubmissionLog {
 const FEW_RUNS = 10;
 
 /** What a trial that has recorded no runs is at, or was at when it was lost. */
-function stepsUnderWay(host: Host, { id, step, stepLog }: TrialRecord): Pick<RunView, "step" | "log">[] {
+function stepsUnderWay(host: Host, { id, step, stepLog, outcome, startedAt, endedAt }: TrialRecord): RunView[] {
   if (step === null) return [];
-  const open = stepsBegun(host, id).filter(({ hasEnded }) => !hasEnded);
-  return open.length > 0 ? open : [{ step, log: stepLog }];
+  const begun = stepsBegun(host, id);
+  const open = begun.filter(({ hasEnded }) => !hasEnded);
+  const last = { step, log: stepLog, at: begun.find(({ log }) => log === stepLog)?.at };
+  return (open.length > 0 ? open : [last]).map(({ step, log, at = startedAt }) => ({
+    step,
+    verdict: outcome ? "lost" : "running",
+    durationMs: Math.max(0, (endedAt ?? Date.now()) - at),
+    log,
+  }));
 }
 
 export function trialView(host: Host, trial: TrialRecord): TrialView {
   const { id, purpose, size, tree, base, executor, confinement, outcome, startedAt, endedAt } = trial;
   const durationMs = (endedAt ?? Date.now()) - startedAt;
-  const verdict = outcome ? "lost" : "running";
   const runs: RunView[] =
     trial.runs.length > 0
       ? trial.runs.map(({ patch: _patch, followsRewrite: _followsRewrite, ...run }) => run)
-      : stepsUnderWay(host, trial).map(({ step, log }) => ({ step, verdict, durationMs, log }));
+      : stepsUnderWay(host, trial);
   return {
     id,
     purpose,

@@ -9,17 +9,20 @@ export interface JournalEntry {
   readonly step: string;
   readonly log: string;
   readonly hasEnded: boolean;
+  /** When it began. A runner of an earlier version wrote no time. */
+  readonly at?: number;
 }
 
 const folderOf = (host: Host, trialId: number): string => join(trialLogs(host), String(trialId));
 const JOURNAL = "steps.jsonl";
 
 export const noteStep = (host: Host, trialId: number, entry: JournalEntry): void =>
-  appendFileSync(join(makeFolder(folderOf(host, trialId)), JOURNAL), `${JSON.stringify(entry)}\n`);
+  appendFileSync(join(makeFolder(folderOf(host, trialId)), JOURNAL), `${JSON.stringify({ ...entry, at: Date.now() })}\n`);
 
 export function stepsBegun(host: Host, trialId: number): JournalEntry[] {
   // The last line may be half written.
   const lines = (readText(join(folderOf(host, trialId), JOURNAL)) ?? "").split("\n").slice(0, -1);
   const entries = lines.map((line) => JSON.parse(line) as JournalEntry);
-  return [...new Map(entries.map((entry) => [entry.log, entry])).values()];
+  const beganAt = new Map(entries.filter(({ hasEnded }) => !hasEnded).map(({ log, at }) => [log, at]));
+  return [...new Map(entries.map((entry) => [entry.log, { ...entry, at: beganAt.get(entry.log) }])).values()];
 }

@@ -8,6 +8,7 @@ import {
   isUndecided,
   type Submission,
   submissionById,
+  successorOf,
   type Waiting,
 } from "../../store/queue/submissions.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
@@ -27,6 +28,12 @@ export interface SubmissionView
   /** What is amiss, though it did not decide the verdict. */
   readonly warnings: readonly string[];
   readonly waiting: Waiting | null;
+  /** Named after one of the lane's checks. `null` in the main lane, in none, and once it has ended. */
+  readonly lane: string | null;
+  /** The item that it was stacked on when it was submitted. */
+  readonly parent: string | null;
+  /** For one that came to nothing: of its item's later submissions, the first that landed, or else the newest. */
+  readonly followedBy: Pick<Submission, "id" | "state"> | null;
   readonly createdAt: string;
   readonly endedAt: string | null;
 }
@@ -34,12 +41,16 @@ export interface SubmissionView
 const checksOfTrial = (host: Host, { id, state, trialId }: Submission): Checks =>
   checksIn(isUndecided(state) ? [] : runsFor(host, id, trialId));
 
+const cameToNothing = ({ state, endedAt }: Submission): boolean =>
+  endedAt !== null && state !== "landed" && state !== "passed";
+
 /** For a list of submissions: of many checks, it names only some. */
 export const briefViewOf = (host: Host, submission: Submission): SubmissionView => ({
   ...recordOf(submission),
   // One that ended in a home of format 1.
   ...(!submission.briefChecks && inBrief(checksOfTrial(host, submission))),
   waiting: waitingOf(host, submission),
+  followedBy: cameToNothing(submission) ? successorOf(host, submission) : null,
 });
 
 export function viewOf(host: Host, submission: Submission): SubmissionView {
@@ -70,6 +81,9 @@ export function recordOf(submission: Submission): Omit<SubmissionView, "waiting"
     ...((!isUndecided(state) && submission.briefChecks) || checksIn([])),
     flaky: submission.flaky,
     warnings: submission.warnings,
+    lane: submission.lane,
+    parent: submission.lineage.parents?.[0]?.item ?? null,
+    followedBy: null,
     createdAt: new Date(createdAt).toISOString(),
     endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
   };

@@ -5,7 +5,7 @@ import { cancelChange, GOAL_LIMIT, requestChange, retryChange } from "../../oper
 import { changeDiff, listChanges, outputPart, showChange } from "../../operations/changes/read.ts";
 import { type Context, remoteContext } from "../../operations/context.ts";
 import { projectContext } from "../../operations/projects/chosen.ts";
-import { type Api, addRoute, wholeNumber } from "../route.ts";
+import { type Api, addRoute, outputQuery, wholeNumber } from "../route.ts";
 import * as schemas from "../schemas.ts";
 import { projectParams } from "./projects.ts";
 
@@ -107,7 +107,7 @@ function routesOf(api: Api, owner: Owner): void {
     operationId: `read${noun}TaskOutput`,
     summary: "What a task's agent printed, in all its attempts",
     params: params.extend({ task: z.string() }),
-    query: z.object({ offset: wholeNumber.default(0).describe("The `nextOffset` of the answer before") }),
+    query: outputQuery,
     answer: schemas.taskOutput,
     run: ({ params, query }) => outputPart(owner.context(params), { id: params.change, task: params.task, ...query }),
   });

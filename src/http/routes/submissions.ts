@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Host } from "../../host/host.ts";
 import { remoteContext } from "../../operations/context.ts";
 import { logPart, timeline } from "../../operations/gate/log.ts";
-import { type Api, addRoute, wholeNumber } from "../route.ts";
+import { type Api, addRoute, outputQuery } from "../route.ts";
 import * as schemas from "../schemas.ts";
 
 const params = z.object({ rig: z.string(), id: z.string() });
@@ -24,7 +24,7 @@ export function submissionRoutes(api: Api, host: Host): void {
     operationId: "readLog",
     summary: "The output of the trial that a submission is in, or that decided it",
     params,
-    query: z.object({ offset: wholeNumber.default(0).describe("The `nextOffset` of the answer before") }),
+    query: outputQuery,
     answer: schemas.logPart,
     run: ({ params: { rig, id }, query }) => logPart(remoteContext(host, rig), { id, ...query }),
   });

@@ -1,6 +1,7 @@
 import { changeDiff as diffOf } from "../../changes/diff.ts";
 import { readOutput } from "../../changes/output.ts";
 import { changeView, findChange } from "../../changes/view.ts";
+import type { Reach } from "../../checks/output/part.ts";
 import type { Host } from "../../host/host.ts";
 import { type Change, changesOf, tasksOf } from "../../store/apps/changes.ts";
 import type { Context } from "../context.ts";
@@ -25,15 +26,15 @@ export async function changeDiff(context: Context, input: ChangeInput & { task?:
 }
 
 /** What one task's agent printed, from an offset on. */
-export const outputPart = async (context: Context, input: ChangeInput & { task: string; offset: number }) =>
-  readOutput(context.host, await chosenChange(context, input), input.task, input.offset);
+export const outputPart = async (context: Context, input: ChangeInput & Reach & { task: string }) =>
+  readOutput(context.host, await chosenChange(context, input), input.task, input);
 
 function wholeOutput(host: Host, change: Change, key: string): string {
   let output = "";
   for (
-    let part = readOutput(host, change, key, 0);
+    let part = readOutput(host, change, key, { offset: 0 });
     part.text !== "";
-    part = readOutput(host, change, key, part.nextOffset)
+    part = readOutput(host, change, key, { offset: part.nextOffset })
   )
     output += part.text;
   return output;

@@ -1,3 +1,4 @@
+import type { Reach } from "../../checks/output/part.ts";
 import { followLog } from "../../gate/submissions/follow-log.ts";
 import { submissionLog } from "../../gate/submissions/log.ts";
 import { timelineOfSubmission } from "../../gate/submissions/timeline.ts";
@@ -11,8 +12,8 @@ const find = async (context: Context, { id }: Named) => findSubmission(context.h
 export const log = async (context: Context, input: Named) => submissionLog(context.host, await find(context, input));
 
 /** The output of the trial that a submission is in, or that decided it, from an offset on. */
-export const logPart = async (context: Context, input: Named & { offset: number }) =>
-  followLog(context.host, await find(context, input), input.offset);
+export const logPart = async (context: Context, input: Named & Reach) =>
+  followLog(context.host, await find(context, input), input);
 
 export async function timeline(context: Context, input: Named) {
   const submission = await find(context, input);

@@ -23,6 +23,7 @@ interface Inspection extends Findings {
   readonly at: number;
   /** What the store said of the rig when it began. */
   readonly basis: string;
+  readonly tookMs: number;
 }
 
 const AT_ONCE = 3;
@@ -31,18 +32,27 @@ const FRESH_MS = 2 * SECOND;
 const FRESH_PER_RIG_MS = SECOND / 2;
 /** A rig that hangs gives up its turn after this long. */
 const TURN_MS = 5 * SECOND;
+/** One that took longer than this, as of hundreds of workspaces, stands `REST` times as long, whatever has changed. */
+const SLOW_MS = 2 * SECOND;
+const REST = 5;
 const NOTHING: Findings = { problems: [], workspaces: [] };
 
-const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
+export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
   Promise.race([work, sleep(ms, undefined, { ref: false })]);
 
-const basisOf = (host: Host, rig: Rig): string => JSON.stringify([rig.head, workspacesOf(host, rig.id)]);
+/** `health` looks only for the rig's own problems. */
+type Depth = "health" | "workspaces";
 
-async function inspect(host: Host, rig: Rig): Promise<Findings> {
+const basisOf = (host: Host, rig: Rig, depth: Depth): string =>
+  JSON.stringify([rig.head, depth === "workspaces" && workspacesOf(host, rig.id)]);
+
+const isResting = ({ at, tookMs }: Inspection): boolean => tookMs > SLOW_MS && isRecent(at, REST * tookMs);
+
+async function inspect(host: Host, rig: Rig, depth: Depth): Promise<Findings> {
   const problems: Problem[] = [];
   try {
     problems.push(...(await verifyRig(host, rig)).map(({ code, message, repair }) => ({ code, message, repair })));
-    const hasWorkspaces = workspacesOf(host, rig.id).length > 0;
+    const hasWorkspaces = depth === "workspaces" && workspacesOf(host, rig.id).length > 0;
     return { problems, workspaces: hasWorkspaces ? await listWorkspaces(await bind(host, rig)) : [] };
   } catch (error) {
     const { code, message, hint } = explain(error);
@@ -59,6 +69,7 @@ export class Inspections {
   /** `onNews` is told of a rig whose findings changed, since an answer may have gone out without them. */
   constructor(
     readonly host: Host,
+    readonly depth: Depth,
     readonly onNews: (rig: Rig) => void,
   ) {}
 
@@ -67,7 +78,8 @@ export class Inspections {
     const freshMs = Math.max(FRESH_MS, rigs.length * FRESH_PER_RIG_MS);
     const due = rigs.filter((rig) => {
       const known = this.#known.get(rig.id);
-      return !known || !isRecent(known.at, freshMs) || known.basis !== basisOf(this.host, rig);
+      if (!known || isResting(known)) return !known;
+      return !isRecent(known.at, freshMs) || known.basis !== basisOf(this.host, rig, this.depth);
     });
     if (due.length === 0) return;
     if (rigs.length === 1) return void (await atMost(patienceMs, Promise.all(due.map(({ id }) => this.#run(id)))));
@@ -79,20 +91,20 @@ export class Inspections {
     await atMost(patienceMs, Promise.all([...this.#turns, ...due.map(({ id }) => this.#running.get(id))]));
   }
 
+  problemsOf(rig: Rig): Pick<Findings, "problems"> & { inspectedAt: string | null } {
+    const known = this.#known.get(rig.id);
+    return { problems: known?.problems ?? [], inspectedAt: known ? new Date(known.at).toISOString() : null };
+  }
+
   /** The store says which workspaces there are; one that git has not seen yet shows as level and clean. */
   of(rig: Rig): Findings & { inspectedAt: string | null } {
-    const known = this.#known.get(rig.id);
+    const seen = new Map(this.#known.get(rig.id)?.workspaces.map((workspace) => [workspace.item, workspace]));
     const unseen = { head: null, dirty: false, parent: null, ahead: 0, behind: 0, conflicts: [], problem: null };
     const workspaces = workspacesOf(this.host, rig.id).map(({ id, item, path, branch, target, port, agent }) => {
-      const seen = known?.workspaces.find((workspace) => workspace.item === item);
-      const listed = seen ?? { item, path, branch, target, port, agent, ...unseen, overlaps: [] };
+      const listed = seen.get(item) ?? { item, path, branch, target, port, agent, ...unseen, overlaps: [] };
       return { ...listed, submission: lastSubmissionOf(this.host, id) };
     });
-    return {
-      problems: known?.problems ?? [],
-      workspaces,
-      inspectedAt: known ? new Date(known.at).toISOString() : null,
-    };
+    return { ...this.problemsOf(rig), workspaces };
   }
 
   close(): void {
@@ -117,13 +129,14 @@ export class Inspections {
   async #record(id: number): Promise<void> {
     const rig = rigById(this.host, id);
     if (!rig) return;
-    const basis = basisOf(this.host, rig);
-    const findings = await inspect(this.host, rig);
+    const [basis, startedAt] = [basisOf(this.host, rig, this.depth), performance.now()];
+    const findings = await inspect(this.host, rig, this.depth);
     const { problems, workspaces } = this.#known.get(id) ?? NOTHING;
-    this.#known.set(id, { ...findings, basis, at: Date.now() });
+    const inspection = { ...findings, basis, at: Date.now(), tookMs: performance.now() - startedAt };
+    this.#known.set(id, inspection);
     if (JSON.stringify({ problems, workspaces }) !== JSON.stringify(findings)) this.onNews(rig);
     // Whoever asked meanwhile joined an inspection that was already out of date.
     const now = rigById(this.host, id);
-    if (now && basisOf(this.host, now) !== basis) await this.#record(id);
+    if (now && !isResting(inspection) && basisOf(this.host, now, this.depth) !== basis) await this.#record(id);
   }
 }

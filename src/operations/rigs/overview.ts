@@ -23,10 +23,10 @@ export function openOverview(host: Host, inspections: Inspections) {
   }
 
   function describe(rig: Rig, ended: number) {
-    const { submissions } = gateStatus(host, rig, ended);
+    const { tip, stopped, red, audit, reportsBehind, submissions } = gateStatus(host, rig, ended);
     const found = projectOfRig(host, rig.id);
     const project = found ? { id: found.id, slug: found.slug } : null;
-    return { ...rigData(rig), project, ...inspections.of(rig), submissions };
+    return { ...rigData(rig), tip, stopped, red, audit, reportsBehind, project, ...inspections.of(rig), submissions };
   }
 
   function runner(): { pid: number } | null {

@@ -4,7 +4,9 @@ import { database } from "./database.ts";
 
 export const rigVersions = (host: Host): { name: string; version: string }[] =>
   database(host).all(
-    `SELECT name, json_array(id, head, paused, generation,
+    `SELECT name, json_array(id, head, paused, generation, (SELECT stoppedAt FROM runner),
+       (SELECT concat_ws(':', "commit", failure) FROM tips WHERE id = rigs.id),
+       (SELECT failure FROM targetAudits WHERE id = rigs.id),
        (SELECT group_concat(concat_ws(':', id, state, path)) FROM workspaces WHERE rigId = rigs.id),
        (SELECT max(endOrder) FROM submissions WHERE rigId = rigs.id),
        (SELECT group_concat(concat_ws(':', id, state, trialId, awaiting, failure, waiting))

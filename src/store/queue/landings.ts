@@ -3,6 +3,7 @@ import { queueRelease } from "../apps/releases.ts";
 import { database } from "../database/database.ts";
 import { note } from "../database/notes.ts";
 import { rigById, updateRig } from "../repositories/rigs.ts";
+import { noteLandedTip } from "../repositories/tips.ts";
 import { tellQueue } from "./messages.ts";
 import type { Failure } from "./submissions.ts";
 import { countOpen, moveSubmission, type Submission, setRegenerated, submissionById } from "./submissions.ts";
@@ -105,6 +106,7 @@ export function settleLanding(host: Host, landing: Landing, difference?: Failure
     const rig = rigById(host, landing.rigId);
     const generation = rig?.branch === landing.target ? rig.generation + 1 : null;
     if (generation !== null) updateRig(host, landing.rigId, { generation });
+    if (generation !== null) noteLandedTip(host, landing.rigId, landing.commit);
     const { commit: tip, tree, members } = landing;
     const state = difference ? "differs" : "landed";
     database(host).update<Landing>("landings", landing.id, { state, generation, commit: tip, tree, members });

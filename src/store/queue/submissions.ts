@@ -93,6 +93,8 @@ export interface Submission {
   readonly briefChecks: Checks | null;
   /** Why the queue has it wait, where that is more than for a slot. */
   readonly waiting: Waiting | null;
+  /** Named after one of the lane's checks. `null` in the main lane, in none, and once it has ended. */
+  readonly lane: string | null;
   readonly createdAt: number;
   readonly endedAt: number | null;
 }
@@ -126,6 +128,32 @@ export const lastSubmissionOf = (host: Host, workspaceId: number): Pick<Submissi
     "SELECT id, state FROM submissions INDEXED BY submissionsByWorkspace WHERE workspaceId = ? ORDER BY id DESC LIMIT 1",
     workspaceId,
   ) ?? null;
+
+/** Of the item's later submissions, the first that landed, or else the newest. A `check` follows only a `check`. */
+export const successorOf = (
+  host: Host,
+  { id, rigId, item, target, kind }: Submission,
+): Pick<Submission, "id" | "state"> | null =>
+  database(host).get<Pick<Submission, "id" | "state">>(
+    `SELECT id, state FROM submissions INDEXED BY submissionsByItem
+     WHERE rigId = ? AND item = ? AND id > ? AND target = ? AND kind IN ('land', ?)
+     ORDER BY state = 'landed' DESC, iif(state = 'landed', id, -id) LIMIT 1`,
+    rigId,
+    item,
+    id,
+    target,
+    kind,
+  ) ?? null;
+
+type Outline = Pick<Submission, "id" | "item" | "kind" | "state" | "trialId">;
+
+/** In the order of `ids`. */
+export const outlinesOf = (host: Host, ids: readonly number[]): Outline[] =>
+  database(host).all<Outline>(
+    `SELECT s.id, item, kind, state, trialId FROM json_each(?) AS given CROSS JOIN submissions s ON s.id = given.value
+     ORDER BY given.key`,
+    ids,
+  );
 
 export const lastLandedItem = (
   host: Host,
@@ -269,7 +297,7 @@ export const insertSubmission = (host: Host, fields: NewSubmission): Submission 
 export const isOpen = (state: Submission["state"]): state is OpenState => ["queued", "testing", "held"].includes(state);
 
 export type Move = Pick<Submission, "state"> &
-  Partial<Pick<Submission, "failure" | "waiting" | "trialId" | "commit" | "landedOn" | "generation">>;
+  Partial<Pick<Submission, "failure" | "waiting" | "lane" | "trialId" | "commit" | "landedOn" | "generation">>;
 
 export const isUndecided = (state: Submission["state"]): boolean => state === "queued" || state === "testing";
 
@@ -279,13 +307,14 @@ export function moveSubmission(host: Host, id: number, move: Move): boolean {
     state,
     failure = null,
     waiting = null,
+    lane = null,
     trialId = null,
     commit = null,
     landedOn = null,
     generation = null,
   } = move;
-  const sql = `UPDATE submissions SET state = ?, failure = ?, waiting = ?, trialId = coalesce(?, trialId), "commit" = ?,
-    landedOn = ?, generation = ?, endedAt = ?, briefChecks = ?,
+  const sql = `UPDATE submissions SET state = ?, failure = ?, waiting = ?, lane = ?, trialId = coalesce(?, trialId),
+    "commit" = ?, landedOn = ?, generation = ?, endedAt = ?, briefChecks = ?,
     endOrder = (SELECT coalesce(max(endOrder), 0) + 1 FROM submissions AS s WHERE s.rigId = submissions.rigId),
     (flaky, warnings) = (SELECT flaky, warnings FROM trials WHERE trials.id = coalesce(?, submissions.trialId))
     WHERE id = ? AND endedAt IS NULL`;
@@ -293,7 +322,7 @@ export function moveSubmission(host: Host, id: number, move: Move): boolean {
   const checks = isUndecided(state)
     ? null
     : inBrief(checksIn(runsFor(host, id, trialId ?? submissionById(host, id)?.trialId ?? null)));
-  const values = [state, failure, waiting, trialId, commit, landedOn, generation, endedAt, checks, trialId, id];
+  const values = [state, failure, waiting, lane, trialId, commit, landedOn, generation, endedAt, checks, trialId, id];
   return database(host).run(sql, ...values) > 0;
 }
 

@@ -71,8 +71,22 @@ export const updateTrial = (host: Host, id: number, fields: Partial<TrialRecord>
 export const trialById = (host: Host, id: number): TrialRecord | undefined =>
   database(host).get<TrialRecord>("SELECT * FROM trials WHERE id = ?", id);
 
+export function setMembers(host: Host, id: number, members: readonly number[]): void {
+  database(host).transaction(() => {
+    updateTrial(host, id, { members });
+    const sql = "INSERT INTO trialMembers SELECT id, ? FROM submissions WHERE id IN (SELECT value FROM json_each(?))";
+    database(host).run(sql, id, members);
+  });
+}
+
+/** Every candidate that held a submission, and the trials that looked into its failure. */
 export const trialsOf = (host: Host, { id, trialId }: Submission): TrialRecord[] =>
-  database(host).all<TrialRecord>("SELECT * FROM trials WHERE submissionId = ? OR id = ? ORDER BY id", id, trialId);
+  database(host).all<TrialRecord>(
+    `SELECT * FROM trials WHERE id IN (SELECT id FROM trials WHERE submissionId = ?1
+       UNION SELECT trialId FROM trialMembers WHERE submissionId = ?1 UNION SELECT ?2) ORDER BY id`,
+    id,
+    trialId,
+  );
 
 /** The trials of the target itself at one commit that have ended since a time, oldest first. */
 export const probesSince = (host: Host, rigId: number, tip: string, since: number): TrialRecord[] =>
@@ -105,10 +119,11 @@ export const trialsOnTree = (host: Host, submissionIds: readonly number[], tree:
     tree,
   );
 
-/** Oldest first. */
+/** With any older one that is still running. Oldest first. */
 export const lastTrials = (host: Host, rigId: number, count: number): TrialRecord[] =>
   database(host).all<TrialRecord>(
-    `SELECT * FROM trials WHERE id IN (SELECT id FROM trials WHERE rigId = ? ORDER BY id DESC LIMIT ?) ORDER BY id`,
+    `SELECT * FROM trials WHERE id IN (SELECT id FROM trials INDEXED BY openTrials WHERE rigId = ?1 AND endedAt IS NULL
+       UNION SELECT id FROM (SELECT id FROM trials WHERE rigId = ?1 ORDER BY id DESC LIMIT ?2)) ORDER BY id`,
     rigId,
     count,
   );

@@ -32,6 +32,12 @@ function checkCount({ checkCounts: { ran, failed, reused } }: SubmissionView): s
   return ran + reused > 0 ? [`${plural(ran, "check")} ran${ofThose}, ${reused} reused`] : [];
 }
 
+/** A failure that has been mended asks for nothing. */
+function failureOf({ failure, followedBy }: SubmissionView): SubmissionView["failure"] {
+  if (!failure || followedBy?.state !== "landed") return failure;
+  return { ...failure, hint: `Nothing: the item has landed since, as submission ${followedBy.id}.` };
+}
+
 export function card(terminal: Terminal, view: SubmissionView): string {
   const title = `${terminal.paint("bold", oneLine(view.item))} (#${view.id}) ${terminal.paint(STYLE_OF[view.state], headline(view))}`;
   const flaky = view.flaky.map(
@@ -40,13 +46,14 @@ export function card(terminal: Terminal, view: SubmissionView): string {
   const warnings = view.warnings.map((warning) => `${terminal.paint("yellow", "warning:")} ${warning}`);
   const waiting = view.waiting && view.state !== "held" ? [view.waiting.message.replace(/^/gm, "  ")] : [];
   const count = checkCount(view).map((line) => `  ${terminal.paint("dim", line)}`);
+  const failure = failureOf(view);
   return [
     title,
     ...count,
     ...waiting,
     ...flaky,
     ...warnings,
-    ...(view.failure ? cardBody(terminal, view.failure) : []),
+    ...(failure ? cardBody(terminal, failure) : []),
   ].join("\n");
 }
 

@@ -15,7 +15,7 @@ const ENDED = 10;
 function detail({ state, step, commit, failure, waiting }: Row): string {
   if (state === "conflict" && failure?.paths.length) return failure.paths.join(", ");
   if (state === "failed") return failure?.check ?? "";
-  if (state === "queued" && !step && waiting) return waiting.message;
+  if (waiting && (state === "testing" || (state === "queued" && !step))) return waiting.message.split("\n")[0] ?? "";
   return step ?? (commit ? shortSha(commit) : (failure?.summary.split("\n")[0] ?? ""));
 }
 
@@ -34,9 +34,10 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
   const runner = data.runner ? `runner ${data.runner.pid}` : "no runner";
   const paused = data.paused ? `, ${terminal.paint("yellow", "paused")}` : "";
   const workers = data.remote ? `\n${describeWorkers(terminal, data.remote)}` : "";
-  const failed = data.audit?.failure;
-  const audit = failed ? `\n${terminal.paint("red", failed.message)}\n${failed.hint}` : "";
-  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${audit}`;
+  const failures = [data.red, data.audit?.failure]
+    .map((failed) => (failed ? `\n${terminal.paint("red", failed.message)}\n${failed.hint}` : ""))
+    .join("");
+  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}`;
   if (data.submissions.length === 0) return { data, text: title, hint: "Nothing has been submitted yet." };
   const rows = data.submissions.map((row) => [
     String(row.id),

@@ -1,0 +1,45 @@
+// The answers that the dashboard's overview, rig page and workspace list are drawn from.
+import * as z from "zod";
+import { gate, problem, remote, rig, submission, trial, workspace } from "./schemas.ts";
+
+const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
+
+export const rigSummary = z
+  .object({
+    ...rig.pick({ name: true, identity: true, hosted: true, branch: true, generation: true, paused: true }).shape,
+    ...gate.shape,
+    project: rig.shape.project,
+    inspectedAt: rig.shape.inspectedAt,
+    problems: list(problem),
+    runner: z.object({ pid: z.int() }).nullable(),
+    remote,
+    counts: z.object({
+      approvals: z.int(),
+      unmended: z.int(),
+      running: z.int(),
+      waiting: z.int(),
+      workspaces: z.int(),
+    }),
+  })
+  .meta({ id: "RigSummary" });
+
+export const overview = z.object({
+  rigs: list(rigSummary),
+  latest: list(z.object({ ...submission.shape, rig: z.string() })).describe("The 10 newest to land, newest first"),
+});
+
+export const board = z.object({
+  ...rigSummary.shape,
+  approvals: list(submission).describe("Held until someone approves. This and the next three have at most 100"),
+  unmended: list(submission).describe("Failures, conflicts and errors that no later submission of the item follows"),
+  running: list(submission),
+  waiting: list(submission).describe("Every other open one, by priority and then by age"),
+  ended: list(submission).describe("The last 10 to end, the latest first"),
+  trials: list(trial).describe("The last 20 and all that are running, oldest first"),
+  workspaces: list(workspace.pick({ item: true, agent: true, submission: true })).describe("The 10 newest"),
+});
+
+export const workspaceList = z.object({
+  inspectedAt: rig.shape.inspectedAt,
+  workspaces: list(z.object({ ...workspace.shape, overlapCount: z.int().describe("`overlaps` has at most 10") })),
+});
