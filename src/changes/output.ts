@@ -20,7 +20,7 @@ export function findTask(host: Host, change: Change, key: string): Task {
   throw refusal("unknown_task", `Change ${change.id} has no task "${oneLine(clip(key, 60))}".`, hint);
 }
 
-export function readOutput(host: Host, change: Change, key: string, reach: Reach) {
+export function readOutput(host: Host, change: Change, key: string, reach: Reach = { offset: 0 }) {
   const task = findTask(host, change, key);
   const attempts = Array.from({ length: task.attempts }, (_, index) => [
     Buffer.from(index > 0 ? `\n── attempt ${index + 1}\n` : ""),

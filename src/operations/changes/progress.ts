@@ -27,7 +27,7 @@ export async function endOf(
   const read = new Map<string, { offset: number; tail: string }>();
   function lastLine(key: string): string | undefined {
     const before = read.get(key) ?? { offset: 0, tail: "" };
-    const { text, nextOffset } = readOutput(host, change, key, before.offset);
+    const { text, nextOffset } = readOutput(host, change, key, { offset: before.offset });
     const tail = (before.tail + text).slice(-4096);
     read.set(key, { offset: nextOffset, tail });
     return plainOutput(tail).split("\n").at(-1);

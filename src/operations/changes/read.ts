@@ -32,7 +32,7 @@ export const outputPart = async (context: Context, input: ChangeInput & Reach & 
 function wholeOutput(host: Host, change: Change, key: string): string {
   let output = "";
   for (
-    let part = readOutput(host, change, key, { offset: 0 });
+    let part = readOutput(host, change, key);
     part.text !== "";
     part = readOutput(host, change, key, { offset: part.nextOffset })
   )
