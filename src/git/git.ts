@@ -34,6 +34,7 @@ export interface GitOptions {
   env?: Environment;
   config?: Overrides;
   timeoutMs?: number;
+  enoughBytes?: number;
   /** Gives a transfer up after a shorter silence than the usual one. */
   patienceMs?: number;
 }
@@ -123,7 +124,8 @@ export class Git {
   attempt(args: readonly string[], options: GitOptions = {}): Promise<ProgramResult> {
     const standing = this.#standing.get(standingKey(args, options));
     if (standing && options.input !== undefined) return standing(options.input);
-    const how = { ...this.#setting(options), input: options.input, timeoutMs: options.timeoutMs };
+    const { input, timeoutMs, enoughBytes } = options;
+    const how = { ...this.#setting(options), input, timeoutMs, enoughBytes };
     return isTransfer(args) ? runTransfer(args, how, options.patienceMs) : runProgram("git", args, how);
   }
 

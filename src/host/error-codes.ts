@@ -58,6 +58,7 @@ export type ErrorCode =
   | "check_failed"
   | "clash"
   | "client_missing"
+  | "commit_gone"
   | "conductor_failed"
   | "conflict"
   | "conflict_markers"

@@ -11,6 +11,7 @@ import { changeRoutes } from "./routes/changes.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { generationRoutes } from "./routes/generations.ts";
+import { historyRoutes } from "./routes/history.ts";
 import { projectRoutes } from "./routes/projects.ts";
 import { rigRoutes } from "./routes/rigs.ts";
 import { submissionRoutes } from "./routes/submissions.ts";
@@ -32,6 +33,7 @@ export function createApi(host: Host, token: string, events: Events, inspections
   projectRoutes(api, host);
   appRoutes(api, host);
   generationRoutes(api, host);
+  historyRoutes(api, host);
   rigRoutes(api, host, inspections);
   submissionRoutes(api, host);
   changeRoutes(api, host);

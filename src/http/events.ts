@@ -6,6 +6,7 @@ import { SECOND } from "../host/values/duration.ts";
 import { revision } from "../store/database/revision.ts";
 import { changeVersions, projectVersions, rigVersions } from "../store/database/versions.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
+import { lastStateChange, stateChangesBetween } from "../store/queue/state-changes.ts";
 import type { ServerEvent } from "./shapes.ts";
 
 const LOOK_MS = SECOND / 5;
@@ -32,6 +33,7 @@ export class Events {
   #timers: NodeJS.Timeout[] = [];
   #revision = "";
   #versions = new Map<string, string>();
+  #lastStateChange = 0;
 
   constructor(readonly host: Host) {}
 
@@ -63,6 +65,14 @@ export class Events {
     }
   }
 
+  /** From a record, since a submission may pass through several states between two looks. */
+  #newStates(): string[] {
+    const after = this.#lastStateChange;
+    this.#lastStateChange = lastStateChange(this.host);
+    const changes = this.#clients.size > 0 ? stateChangesBetween(this.host, after, this.#lastStateChange) : [];
+    return changes.map((change) => frame({ type: "submission", ...change }));
+  }
+
   #look(): void {
     try {
       const version = revision(this.host);
@@ -70,7 +80,8 @@ export class Events {
       const [before, now] = [this.#versions, readVersions(this.host)];
       [this.#revision, this.#versions] = [version, now];
       const changed = [...new Set([...before.keys(), ...now.keys()])].filter((key) => before.get(key) !== now.get(key));
-      if (changed.length > 0) this.#send(changed.join(""));
+      const frames = [...this.#newStates(), ...changed];
+      if (frames.length > 0) this.#send(frames.join(""));
     } catch (error) {
       this.host.warn(`Events cannot be read: ${explain(error).message}`);
       for (const client of this.#clients) client.destroy();

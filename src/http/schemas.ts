@@ -1,9 +1,9 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
-import { PRIORITIES } from "../store/queue/submissions.ts";
 import { CHANGE_STATES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
+import { PRIORITIES, SUBMISSION_STATES } from "../store/queue/submissions.ts";
 
-const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
+export const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
 const text = z.string();
 const time = z.iso.datetime();
 
@@ -14,9 +14,10 @@ const failure = z.object({ check: text.nullable(), summary: text, paths: list(te
 export const submission = z
   .object({
     id: z.int(),
+    kind: z.enum(["land", "check"]).describe("A `check` lands nothing"),
     item: text,
     head: text,
-    state: z.enum(["queued", "testing", "held", "landed", "passed", "failed", "conflict", "withdrawn", "error"]),
+    state: z.enum(SUBMISSION_STATES),
     commit: text.nullable(),
     generation: z.int().nullable(),
     failure: failure.nullable(),
@@ -243,6 +244,9 @@ export const event = z
     z.object({ type: z.literal("rig"), rig: text }).describe("It came, went, or its queue or workspaces changed"),
     z.object({ type: z.literal("project"), id: text, slug: text }).describe("It, a generation or a release changed"),
     z.object({ type: z.literal("change"), rig: text, id: z.int() }).describe("It came, or it or a task of it changed"),
+    z
+      .object({ type: z.literal("submission"), rig: text, id: z.int(), state: submission.shape.state })
+      .describe("It came, or entered that state"),
     z.object({ type: z.literal("runner") }),
   ])
   .meta({ id: "Event" });

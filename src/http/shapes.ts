@@ -1,5 +1,6 @@
 // The type of every answer and event. The dashboard imports these, and no code.
 import type * as z from "zod";
+import type * as history from "./history-schemas.ts";
 import type * as schemas from "./schemas.ts";
 
 type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
@@ -25,6 +26,12 @@ export type RigDetail = Shape<"rigDetail">;
 export type SubmissionDetail = Shape<"submissionDetail">;
 /** `GET /v1/rigs/:rig/submissions/:id/log?offset=`. Output makes no event, so poll it until `done`. */
 export type LogPart = Shape<"logPart">;
+/** `GET /v1/rigs/:rig/submissions?item=&agent=&state=&q=&kind=&cursor=&limit=` */
+export type SubmissionList = z.infer<typeof history.submissionList>;
+/** `GET /v1/rigs/:rig/submissions/:id/diff`. Once the commits are gone, it is the error `commit_gone`. */
+export type SubmissionDiff = z.infer<typeof history.submissionDiff>;
+/** `GET /v1/rigs/:rig/stats?days=` */
+export type Stats = z.infer<typeof history.stats>;
 /** `GET /v1/projects?limit=&cursor=` */
 export type ProjectList = Shape<"projectList">;
 /** `POST /v1/projects`, `GET P`, `DELETE P`, `POST P/provision`, `POST P/restore` */

@@ -6,6 +6,7 @@ const BY_CODE: Readonly<Record<string, ContentfulStatusCode>> = {
   forbidden_host: 403,
   forbidden_origin: 403,
   project_expired: 410,
+  commit_gone: 410,
   // It is named in a body, so the route itself was found.
   unknown_generation: 400,
   // The request is not at fault.

@@ -17,6 +17,7 @@ export const OVERLAPS = z.array(z.object({ item: z.string(), paths: NAMES })).re
 
 export const SUBMISSION = z.object({
   id: z.number(),
+  kind: z.enum(["land", "check"]),
   item: z.string(),
   head: z.string(),
   state: z.enum(["queued", "testing", "held", "landed", "passed", "failed", "conflict", "withdrawn", "error"]),

@@ -55,7 +55,10 @@ export function unpackWorld({ root, home }, format) {
   mkdirSync(home);
   const connection = connect(join(home, "slipway.db"), 5000);
   connection.exec(`PRAGMA journal_mode = WAL; PRAGMA foreign_keys = OFF; PRAGMA user_version = ${format}; BEGIN`);
-  for (const { sql, table, row, folder, path, mode, encoding, content } of storedLines(format, root)) {
+  // Triggers come after the rows, which hold what they wrote already.
+  const isTrigger = ({ sql }) => Number(/^CREATE TRIGGER/.test(sql));
+  const lines = storedLines(format, root).sort((a, b) => isTrigger(a) - isTrigger(b));
+  for (const { sql, table, row, folder, path, mode, encoding, content } of lines) {
     if (sql) connection.exec(sql);
     else if (row) {
       if (table === "sqlite_sequence") connection.prepare("DELETE FROM sqlite_sequence WHERE name = ?").run(row.name);

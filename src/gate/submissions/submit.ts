@@ -118,7 +118,7 @@ export async function submitSource(
       : await assess(binding, given, sample, await latestTip(binding, target));
   if (answer instanceof Error && !wasOpen) throw answer;
   const includes = own.includes.map((parent) => parent.item);
-  const fields = { ...given, lineage: work.lineage, includes };
+  const fields = { ...given, lineage: { ...work.lineage, bases: own.bases }, includes };
   if (submitter && !submitter.isMaintainer) {
     const { changesPolicy } = await import("./changes-policy.ts");
     if (await changesPolicy(binding, fields)) submitter.requireMaintainer("submit a change to slipway.toml");

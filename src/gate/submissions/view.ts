@@ -14,7 +14,7 @@ import type { Rig } from "../../store/repositories/rigs.ts";
 import { waitingOf } from "./waiting.ts";
 
 export interface SubmissionView
-  extends Pick<Submission, "id" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent">,
+  extends Pick<Submission, "id" | "kind" | "item" | "head" | "state" | "commit" | "generation" | "target" | "agent">,
     Pick<Submission, "priority" | "approval" | "reverts" | "revertedBy">,
     Checks {
   readonly failure: Failure | null;
@@ -53,6 +53,7 @@ export function recordOf(submission: Submission): Omit<SubmissionView, "waiting"
   const { id, item, head, state, commit, generation, target, agent, createdAt, endedAt } = submission;
   return {
     id,
+    kind: submission.kind,
     item,
     head,
     state,

@@ -9,8 +9,10 @@ export interface GraphCommit {
 /** Some commits by id, children before their parents. */
 export type Graph = ReadonlyMap<string, GraphCommit>;
 
+type Commits = string | readonly string[];
+
 /** The commits of a head, or of several, that `not` lacks. */
-export async function readGraph(git: Git, head: string | readonly string[], not: string): Promise<Graph> {
+export async function readGraph(git: Git, head: Commits, not: Commits): Promise<Graph> {
   if (head === not) return new Map();
   const records = await git.records([
     "log",
@@ -18,7 +20,7 @@ export async function readGraph(git: Git, head: string | readonly string[], not:
     "--topo-order",
     "--format=%H %P%n%s",
     ...[head].flat(),
-    `^${not}`,
+    ...[not].flat().map((id) => `^${id}`),
     "--",
   ]);
   return new Map(

@@ -9,10 +9,16 @@ export const countBehind = async (git: Git, head: string, tip: string): Promise<
 export const commitsBetween = async (git: Git, from: string, to: string): Promise<string[]> =>
   (await git.run(["rev-list", to, `^${from}`])).split("\n").filter(Boolean);
 
+const DIFF = ["diff-tree", "-r", "-M", "--ignore-submodules=none"];
+
 export async function patchBetween(git: Git, from: string, to: string, summary: boolean): Promise<Buffer> {
   const form = summary ? ["--stat"] : ["-p"];
-  return (await git.expect(["diff-tree", "-r", "-M", "--ignore-submodules=none", ...form, from, to], [0])).bytes;
+  return (await git.expect([...DIFF, ...form, from, to], [0])).bytes;
 }
+
+/** At least the first `enoughBytes` of a patch. The rest, however large, is never read. */
+export const patchStart = async (git: Git, from: string, to: string, enoughBytes: number): Promise<Buffer> =>
+  (await git.expect([...DIFF, "-p", from, to], [0], { enoughBytes })).bytes;
 
 /** The heads that a candidate merges into its base. Its own merge commits get new ids each time that it is formed. */
 export async function submittedHeads(git: Git, commit: string, base: string): Promise<string> {

@@ -20,6 +20,8 @@ export interface ProgramOptions {
   /** A promise lets the program start before its input is known. It must not reject. */
   input?: string | Buffer | Promise<string | Buffer>;
   timeoutMs?: number;
+  /** Once it has printed this much, it is ended, and counts as having succeeded. */
+  enoughBytes?: number;
   watch?: Watch;
 }
 
@@ -44,7 +46,7 @@ function trace(file: string, startedAt: number, words: readonly string[]): void 
 /** Runs one of the host's own programs to its end. Candidate code goes through an executor instead. */
 export function runProgram(program: string, args: readonly string[], options: ProgramOptions): Promise<ProgramResult> {
   return new Promise((resolve, reject) => {
-    const { env, cwd = "/", input, timeoutMs, watch } = options;
+    const { env, cwd = "/", input, timeoutMs, enoughBytes = Infinity, watch } = options;
     const startedAt = Date.now();
     const child = spawn(program, args, { env, cwd, stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"] });
     const out: Buffer[] = [];
@@ -66,7 +68,12 @@ export function runProgram(program: string, args: readonly string[], options: Pr
         : setTimeout(giveUp, timeoutMs, `no answer after ${timeoutMs / 1000} seconds`);
     const look = (): void => void watch?.objection(Number(child.pid), out.length + err.length).then(giveUp, reject);
     const looks = watch && setInterval(look, watch.everyMs);
-    child.stdout?.on("data", (chunk: Buffer) => out.push(chunk));
+    let size = 0;
+    child.stdout?.on("data", (chunk: Buffer) => {
+      out.push(chunk);
+      size += chunk.length;
+      if (size >= enoughBytes) child.kill();
+    });
     child.stderr?.on("data", (chunk: Buffer) => err.push(chunk));
     // A program may exit without reading its input; its status tells the story.
     const stdin = child.stdin?.on("error", ignore("the program closed its input"));
@@ -82,7 +89,8 @@ export function runProgram(program: string, args: readonly string[], options: Pr
           : fault("program_missing", `${program} is not installed, or not on PATH.`, `Install ${program}.`),
       );
     });
-    child.on("close", async (status) => {
+    child.on("close", async (exit) => {
+      const status = size >= enoughBytes ? 0 : exit;
       clearTimeout(timer);
       clearInterval(looks);
       if (env.SLIPWAY_TRACE) trace(env.SLIPWAY_TRACE, startedAt, [program, ...args]);

@@ -22,6 +22,8 @@ export interface Lineage {
   readonly isAside?: boolean;
   /** Commits that it holds, and that were once the target's tip. */
   readonly formerTips?: readonly string[];
+  /** The bases of its work when it was submitted. Only its diff reads them: the gate asks anew on each tip. */
+  readonly bases?: readonly string[];
   /** `land --again`. */
   readonly again?: boolean;
   /** The submission whose head is a rewrite of this one. If this was being pushed then, it ends when that push fails. */

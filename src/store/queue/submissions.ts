@@ -5,9 +5,12 @@ import { type Checks, checksIn, inBrief, runsFor } from "./checks.ts";
 import type { Lineage } from "./lineage.ts";
 import { type QueueMessage, tellQueue } from "./messages.ts";
 
-export type OpenState = "queued" | "testing" | "held";
+const OPEN_STATES = ["queued", "testing", "held"] as const;
 /** `passed` ends a `check`, which is a submission that never lands. */
-export type EndState = "landed" | "passed" | "failed" | "conflict" | "withdrawn" | "error";
+const END_STATES = ["landed", "passed", "failed", "conflict", "withdrawn", "error"] as const;
+export const SUBMISSION_STATES = [...OPEN_STATES, ...END_STATES] as const;
+export type OpenState = (typeof OPEN_STATES)[number];
+export type EndState = (typeof END_STATES)[number];
 
 export const PRIORITIES = ["high", "normal", "low"] as const;
 export type Priority = (typeof PRIORITIES)[number];

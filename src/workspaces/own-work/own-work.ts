@@ -105,7 +105,7 @@ function landedHeads({ host, rig }: Binding, { target }: Work, { graph, earlier 
 }
 
 /** The commits outside some stops, and what they stand on. */
-function cutAt(graph: Graph, head: string, stops: readonly string[]): Pick<OwnWork, "commits" | "bases"> {
+export function cutAt(graph: Graph, head: string, stops: readonly string[]): Pick<OwnWork, "commits" | "bases"> {
   const [left, outside] = [leftBehind(graph), reachable(graph, stops)];
   const commits = [...graph.values()].filter(({ id }) => !outside.has(id) && !left.has(id));
   const inside = new Set(commits.map(({ id }) => id));

@@ -57,6 +57,14 @@ export const GATE_COMMANDS: readonly Command[] = [
     load: () => import("./status.ts"),
   },
   {
+    name: "stats",
+    summary: "Show throughput, waits, and the slowest and flakiest checks",
+    description: "It names the 10 slowest and the 10 flakiest checks; --json has them all.",
+    options: { "--days <number>": "how far to look back, from 1 to 365; by default 7" },
+    examples: ["slipway stats", "slipway stats --days 30 --json"],
+    load: () => import("./stats.ts"),
+  },
+  {
     name: "log",
     summary: "Show a submission's output, and where its time went",
     arguments: { "<id>": "the number of a submission or a check" },
