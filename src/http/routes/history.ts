@@ -10,7 +10,10 @@ const params = z.object({ rig: z.string() });
 
 /** A form sends an empty value for a field that was left alone. */
 const field = <Schema extends z.ZodType>(schema: Schema, description: string) =>
-  z.preprocess((value) => value || undefined, schema.optional()).optional().describe(description);
+  z
+    .preprocess((value) => value || undefined, schema.optional())
+    .optional()
+    .describe(description);
 
 export function historyRoutes(api: Api, host: Host): void {
   addRoute(api, {
