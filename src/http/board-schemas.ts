@@ -1,8 +1,6 @@
 // The answers that the dashboard's overview, rig page and workspace list are drawn from.
 import * as z from "zod";
-import { gate, problem, remote, rig, submission, trial, workspace } from "./schemas.ts";
-
-const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
+import { gate, list, problem, remote, rig, submission, trial, workspace } from "./schemas.ts";
 
 export const rigSummary = z
   .object({
