@@ -25,9 +25,22 @@ export function duration(ms: number): string {
 export function ago(ms: number): string {
   const minutes = Math.floor(ms / 60_000);
   if (minutes < 1) return "just now";
-  if (minutes < 60) return `${minutes} min ago`;
-  return `${minutes < 1440 ? count(Math.floor(minutes / 60), "hour") : count(Math.floor(minutes / 1440), "day")} ago`;
+  return minutes < 60 ? `${minutes} min ago` : `${count(Math.floor(minutes / 60), "hour")} ago`;
 }
+
+/** The year is left out while it is this one. */
+export const dayOf = (date: Date, now: Date): string =>
+  date.toLocaleDateString([], {
+    day: "numeric",
+    month: "short",
+    year: date.getFullYear() === now.getFullYear() ? undefined : "numeric",
+  });
+
+export const dated = (date: Date, now: Date): string =>
+  `${dayOf(date, now)}, ${date.toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" })}`;
+
+export const someOf = (names: readonly string[]): string =>
+  names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
 
 export const suggestSlug = (name: string): string =>
   name

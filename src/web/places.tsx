@@ -1,10 +1,10 @@
-import type { Project, Rig } from "../http/shapes.ts";
+import type { Project, RigSummary } from "../http/shapes.ts";
 import { toneOf } from "./parts/badge.tsx";
 import { rigState } from "./rig/state.ts";
 import { link } from "./route.ts";
 
-export function Places({ rigs, projects, here }: { rigs: readonly Rig[]; projects: readonly Project[]; here: string }) {
-  const place = (href: string, name: string, rig?: Rig) => (
+export function Places({ rigs, projects, here }: { rigs: readonly RigSummary[]; projects: readonly Project[]; here: string }) {
+  const place = (href: string, name: string, rig?: RigSummary) => (
     <li key={href}>
       <a class="place" href={href} aria-current={href === here ? "page" : undefined}>
         <span>{name}</span>

@@ -1,21 +1,43 @@
-import { useEffect, useState } from "preact/hooks";
+import { shared } from "./live/shared.ts";
+import { arrive, type Visit } from "./visits.ts";
+
+export type Query = Readonly<Record<string, string | undefined>>;
+
+export interface Route {
+  readonly parts: readonly string[];
+  readonly query: Query;
+  readonly visit: Visit;
+}
 
 export const link = (...parts: readonly (string | number)[]): string => `#/${parts.map(encodeURIComponent).join("/")}`;
 
-function parts(hash: string): string[] {
+/** Empty values are left out. */
+export function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+function partsOf(path: string): string[] {
   try {
-    return hash.slice(1).split("/").filter(Boolean).map(decodeURIComponent);
+    return path.slice(1).split("/").filter(Boolean).map(decodeURIComponent);
   } catch {
-    return [hash];
+    return [path];
   }
 }
 
-export function useRoute(): string[] {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const read = (): void => setHash(location.hash);
-    addEventListener("hashchange", read);
-    return () => removeEventListener("hashchange", read);
-  }, []);
-  return parts(hash);
+function read(): Route {
+  const [path = "", ...query] = location.hash.split("?");
+  return { parts: partsOf(path), query: Object.fromEntries(new URLSearchParams(query.join("?"))), visit: arrive() };
+}
+
+const [useRoute, setRoute] = shared(read());
+
+export { useRoute };
+
+export const readRoute = (): void => setRoute(read());
+
+/** A filter is part of the address, so that Back and a reload keep it. Typing one adds nothing to the history. */
+export function setQuery(query: Query): void {
+  history.replaceState(history.state, "", withQuery(location.hash.split("?")[0] ?? "", query));
+  readRoute();
 }

@@ -1,6 +1,8 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { ask, OpenQuestion } from "./controls/question.tsx";
+import { Toast } from "./controls/toast.tsx";
 import { useConnection } from "./live/events.ts";
-import { useProjects, useRigs } from "./live/resources.ts";
+import { useOverview, useProjects } from "./live/resources.ts";
 import { storeToken } from "./live/token.ts";
 import { Page } from "./pages/page.tsx";
 import { Badge } from "./parts/badge.tsx";
@@ -12,22 +14,23 @@ import { Prose } from "./parts/prose.tsx";
 import { Places } from "./places.tsx";
 import { link, useRoute } from "./route.ts";
 import { ThemeSwitch } from "./theme.tsx";
+import { returnTo } from "./visits.ts";
 
 export function Shell() {
   const connection = useConnection();
-  const [rigs, projects, route] = [useRigs(), useProjects(), useRoute()];
+  const [overview, projects, { parts, visit }] = [useOverview(), useProjects(), useRoute()];
   const archived = new Set(projects.data?.filter(({ status }) => status === "archived").map(({ rig }) => rig));
-  const activeRigs = rigs.data?.rigs.filter(({ name }) => !archived.has(name)) ?? [];
-  const here = link(...route);
+  const rigs = overview.data?.rigs.filter(({ name }) => !archived.has(name)) ?? [];
+  const latest = overview.data?.latest.filter(({ rig }) => !archived.has(rig)) ?? [];
   const main = useRef<HTMLElement>(null);
-  const shown = useRef(here);
-  // As after a real page load, reading starts at the top of the new page.
-  useEffect(() => {
-    if (shown.current === here) return;
-    shown.current = here;
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [here]);
+  const shown = useRef(visit);
+  // As after a real page load, reading starts at the top of a new page, and after Back where it left off.
+  useLayoutEffect(() => {
+    if (shown.current === visit || !main.current) return undefined;
+    shown.current = visit;
+    ask(undefined);
+    return returnTo(visit, main.current);
+  }, [visit]);
 
   return (
     <div class="shell">
@@ -36,7 +39,7 @@ export function Shell() {
       </button>
       <header class="side">
         <Brand />
-        <Places rigs={activeRigs} projects={projects.data ?? []} here={link(...route.slice(0, 2))} />
+        <Places rigs={rigs} projects={projects.data ?? []} here={link(...parts.slice(0, 2))} />
         <div class="tools">
           <span role="status" aria-label="Connection">
             <Badge state={connection} />
@@ -59,11 +62,13 @@ export function Shell() {
             <Prose text="Reconnecting. This page may be out of date until `slipway serve` answers again." />
           </Notice>
         )}
-        {rigs.data && projects.data ? (
-          <Page key={here} route={route} rigs={activeRigs} projects={projects.data} />
+        {overview.data && projects.data ? (
+          <Page parts={parts} overview={{ rigs, latest }} projects={projects.data} />
         ) : (
-          <Pending error={rigs.error ?? projects.error} />
+          <Pending error={overview.error ?? projects.error} />
         )}
+        <Toast />
+        <OpenQuestion />
       </main>
     </div>
   );

@@ -10,6 +10,8 @@ import { SuggestionPills } from "./suggestions.tsx";
 /** The server has the same limit, and the last word. */
 const LIMIT = 4000;
 
+export const focusGoalBox = (): void => document.querySelector<HTMLElement>(".goal textarea")?.focus();
+
 interface Props {
   readonly rig: string;
   readonly project: Project | undefined;

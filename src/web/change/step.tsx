@@ -1,11 +1,14 @@
 import type { Change, Task } from "../../http/shapes.ts";
-import { changePath } from "../live/resources.ts";
+import { changePath, useDiff } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";
+import { Diff } from "../parts/diff.tsx";
 import { Output } from "../parts/output.tsx";
 import { Panel } from "../parts/panel.tsx";
 import { FailureCard } from "../rig/failure-card.tsx";
-import { Diff } from "./diff.tsx";
 import { Verdicts } from "./verdicts.tsx";
+
+/** Of one task, or without one of the whole change. */
+const ChangeDiff = ({ rig, id, task }: { rig: string; id: number; task?: string }) => <Diff {...useDiff(rig, id, task)} />;
 
 export function TaskStep({ rig, change, task }: { rig: string; change: Change; task: Task }) {
   const { key, title, objective, state, attempts, submissions, failure, dependsOn } = task;
@@ -34,7 +37,7 @@ export function TaskStep({ rig, change, task }: { rig: string; change: Change; t
             path={`${changePath(rig, change.id)}/tasks/${encodeURIComponent(key)}/output`}
             whenCut="The end only"
           />
-          <Diff rig={rig} id={change.id} task={key} />
+          <ChangeDiff rig={rig} id={change.id} task={key} />
         </>
       )}
     </>
@@ -49,6 +52,6 @@ export const WholeStep = ({ rig, change: { id, branch, target, submission } }: {
       </p>
       {submission && <Verdicts key={submission.id} rig={rig} submissions={[submission]} />}
     </Panel>
-    <Diff rig={rig} id={id} />
+    <ChangeDiff rig={rig} id={id} />
   </>
 );

@@ -1,6 +1,8 @@
 import type { Submission } from "../../http/shapes.ts";
 import { useSubmissions } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";
+import { isRunning } from "../rig/state.ts";
+import { SubmissionRows } from "../rig/submission-row.tsx";
 import { Timeline } from "../rig/timeline.tsx";
 
 /** What the gate made of these submissions. Give it a new `key` when there is another. */
@@ -9,11 +11,12 @@ export function Verdicts({ rig, submissions }: { rig: string; submissions: reado
     rig,
     submissions.map(({ id }) => id),
   );
-  const trials = data?.flatMap((detail) => detail.trials) ?? [];
-  const queue = data?.map(({ submission }) => submission).filter(({ endedAt }) => !endedAt) ?? [];
+  const trials = new Map(data?.flatMap((detail) => detail.trials).map((trial) => [trial.id, trial]));
+  const waiting = data?.map(({ submission }) => submission).filter((one) => !one.endedAt && !isRunning(one)) ?? [];
   return (
     <>
-      {trials.length + queue.length > 0 && <Timeline rig={rig} trials={trials} queue={queue} />}
+      {waiting.length > 0 && <SubmissionRows rig={rig} submissions={waiting} />}
+      {trials.size > 0 && <Timeline rig={rig} trials={[...trials.values()]} />}
       {submissions.toReversed().map(
         ({ id, state, failure }) =>
           failure && (

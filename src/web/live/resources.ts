@@ -1,26 +1,31 @@
 // What the pages read, and the events that make each stale.
 import type {
   App,
+  Board,
   Change,
   ChangeDiff,
   ChangeList,
   GenerationList,
+  Overview,
   Project,
   ProjectList,
-  RigDetail,
-  RigList,
   ServerEvent,
+  Stats,
   SubmissionDetail,
+  SubmissionDiff,
+  SubmissionList,
+  WorkspaceList,
 } from "../../http/shapes.ts";
+import { type Query, withQuery } from "../route.ts";
 import { call } from "./api.ts";
 import { useLive } from "./use-live.ts";
 
-// An edit or a commit in a workspace makes no event, so rigs are also read by the clock.
+// An edit in a workspace and someone else's push make no event, so rigs are also read by the clock.
 const ONE_RIG_MS = 5000;
 const ALL_RIGS_MS = 30_000;
 
 export const rigPath = (rig: string): string => `/rigs/${encodeURIComponent(rig)}`;
-export const submissionPath = (rig: string, id: string): string =>
+export const submissionPath = (rig: string, id: string | number): string =>
   `${rigPath(rig)}/submissions/${encodeURIComponent(id)}`;
 export const changePath = (rig: string, id: string | number): string =>
   `${rigPath(rig)}/changes/${encodeURIComponent(id)}`;
@@ -44,13 +49,27 @@ async function allProjects(): Promise<Project[]> {
 }
 
 export const useProjects = () => useLive(allProjects, ({ type }) => type === "project");
-export const useRigs = () =>
+export const useOverview = () =>
   useLive(
-    () => call<RigList>("/rigs"),
-    () => true,
-    ALL_RIGS_MS,
+    () => call<Overview>("/overview"),
+    ({ type }) => type === "rig" || type === "runner" || type === "project",
+    { everyMs: ALL_RIGS_MS },
   );
-export const useRig = (rig: string) => useLive(() => call<RigDetail>(rigPath(rig)), ofRig(rig), ONE_RIG_MS);
+export const useBoard = (rig: string) =>
+  useLive(() => call<Board>(`${rigPath(rig)}/board`), ofRig(rig), { everyMs: ONE_RIG_MS });
+export const useWorkspaces = (rig: string) =>
+  useLive(() => call<WorkspaceList>(`${rigPath(rig)}/workspaces`), ofRig(rig), { everyMs: ONE_RIG_MS });
+export function useSubmissionList(rig: string, query: Query) {
+  const path = withQuery(`${rigPath(rig)}/submissions`, query);
+  return useLive(() => call<SubmissionList>(path), ofRig(rig), { subject: path });
+}
+/** By the clock alone, since each answer reads every trial of its days. */
+export function useStats(rig: string, days: string | undefined) {
+  const path = withQuery(`${rigPath(rig)}/stats`, { days });
+  return useLive(() => call<Stats>(path), () => false, { everyMs: ALL_RIGS_MS, subject: path });
+}
+export const useSubmissionDiff = (rig: string, id: string) =>
+  useLive(() => call<SubmissionDiff>(`${submissionPath(rig, id)}/diff`), () => false);
 export const useSubmission = (rig: string, id: string) =>
   useLive(() => call<SubmissionDetail>(submissionPath(rig, id)), ofRig(rig));
 export const useProject = (slug: string) =>
@@ -72,7 +91,7 @@ export const useChange = (rig: string, id: string) =>
     (event) => (event.type === "change" || event.type === "rig") && event.rig === rig,
   );
 export const useSubmissions = (rig: string, ids: readonly number[]) =>
-  useLive(() => Promise.all(ids.map((id) => call<SubmissionDetail>(submissionPath(rig, String(id))))), ofRig(rig));
+  useLive(() => Promise.all(ids.map((id) => call<SubmissionDetail>(submissionPath(rig, id)))), ofRig(rig));
 export const useDiff = (rig: string, id: number, task: string | undefined) =>
   useLive(
     () => call<ChangeDiff>(`${changePath(rig, id)}/diff${task ? `?task=${encodeURIComponent(task)}` : ""}`),

@@ -1,35 +1,18 @@
-// The token stays in this origin's storage. A cookie would also go to the apps, which share the site.
-import { useEffect, useState } from "preact/hooks";
+// The token is kept by origin, and never in a cookie: an app's script may set cookies for the dashboard's host.
+import { shared } from "./shared.ts";
 
 const KEY = "slipway-token";
-const changes = new EventTarget();
 
 export const storedToken = (): string | null => localStorage.getItem(KEY);
 
-export function storeToken(token: string | null): void {
+/** `lost` says why there is no token, unless the user signed out. */
+const [useSignIn, setSignIn] = shared<{ token: string | null; lost?: string }>({ token: storedToken() });
+addEventListener("storage", () => setSignIn({ token: storedToken() }));
+
+export { useSignIn };
+
+export function storeToken(token: string | null, lost?: string): void {
   if (token === null) localStorage.removeItem(KEY);
   else localStorage.setItem(KEY, token);
-  changes.dispatchEvent(new Event("change"));
-}
-
-/** Takes the token of a sign-in link out of the address, and so out of the tab's history. */
-export function takeTokenFromAddress(): void {
-  const token = /^#token=(.*)/.exec(location.hash)?.[1];
-  if (token === undefined) return;
-  history.replaceState(null, "", "#/");
-  storeToken(new URLSearchParams(`token=${token}`).get("token"));
-}
-
-export function useToken(): string | null {
-  const [token, setToken] = useState(storedToken);
-  useEffect(() => {
-    const read = (): void => setToken(storedToken());
-    changes.addEventListener("change", read);
-    addEventListener("storage", read);
-    return () => {
-      changes.removeEventListener("change", read);
-      removeEventListener("storage", read);
-    };
-  }, []);
-  return token;
+  setSignIn({ token, lost });
 }

@@ -3,10 +3,18 @@ import type { ServerEvent } from "../../http/shapes.ts";
 import { type ApiError, asApiError } from "./api.ts";
 import { onChange } from "./events.ts";
 
-interface Live<Data> {
+export interface Live<Data> {
   readonly data?: Data;
   readonly error?: ApiError;
 }
+
+interface Options {
+  readonly everyMs?: number;
+  /** When it changes, the new arguments are read. What was read before stays until then. */
+  readonly subject?: string;
+}
+
+const LONGEST_REST_MS = 1000;
 
 /**
  * Reads now, and after each event that concerns it. One read at a time, so answers keep their order and a burst of
@@ -15,24 +23,28 @@ interface Live<Data> {
 export function useLive<Data>(
   read: () => Promise<Data>,
   concerns: (event: ServerEvent) => boolean,
-  everyMs?: number,
+  { everyMs, subject }: Options = {},
 ): Live<Data> {
   const [live, setLive] = useState<Live<Data>>({});
   useEffect(() => {
-    let reading = false;
-    let stale = false;
+    let [reading, stale, wanted] = [false, false, true];
     async function refresh(): Promise<void> {
       stale = true;
       if (reading) return;
       reading = true;
-      while (stale) {
+      while (stale && wanted) {
         stale = false;
+        const began = performance.now();
         try {
-          setLive({ data: await read() });
+          const data = await read();
+          if (wanted) setLive({ data });
         } catch (thrown) {
           const error = asApiError(thrown);
-          setLive((last) => (error.code === "unreachable" ? { ...last, error } : { error }));
+          if (wanted) setLive((last) => (error.code === "unreachable" ? { ...last, error } : { error }));
         }
+        // A busy rig makes events without end, and the server has other work.
+        const restMs = Math.min(performance.now() - began, LONGEST_REST_MS);
+        if (stale) await new Promise((resolve) => setTimeout(resolve, restMs));
       }
       reading = false;
     }
@@ -42,10 +54,10 @@ export function useLive<Data>(
       if (event.type === "ready" || concerns(event)) void refresh();
     });
     return () => {
-      stale = false;
+      wanted = false;
       clearInterval(timer);
       stopListening();
     };
-  }, []);
+  }, [subject]);
   return live;
 }

@@ -4,6 +4,8 @@ import { request } from "./api.ts";
 
 const POLL_MS = 600;
 const MOST_CHARACTERS = 400_000;
+/** Less than the server's largest part, so that one answer reaches the end. */
+const TAIL_BYTES = 250_000;
 
 export interface Log {
   readonly text: string;
@@ -23,11 +25,13 @@ async function follow(path: string, signal: AbortSignal, show: (log: Log) => voi
   let trialId: LogPart["trialId"] | undefined;
   while (!signal.aborted && !log.done) {
     // The shell tells of an outage. This only has to outlast it.
-    const part = await readPart(`${path}?offset=${offset}`, signal).catch(() => undefined);
-    if (part && offset > 0 && (part.trialId !== trialId || part.offset !== offset)) [log, offset] = [EMPTY, 0];
+    const part = await readPart(`${path}?offset=${offset}&tail=${TAIL_BYTES}`, signal).catch(() => undefined);
+    if (part && offset > 0 && (part.trialId !== trialId || part.offset < offset)) [log, offset] = [EMPTY, 0];
     else if (part) {
-      const text = log.text + part.text;
-      log = { text: text.slice(-MOST_CHARACTERS), cut: log.cut || text.length > MOST_CHARACTERS, done: part.done };
+      const hasSkipped = part.offset > offset;
+      const text = hasSkipped ? part.text : log.text + part.text;
+      const cut = log.cut || hasSkipped || text.length > MOST_CHARACTERS;
+      log = { text: text.slice(-MOST_CHARACTERS), cut, done: part.done };
       [trialId, offset] = [part.trialId, part.nextOffset];
       show(log);
     }

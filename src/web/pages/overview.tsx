@@ -1,21 +1,19 @@
 import { useState } from "preact/hooks";
-import type { Project, Rig } from "../../http/shapes.ts";
+import type { Overview as Everything, Project, RigSummary } from "../../http/shapes.ts";
 import { count } from "../format.ts";
 import { Facts } from "../parts/facts.tsx";
 import { Heading } from "../parts/heading.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Panel } from "../parts/panel.tsx";
+import { Empty, Panel } from "../parts/panel.tsx";
 import { CreateDialog } from "../project/create-dialog.tsx";
 import { ProjectList } from "../project/project-list.tsx";
 import { RigList } from "../rig/rig-list.tsx";
-import { queueOf } from "../rig/state.ts";
-import { SubmissionList } from "../rig/submission-list.tsx";
+import { countNeeds, countOpen } from "../rig/state.ts";
+import { SubmissionRow } from "../rig/submission-row.tsx";
 
-const LATEST = 10;
-
-export function Overview({ rigs, projects }: { rigs: readonly Rig[]; projects: readonly Project[] }) {
+export function Overview({ rigs, latest, projects }: Everything & { projects: readonly Project[] }) {
   const [creating, setCreating] = useState(false);
-  const submissions = rigs.flatMap((rig) => rig.submissions.map((one) => ({ ...one, rig: rig.name })));
+  const total = (of: (rig: RigSummary) => number): string => rigs.reduce((sum, rig) => sum + of(rig), 0).toLocaleString("en");
   const broken = rigs.filter(({ problems }) => problems.length > 0).length;
   return (
     <>
@@ -29,19 +27,25 @@ export function Overview({ rigs, projects }: { rigs: readonly Rig[]; projects: r
       </Heading>
       <Facts
         facts={{
-          Projects: projects.length,
+          "Need you": total(countNeeds),
+          "In the queues": total(countOpen),
+          Workspaces: total(({ counts }) => counts.workspaces),
           Rigs: rigs.length,
-          Workspaces: rigs.flatMap(({ workspaces }) => workspaces).length,
-          "In the queues": queueOf({ submissions }).length,
+          Projects: projects.length,
         }}
       />
       <div class="columns">
         <div class="stack">
-          <ProjectList projects={projects} />
           <RigList rigs={rigs} />
+          <ProjectList projects={projects} />
         </div>
         <Panel title="Latest submissions">
-          <SubmissionList withRig submissions={submissions.sort((a, b) => b.id - a.id).slice(0, LATEST)} />
+          {latest.length === 0 && <Empty title="Nothing submitted yet" hint="Commit in a workspace, then run `slipway land`." />}
+          <ul class="rows">
+            {latest.map((submission) => (
+              <SubmissionRow key={submission.id} withRig rig={submission.rig} submission={submission} />
+            ))}
+          </ul>
         </Panel>
       </div>
       {creating && <CreateDialog onClose={() => setCreating(false)} />}

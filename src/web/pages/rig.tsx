@@ -1,57 +1,72 @@
-import { Changes } from "../change/changes.tsx";
-import { short } from "../format.ts";
-import { useRig } from "../live/resources.ts";
-import { Facts } from "../parts/facts.tsx";
+import type { Board } from "../../http/shapes.ts";
+import { focusGoalBox } from "../change/goal-box.tsx";
+import { PauseOrResume } from "../controls/controls.tsx";
+import { count, short } from "../format.ts";
+import { useBoard } from "../live/resources.ts";
 import { Heading } from "../parts/heading.tsx";
-import { ErrorNotice } from "../parts/notice.tsx";
-import { Panel } from "../parts/panel.tsx";
 import { Pending } from "../parts/pending.tsx";
 import { Health } from "../rig/health.tsx";
-import { queueOf, rigState } from "../rig/state.ts";
-import { SubmissionList } from "../rig/submission-list.tsx";
-import { Timeline } from "../rig/timeline.tsx";
+import { History } from "../rig/history.tsx";
+import { Now } from "../rig/now.tsx";
+import { rigState } from "../rig/state.ts";
 import { Workspaces } from "../rig/workspaces.tsx";
-import { link } from "../route.ts";
+import { link, useRoute } from "../route.ts";
+import { Stats } from "../stats/stats.tsx";
 
-export function RigPage({ name }: { name: string }) {
-  const { data: rig, error } = useRig(name);
+export const TABS = new Map([
+  ["", "Now"],
+  ["submissions", "Submissions"],
+  ["workspaces", "Workspaces"],
+  ["stats", "Stats"],
+]);
+
+const About = ({ rig: { branch, tip, generation, runner, stopped, remote, hosted, identity } }: { rig: Board }) => (
+  <p class="dotted">
+    <span>
+      {branch} at <code>{short(tip)}</code>
+    </span>
+    <span>generation {generation}</span>
+    <span>runner {stopped ? "stopped" : runner ? "up" : "asleep"}</span>
+    {remote?.workers && <span>{count(remote.workers.length, "worker")}</span>}
+    <span class="roomy">{hosted ? "hosted by Slipway" : identity}</span>
+  </p>
+);
+
+export function RigPage({ name, tab }: { name: string; tab: string }) {
+  const { data: rig, error } = useBoard(name);
+  const { visit } = useRoute();
   if (!rig) return <Pending error={error} />;
-  const queue = queueOf(rig);
   return (
     <>
-      <Heading
-        title={rig.name}
-        state={rigState(rig)}
-        about={rig.hosted ? "A rig whose canonical Slipway hosts" : rig.identity}
-      >
+      <Heading title={rig.name} state={rigState(rig)} about={<About rig={rig} />}>
         {rig.project && (
           <a class="button" href={link("projects", rig.project.slug)}>
             Go to the project
           </a>
         )}
+        {tab === "" && (
+          <button type="button" class="button" onClick={focusGoalBox}>
+            Write a goal
+          </button>
+        )}
+        <PauseOrResume rig={name} paused={rig.paused} />
       </Heading>
+      <nav class="tabs" aria-label="Rig">
+        {[...TABS].map(([each, label]) => (
+          <a
+            key={each}
+            href={each ? link("rigs", name, each) : link("rigs", name)}
+            aria-current={each === tab ? "page" : undefined}
+          >
+            {label}
+          </a>
+        ))}
+      </nav>
       <Health rig={rig} />
-      <ErrorNotice error={rig.remote?.problem ?? undefined} />
-      <Facts
-        facts={{
-          Branch: rig.branch,
-          Head: <code>{short(rig.head)}</code>,
-          Generation: rig.generation,
-          "In the queue": queue.length,
-          Runner: rig.runner ? "Running" : "Asleep",
-          ...(rig.remote && { Workers: rig.remote.workers?.length ?? "Unknown" }),
-        }}
-      />
-      <Changes rig={name} />
-      <Panel title="Queue" aside="Newest first">
-        <Timeline rig={name} trials={rig.trials} queue={queue} />
-      </Panel>
-      <div class="columns">
-        <Panel title="Submissions">
-          <SubmissionList submissions={rig.submissions.map((one) => ({ ...one, rig: name })).reverse()} />
-        </Panel>
-        <Workspaces rig={rig} />
-      </div>
+      {tab === "" && <Now rig={rig} />}
+      {tab === "submissions" && <History key={visit.id} rig={name} />}
+      {tab === "workspaces" && <Workspaces key={visit.id} rig={name} />}
+      {tab === "stats" && <Stats rig={name} />}
     </>
   );
 }

@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
-import { ApiError, request } from "../live/api.ts";
-import { storeToken } from "../live/token.ts";
+import { signIn } from "../live/sign-in.ts";
 import { useAction } from "../live/use-action.ts";
 import { Brand } from "../parts/brand.tsx";
 import { Field } from "../parts/field.tsx";
@@ -8,17 +7,11 @@ import { Heading } from "../parts/heading.tsx";
 
 const HELP = "Open the link that `slipway serve` printed, or paste it here.";
 
-/** Takes the token alone, or the whole link. */
-async function signIn(typed: string): Promise<void> {
-  const token = new URLSearchParams(typed.split("#")[1]).get("token") ?? typed;
-  if (!/^[ -~]+$/.test(token)) throw new ApiError("bad_token", "That is not a token.");
-  await request("/projects?limit=1", { token });
-  storeToken(token);
-}
-
-export function SignIn() {
+/** `lost` says why the user is here, if not by choice. */
+export function SignIn({ lost }: { lost?: string }) {
   const [typed, setTyped] = useState("");
   const { busy, error, run } = useAction();
+  const problem = error?.message ?? lost;
   function submit(event: Event): void {
     event.preventDefault();
     void run(() => signIn(typed.trim()));
@@ -34,7 +27,7 @@ export function SignIn() {
           value={typed}
           onInput={setTyped}
           help={HELP}
-          error={error && `${error.message} ${HELP}`}
+          error={problem && `${problem} ${HELP}`}
         />
         <button type="submit" class="button primary" aria-disabled={busy}>
           Sign in

@@ -9,7 +9,7 @@ interface Props {
   readonly dismiss?: string;
   readonly danger?: boolean;
   readonly busy: boolean;
-  readonly onSubmit: () => void;
+  readonly onSubmit: (form: FormData) => void;
   readonly onClose: () => void;
   readonly children: ComponentChildren;
 }
@@ -23,9 +23,9 @@ export function Dialog({ title, confirm, dismiss = "Cancel", danger, busy, onSub
     element?.showModal();
     return () => element?.close();
   }, []);
-  function submit(event: Event): void {
+  function submit(event: Event & { currentTarget: HTMLFormElement }): void {
     event.preventDefault();
-    onSubmit();
+    onSubmit(new FormData(event.currentTarget));
   }
   return (
     <dialog ref={dialog} class="dialog" aria-labelledby={id} onClose={onClose}>

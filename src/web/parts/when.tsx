@@ -1,11 +1,13 @@
-import { ago } from "../format.ts";
+import { ago, dated } from "../format.ts";
 import { useNow } from "../live/use-now.ts";
 
+const DAY_MS = 24 * 60 * 60_000;
+
 export function When({ at }: { at: string | number }) {
-  const date = new Date(at);
+  const [date, now] = [new Date(at), useNow(30_000)];
   return (
     <time class="quiet" dateTime={date.toISOString()} title={date.toLocaleString()}>
-      {ago(useNow(30_000) - date.getTime())}
+      {now - date.getTime() < DAY_MS ? ago(now - date.getTime()) : dated(date, new Date(now))}
     </time>
   );
 }

@@ -1,20 +1,26 @@
-import { useRig } from "../live/resources.ts";
-import { Panel } from "../parts/panel.tsx";
+import { useBoard } from "../live/resources.ts";
+import { Few } from "../parts/few.tsx";
+import { Empty, Panel } from "../parts/panel.tsx";
 import { Health } from "../rig/health.tsx";
-import { queueOf } from "../rig/state.ts";
-import { Timeline } from "../rig/timeline.tsx";
+import { SubmissionRows } from "../rig/submission-row.tsx";
 import { link } from "../route.ts";
 
 const LATEST = 4;
 
 export function ProjectQueue({ name }: { name: string }) {
-  const { data: rig } = useRig(name);
+  const { data: rig } = useBoard(name);
   if (!rig) return null;
+  const submissions = [...rig.approvals, ...rig.running, ...rig.waiting, ...rig.ended];
   return (
     <>
       <Health rig={rig} />
       <Panel title="Queue" aside={<a href={link("rigs", name)}>Go to the rig</a>}>
-        <Timeline rig={name} trials={rig.trials.slice(-LATEST)} queue={queueOf(rig)} />
+        {submissions.length === 0 && (
+          <Empty title="Nothing submitted yet" hint="Work shows here while it is checked, and when it has landed." />
+        )}
+        <Few name="queue" items={submissions} few={LATEST}>
+          {(shown) => <SubmissionRows rig={name} submissions={shown} />}
+        </Few>
       </Panel>
     </>
   );

@@ -1,14 +1,23 @@
+import type { ComponentChildren } from "preact";
 import type { Failure } from "../../http/shapes.ts";
+import type { Tone } from "../parts/badge.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
 
-const titleOf = ({ check, paths }: Failure): string =>
-  check ? `The check “${check}” failed` : paths.length > 0 ? "It has conflicts" : "It has not landed";
+function titleOf({ code, check, paths }: Failure): string {
+  if (code === "needs_approval") return "It waits for approval";
+  if (code === "target_red") return `The target itself fails “${check}”`;
+  return check ? `The check “${check}” failed` : paths.length > 0 ? "It has conflicts" : "It has not landed";
+}
 
-export const FailureCard = ({ failure }: { failure: Failure }) => (
-  <Notice tone="bad" title={titleOf(failure)}>
-    <pre>{failure.summary}</pre>
-    {failure.paths.length > 0 && <pre>{failure.paths.join("\n")}</pre>}
-    <Prose text={failure.hint} />
-  </Notice>
-);
+/** `children` stand in for the hint, where that is out of date. */
+export const FailureCard = (props: { failure: Failure; tone?: Tone; children?: ComponentChildren }) => {
+  const { failure, tone = "bad", children } = props;
+  return (
+    <Notice tone={tone} title={titleOf(failure)}>
+      <pre>{failure.summary}</pre>
+      {failure.paths.length > 0 && <pre>{failure.paths.join("\n")}</pre>}
+      {children || <Prose text={failure.hint} />}
+    </Notice>
+  );
+};

@@ -1,11 +1,11 @@
-import type { Rig } from "../../http/shapes.ts";
+import type { RigSummary } from "../../http/shapes.ts";
 import { count } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Empty, Panel } from "../parts/panel.tsx";
 import { link } from "../route.ts";
-import { queueOf, rigState } from "./state.ts";
+import { countNeeds, rigState } from "./state.ts";
 
-export const RigList = ({ rigs }: { rigs: readonly Rig[] }) => (
+export const RigList = ({ rigs }: { rigs: readonly RigSummary[] }) => (
   <Panel title="Rigs">
     {rigs.length === 0 && (
       <Empty title="No rigs yet" hint="Run `slipway init` in a clone, or `slipway rig add <url>`." />
@@ -22,8 +22,8 @@ export const RigList = ({ rigs }: { rigs: readonly Rig[] }) => (
             </span>
           </div>
           <p class="quiet">
-            {rig.branch} at generation {rig.generation} · {count(rig.workspaces.length, "workspace")} ·{" "}
-            {queueOf(rig).length} in the queue
+            {countNeeds(rig)} for you · {rig.counts.running} running · {rig.counts.waiting} waiting ·{" "}
+            {count(rig.counts.workspaces, "workspace")} · generation {rig.generation}
           </p>
         </li>
       ))}

@@ -1,14 +1,35 @@
-import type { Rig, Submission } from "../../http/shapes.ts";
+// The one word for a rig or a submission, from the fields that `status --json` has too.
+import type { RigSummary, Submission } from "../../http/shapes.ts";
 
-export const queueOf = ({ submissions }: Pick<Rig, "submissions">): Submission[] =>
-  submissions.filter(({ endedAt }) => !endedAt);
+export const OPEN_STATES = "queued,testing,held";
 
-/** The one word that matters most about a rig. */
-export function rigState(rig: Rig): string {
-  if (rig.problems.length > 0) return "needs repair";
-  if (rig.paused) return "paused";
-  const queue = queueOf(rig);
-  if (queue.some(({ state }) => state === "held")) return "held";
-  if (queue.length > 0) return "testing";
+export const needsApproval = ({ state, failure }: Submission): boolean =>
+  state === "held" && failure?.code === "needs_approval";
+
+/** A pause lets a run that is under way finish. */
+export const isRunning = ({ state, waiting }: Submission): boolean =>
+  state === "testing" && (!waiting || waiting.code === "paused");
+
+export function standingOf(submission: Submission): string {
+  const { state, endedAt, waiting } = submission;
+  if (needsApproval(submission)) return "needs approval";
+  if (endedAt || state === "held" || isRunning(submission)) return state;
+  return waiting?.code === "paused" || waiting?.code === "stopped" ? waiting.code : "waiting";
+}
+
+export const countOpen = ({ counts }: RigSummary): number => counts.approvals + counts.running + counts.waiting;
+export const countNeeds = ({ counts }: RigSummary): number => counts.approvals + counts.unmended;
+
+export function rigState(rig: RigSummary): string {
+  const { problems, red, audit, tip, stopped, paused, remote, counts } = rig;
+  if (problems.length > 0) return "needs repair";
+  if (red?.commit === tip || audit?.failure) return "red";
+  if (paused) return "paused";
+  if (stopped && countOpen(rig) > 0) return "stopped";
+  if (remote?.problem) return "no worker";
+  if (countNeeds(rig) > 0) return "needs you";
+  if (counts.running > 0) return "testing";
+  if (counts.waiting > 0) return "waiting";
+  if (red) return "was red";
   return rig.inspectedAt ? "healthy" : "inspecting";
 }

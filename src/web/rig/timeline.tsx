@@ -1,53 +1,33 @@
-import type { Submission, Trial } from "../../http/shapes.ts";
+import type { Trial } from "../../http/shapes.ts";
 import { useNow } from "../live/use-now.ts";
-import { Badge, toneOf } from "../parts/badge.tsx";
-import { Empty } from "../parts/panel.tsx";
-import { link } from "../route.ts";
+import { Few } from "../parts/few.tsx";
 import { TrialRow } from "./trial-row.tsx";
 
-const Waiting = ({ rig, submission: { id, item, state, step, failure } }: { rig: string; submission: Submission }) => (
-  <li class={`moment ${toneOf(state)}`}>
-    <span class="quiet">Waiting</span>
-    <div class="members">
-      <a class="name" href={link("rigs", rig, id)}>
-        <span class="quiet">#{id}</span> {item}
-      </a>
-    </div>
-    <div class="track waiting quiet">{step ?? failure?.summary.split("\n")[0] ?? "In line"}</div>
-    <div class="verdict">
-      <Badge state={state} />
-    </div>
-  </li>
-);
+interface Props {
+  readonly rig: string;
+  readonly trials: readonly Trial[];
+  readonly few?: number;
+  /** The submission whose page this is, which is named even in a long batch. */
+  readonly of?: number;
+}
 
-/** Newest first: what waits, then each candidate with its runs. All rows share one scale of time. */
-export function Timeline({
-  rig,
-  trials,
-  queue,
-}: {
-  rig: string;
-  trials: readonly Trial[];
-  queue: readonly Submission[];
-}) {
-  const running = trials.filter(({ outcome }) => outcome === null);
-  const now = useNow(running.length > 0 ? 500 : 60_000);
+/** Each trial with its runs, newest first. All rows share one scale of time. */
+export function Timeline({ rig, trials, few = 10, of }: Props) {
+  const now = useNow(trials.some(({ outcome }) => outcome === null) ? 500 : 60_000);
   const elapsed = (trial: Trial): number =>
     trial.outcome ? trial.durationMs : Math.max(trial.durationMs, now - Date.parse(trial.startedAt));
-  const scaleMs = Math.max(1, ...trials.map(elapsed));
-  const waiting = queue.filter(({ id }) => !running.some(({ members }) => members.some((member) => member.id === id)));
-  if (trials.length + waiting.length === 0)
-    return (
-      <Empty title="No candidates" hint="Run `slipway land` in a workspace, and its checks show here as they run." />
-    );
   return (
-    <ol class="timeline">
-      {waiting.toReversed().map((submission) => (
-        <Waiting key={`waiting-${submission.id}`} rig={rig} submission={submission} />
-      ))}
-      {trials.toReversed().map((trial) => (
-        <TrialRow key={trial.id} rig={rig} trial={trial} elapsedMs={elapsed(trial)} scaleMs={scaleMs} />
-      ))}
-    </ol>
+    <Few name="trials" items={trials.toReversed()} few={few}>
+      {(shown) => {
+        const scaleMs = Math.max(1, ...shown.map(elapsed));
+        return (
+          <ol class="timeline">
+            {shown.map((trial) => (
+              <TrialRow key={trial.id} rig={rig} trial={trial} of={of} elapsedMs={elapsed(trial)} scaleMs={scaleMs} />
+            ))}
+          </ol>
+        );
+      }}
+    </Few>
   );
 }

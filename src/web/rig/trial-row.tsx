@@ -1,17 +1,11 @@
 import type { Trial } from "../../http/shapes.ts";
-import { duration } from "../format.ts";
-import { Badge, toneOf } from "../parts/badge.tsx";
-import { link } from "../route.ts";
-
-const PURPOSES: Readonly<Record<Trial["purpose"], string>> = {
-  candidate: "",
-  target: "The target alone",
-  clash: "Looking for a clash",
-  warm: "Warming up",
-  audit: "Audit of the target",
-};
+import { dayOf, duration } from "../format.ts";
+import { Badge, Tag, toneOf } from "../parts/badge.tsx";
+import { PURPOSES } from "./purposes.ts";
+import { SubmissionName } from "./submission-row.tsx";
 
 const SHOWN = 8;
+const NAMED = 4;
 
 /** Of many runs: those that did not pass, then those that did. */
 function shownOf({ runs }: Trial): Trial["runs"] {
@@ -23,34 +17,41 @@ function shownOf({ runs }: Trial): Trial["runs"] {
 interface Props {
   readonly rig: string;
   readonly trial: Trial;
+  readonly of?: number;
   readonly elapsedMs: number;
   /** The time that the whole width stands for. */
   readonly scaleMs: number;
 }
 
-export function TrialRow({ rig, trial, elapsedMs, scaleMs }: Props) {
-  const state = trial.outcome ?? "running";
-  const spent = trial.runs.reduce((sum, run) => sum + (run.verdict === "running" ? 0 : run.durationMs), 0);
+export function TrialRow({ rig, trial, of, elapsedMs, scaleMs }: Props) {
+  const state = trial.landed ? "landed" : (trial.outcome ?? "running");
   const runs = shownOf(trial).map((run) =>
-    run.verdict === "running" ? { ...run, durationMs: elapsedMs - spent } : run,
+    run.verdict === "running" ? { ...run, durationMs: run.durationMs + elapsedMs - trial.durationMs } : run,
   );
-  const total = runs.reduce((sum, run) => sum + run.durationMs, 0) || 1;
-  const started = new Date(trial.startedAt);
+  // A running trial tells only of the steps that are under way.
+  const beforeMs = trial.outcome ? 0 : elapsedMs - Math.max(0, ...runs.map(({ durationMs }) => durationMs));
+  const total = runs.reduce((sum, run) => sum + run.durationMs, beforeMs) || 1;
+  const [started, now] = [new Date(trial.startedAt), new Date()];
+  const purpose = trial.purpose === "candidate" ? undefined : PURPOSES[trial.purpose];
+  const named = trial.members.filter(({ id }, index) => index < NAMED || id === of);
   return (
     <li class={`moment ${toneOf(state)}`}>
       <time class="quiet" dateTime={trial.startedAt} title={started.toLocaleString()}>
+        {started.toDateString() !== now.toDateString() && <span>{dayOf(started, now)} </span>}
         {started.toLocaleTimeString([], { hourCycle: "h23" })}
       </time>
       <div class="members">
-        {PURPOSES[trial.purpose] && <span class="quiet">{PURPOSES[trial.purpose]}</span>}
-        {trial.members.map(({ id, item }) => (
-          <a key={id} class="name" href={link("rigs", rig, id)}>
-            <span class="quiet">#{id}</span> {item}
-          </a>
+        {purpose && <span class="quiet">{purpose.title}</span>}
+        {named.map(({ id, item, kind }) => (
+          <span key={id}>
+            <SubmissionName rig={rig} id={id} item={item} /> {kind === "check" && <Tag>check only</Tag>}
+          </span>
         ))}
+        {named.length < trial.members.length && <span class="quiet">and {trial.members.length - named.length} more</span>}
       </div>
       <div class="track">
         <ol class="runs" aria-label="Runs" style={{ width: `${(100 * elapsedMs) / scaleMs}%` }}>
+          {beforeMs > 0 && <li aria-hidden="true" style={{ flexGrow: (100 * beforeMs) / total }} />}
           {runs.map(({ step, verdict, durationMs }, index) => (
             <li
               key={index}
@@ -73,6 +74,7 @@ export function TrialRow({ rig, trial, elapsedMs, scaleMs }: Props) {
         <span class="quiet">{duration(elapsedMs)}</span>
         <Badge state={state} />
       </div>
+      {purpose && <p class="why quiet">{purpose.why}</p>}
     </li>
   );
 }

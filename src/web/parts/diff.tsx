@@ -1,13 +1,16 @@
 import parseDiff, { type File, type Change as Line } from "parse-diff";
 import { useMemo, useState } from "preact/hooks";
+import type { ChangeDiff } from "../../http/shapes.ts";
 import { count } from "../format.ts";
-import { useDiff } from "../live/resources.ts";
-import { Panel } from "../parts/panel.tsx";
-import { Pending } from "../parts/pending.tsx";
+import type { Live } from "../live/use-live.ts";
+import { Few } from "./few.tsx";
+import { Panel } from "./panel.tsx";
+import { Pending } from "./pending.tsx";
 
 /** Past either, a file starts folded and costs nothing until it is opened. */
 const OPEN_FILES = 12;
 const OPEN_LINES = 200;
+const LISTED_FILES = 100;
 
 const TONES = { add: "good", del: "bad", normal: "" };
 
@@ -56,23 +59,26 @@ function FileDiff({ file, early }: { file: File; early: boolean }) {
   );
 }
 
-/** Of one task, or without one of the whole change. */
-export function Diff({ rig, id, task }: { rig: string; id: number; task?: string }) {
-  const { data, error } = useDiff(rig, id, task);
+export function Diff({ data, error }: Live<ChangeDiff & { pathCount?: number }>) {
   const files = useMemo(() => parseDiff(data?.patch), [data?.patch]);
   const aside = files.length > 0 && (
     <>
-      {count(data?.paths.length ?? 0, "file")} <Counts files={files} />
+      {count(data?.pathCount ?? data?.paths.length ?? 0, "file")} <Counts files={files} />
     </>
   );
   return (
     <Panel title="Diff" aside={aside}>
       {!data && <Pending error={error} />}
       {data && files.length === 0 && <p class="empty quiet">Nothing has changed.</p>}
-      {files.map((file, index) => (
-        <FileDiff key={nameOf(file)} file={file} early={index < OPEN_FILES} />
-      ))}
-      {data?.truncated && <p class="padded quiet">The diff is too long, so it stops here. Read the rest with git.</p>}
+      <Few name="files" items={files} few={LISTED_FILES}>
+        {(shown) => shown.map((file, index) => <FileDiff key={nameOf(file)} file={file} early={index < OPEN_FILES} />)}
+      </Few>
+      {data?.truncated && (
+        <details class="fold">
+          <summary class="quiet">It is too long to show whole. Open this for its files, and read the rest with git.</summary>
+          <pre class="padded">{data.paths.join("\n")}</pre>
+        </details>
+      )}
     </Panel>
   );
 }

@@ -1,0 +1,152 @@
+// One button for each operation that steers the gate.
+import type { Submission } from "../../http/shapes.ts";
+import { asApiError, call } from "../live/api.ts";
+import { rigPath, submissionPath } from "../live/resources.ts";
+import { useAction } from "../live/use-action.ts";
+import { link } from "../route.ts";
+import { ask, type Question } from "./question.tsx";
+import { say } from "./toast.tsx";
+
+const PRIORITIES: Readonly<Record<Submission["priority"], string>> = { high: "High", normal: "Normal", low: "Low" };
+
+interface Look {
+  readonly label: string;
+  /** What it acts on, for a reader who hears the button out of its row. */
+  readonly of?: string;
+  readonly style?: string;
+}
+
+const nameOf = ({ id, item }: Submission): string => `#${id} ${item}`;
+const post = (path: string, body?: object) => call<Submission>(path, { method: "POST", body });
+
+function Acts({ label, of, style = "", pressed, act }: Look & { pressed?: boolean; act: () => Promise<string> }) {
+  const { busy, run } = useAction();
+  async function tell(): Promise<void> {
+    try {
+      say({ tone: "good", message: await act() });
+    } catch (thrown) {
+      const { message, hint } = asApiError(thrown);
+      say({ tone: "bad", message, hint });
+    }
+  }
+  return (
+    <button
+      type="button"
+      class={`button ${style}`}
+      aria-label={of && `${label} ${of}`}
+      aria-pressed={pressed}
+      aria-disabled={busy}
+      onClick={() => run(tell)}
+    >
+      {label}
+    </button>
+  );
+}
+
+const Asks = ({ label, of, style = "", ...question }: Look & Question) => (
+  <button type="button" class={`button ${style}`} aria-label={of && `${label} ${of}`} onClick={() => ask(question)}>
+    {label}
+  </button>
+);
+
+interface Of {
+  readonly rig: string;
+  readonly submission: Submission;
+  readonly style?: string;
+}
+
+const postTo = ({ rig, submission }: Of, action: string, body?: object) =>
+  post(`${submissionPath(rig, submission.id)}/${action}`, body);
+
+export const Approve = (props: Of) => (
+  <Acts
+    label="Approve"
+    of={nameOf(props.submission)}
+    style={`primary ${props.style ?? ""}`}
+    act={async () => `Approved ${nameOf(await postTo(props, "approve"))}.`}
+  />
+);
+
+const prioritise = (props: Of, priority: string) => async () =>
+  `${nameOf(await postTo(props, "priority", { priority }))} has ${priority} priority.`;
+
+export const PutFirst = (props: Of) => (
+  <Acts label="Put first" of={nameOf(props.submission)} style={props.style} act={prioritise(props, "high")} />
+);
+
+export const Priority = (props: Of) => (
+  <fieldset class="segments">
+    <legend>Priority</legend>
+    {Object.entries(PRIORITIES).map(([value, label]) => (
+      <Acts key={value} label={label} pressed={value === props.submission.priority} act={prioritise(props, value)} />
+    ))}
+  </fieldset>
+);
+
+export const Withdraw = (props: Of) => (
+  <Asks
+    danger
+    label="Withdraw"
+    of={nameOf(props.submission)}
+    style={props.style}
+    title={`Withdraw ${nameOf(props.submission)}?`}
+    confirm="Withdraw"
+    body={<p>It leaves the queue, and its runs are cancelled. Its commits stay, and can be submitted again.</p>}
+    act={async () => `Withdrew ${nameOf(await postTo(props, "withdraw"))}.`}
+  />
+);
+
+export function Revert(props: Of) {
+  const { rig, submission, style } = props;
+  async function revert(): Promise<string> {
+    const { id } = await postTo(props, "revert");
+    location.hash = link("rigs", rig, id);
+    return `Submitted #${id}, which reverts ${nameOf(submission)}.`;
+  }
+  return (
+    <Asks
+      danger
+      label="Revert"
+      of={nameOf(submission)}
+      style={style}
+      title={`Revert ${nameOf(submission)}?`}
+      confirm="Submit the revert"
+      body={<p>A new submission takes this work out of {submission.target}. It is checked like any other.</p>}
+      act={revert}
+    />
+  );
+}
+
+export function Land({ rig, item, target }: { rig: string; item: string; target: string }) {
+  const body = (
+    <>
+      <p>Its last commit joins the queue, and lands on {target} if the checks pass.</p>
+      <fieldset class="row choices">
+        <legend>Priority</legend>
+        {Object.entries(PRIORITIES).map(([value, label]) => (
+          <label key={value}>
+            <input type="radio" name="priority" value={value} defaultChecked={value === "normal"} /> {label}
+          </label>
+        ))}
+      </fieldset>
+    </>
+  );
+  const submit = async (form: FormData) =>
+    `Submitted ${nameOf(await post(`${rigPath(rig)}/submissions`, { item, priority: form.get("priority") }))}.`;
+  return <Asks label="Land" of={item} style="small" title={`Land ${item}?`} confirm="Submit" body={body} act={submit} />;
+}
+
+/** Resuming also starts a stopped runner, and clears every hold. */
+export function Resume({ rig, label = "Resume", style }: { rig: string; label?: string; style?: string }) {
+  const resume = () => post(`${rigPath(rig)}/resume`).then(() => `The queue of ${rig} goes on.`);
+  return <Acts label={label} style={style} act={resume} />;
+}
+
+/** It is one button, so that the focus stays when the one turns into the other. */
+export function PauseOrResume({ rig, paused }: { rig: string; paused: boolean }) {
+  const flip = () =>
+    post(`${rigPath(rig)}/${paused ? "resume" : "pause"}`).then(
+      () => `The queue of ${rig} ${paused ? "goes on" : "is paused"}.`,
+    );
+  return <Acts label={paused ? "Resume" : "Pause"} style={paused ? "primary" : ""} act={flip} />;
+}
