@@ -1,4 +1,4 @@
-// The token is kept by origin, and never in a cookie: an app's script may set cookies for the dashboard's host.
+// The token stays in this origin's storage. A cookie would also go to the apps, which share the site.
 import { shared } from "./shared.ts";
 
 const KEY = "slipway-token";
