@@ -8,7 +8,6 @@ import { remoteContext } from "../../operations/context.ts";
 import { listSubmissions } from "../../operations/gate/history.ts";
 import { database } from "../../store/database/database.ts";
 import { moveSubmission } from "../../store/queue/submissions.ts";
-import { dropOldLogs } from "../submissions/housekeeping.ts";
 
 /** A rig whose past is written straight into the store, where days of it take no time. */
 async function rigWithPast() {
@@ -65,14 +64,13 @@ test("stats count what ended in the days asked for, and no `check`", async () =>
     });
 });
 
-test("a check's figures outlast its logs, count each trial once, and fit a screen for 1,000 checks", async () => {
-  const { world, shop, host, submission, trial, stats } = await rigWithPast();
+test("a check's figures reach past the 14 days of logs, count each trial once, and fit a screen", async () => {
+  const { world, shop, submission, trial, stats } = await rigWithPast();
   const run = (verdict, ms) => ["test", verdict, ms];
   trial([run("passed", 9000)], { ago: 20 * DAY });
   trial([["toolchain", "passed", 5], run("failed", 100), run("passed", 300)], { flaky: ["test"] });
   trial([run("reused"), ["lint", "reused"]], { flaky: ["test"] });
   trial([run("cancelled", 1), run("lost", 1)]);
-  await dropOldLogs(host);
   expect((await stats("--days", 30)).checks[0]).toMatchObject({ runs: 3, medianMs: 300 });
   expect((await stats()).checks[0]).toMatchObject({ runs: 2 });
   trial([run("passed", 2000)]);

@@ -32,7 +32,8 @@ test("the API, the library and the command agree on a rig's past, and events fol
 
   const figures = {
     ...{ days: 3, landed: 1, failed: 1 },
-    checks: [{ name: "test", failed: 1, flaky: 0, medianMs: expect.any(Number) }],
+    // The failure was tried once more.
+    checks: [{ name: "test", failed: 2, flaky: 0, medianMs: expect.any(Number) }],
   };
   const command = await world.ok(shop.path, "stats", "--days", 3);
   for (const stats of [command, await rig.stats({ days: 3 }), (await get("stats?days=3")).data])
