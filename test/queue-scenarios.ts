@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
+import { awaitsApproval } from "../src/store/queue/submissions.ts";
 import { simulate } from "./simulated-queue.ts";
 
 const member = fc.integer({ min: 1, max: 24 });
@@ -51,6 +52,26 @@ export const LANES = fc.record({
   isOneByOne: fc.nat(15).map((draw) => draw === 7),
 });
 
+const control = fc.constantFrom("high", "normal", "low", "approve", "displace", "finish", "finish", "arrive", "push");
+/** A priority may change the order of two that touch one file, so they have no ties here. */
+export const STEERED = fc.record({
+  ...parts,
+  lanes: fc.option(
+    lanes.map((drawn) => ({ ...drawn, items: {} })),
+    { nil: undefined },
+  ),
+  risk: fc.constantFrom(0, 0.5),
+  guarded: fc.uniqueArray(member),
+  fields: fc.dictionary(anyone, fc.record({ priority: fc.constantFrom("high", "low") })),
+  events: fc.array(
+    fc.record({ kind: control, pick: fc.nat(), hurry: fc.option(fc.nat(4), { nil: undefined, freq: 2 }) }),
+    {
+      maxLength: 60,
+      size: "max",
+    },
+  ),
+});
+
 /** Pairs that landed out of order, though they are of one item and neither was ever held back. */
 function overtakings({ lanes, conflicts, bad }, landed) {
   if (!lanes || bad.flat().includes(100)) return [];
@@ -63,11 +84,11 @@ export function expectSound(scenario) {
   const { violations, open, isRed, ended, landed } = simulate(scenario);
   expect(violations).toEqual([]);
   expect(new Set(ended).size).toBe(ended.length);
-  expect(open.filter(({ state }) => !isRed || state !== "held")).toEqual([]);
+  expect(open.filter((row) => !awaitsApproval(row) && (!isRed || row.state !== "held"))).toEqual([]);
   expect(overtakings(scenario, landed)).toEqual([]);
 }
 
 /** Drives the queue through random scenarios. The seed is fixed, so a longer run begins with a shorter one's. */
-export function expectSoundQueues(scenarios: typeof ONE_LANE | typeof LANES, numRuns: number) {
+export function expectSoundQueues(scenarios: typeof ONE_LANE | typeof LANES | typeof STEERED, numRuns: number) {
   fc.assert(fc.property(scenarios, expectSound), { seed: 3, numRuns });
 }

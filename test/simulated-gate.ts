@@ -5,15 +5,17 @@ import { isWide } from "../src/gate/queue/lanes.ts";
 import { reduce } from "../src/gate/queue/reduce.ts";
 import { EMPTY_QUEUE } from "../src/gate/queue/state.ts";
 import { idsOf } from "../src/gate/queue/step.ts";
+import { awaitsApproval } from "../src/store/queue/submissions.ts";
 import { emptyTree, grow, simulatedPasses, simulatedSlots } from "./simulated-checks.ts";
 
 /**
  * - `touches(id)` has the checks that a submission does touch, and `predicts(id)` what the queue is told of that.
  * - `conflictOf(tree, id)` names a submission in the tree that `id` conflicts with.
+ * - The submissions in `guarded` need approval.
  * - With `explains`, a culprit takes one more run.
  */
 export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"], touches, predicts, ...options }) {
-  const { explains = false, isOneByOne = false, conflictOf = () => undefined } = options;
+  const { explains = false, isOneByOne = false, guarded = [], conflictOf = () => undefined } = options;
   const policy = { checks: checks.map((name) => ({ name, network: false, needs: [] })), caches: [] };
   const [root, passes, machine] = [emptyTree(), simulatedPasses(checks, touches), simulatedSlots(slots, onStart)];
   const gate = { state: EMPTY_QUEUE, store: new Map(), tip: root, isPaused: false, runs: machine.runs, violations: [] };
@@ -45,9 +47,10 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       const [{ id }, below] = [submission, parent?.tree ?? target.tree];
       const other = conflictOf(below, id);
       const waiting = { code: "conflict", message: `It conflicts with ${other}.` };
+      const paths = guarded.includes(id) ? ["guarded"] : undefined;
       const result = other
         ? { kind: "obstacle", move: { state: "conflict" }, waiting }
-        : { kind: "candidate", parent, submission, tree: grow(below, id, breaks), oldPolicy: policy };
+        : { kind: "candidate", parent, submission, tree: grow(below, id, breaks), oldPolicy: policy, guarded: paths };
       results.push({ id, parents, result });
       if (other) break;
       parent = result;
@@ -105,6 +108,7 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       const hasPassed = outcome.kind === "passed" && trial.tree === tree && !trial.only && tree.failing.length === 0;
       expectThat(hasPassed, `landed ${candidate.submission.id} without a pass`);
       expectThat(ids.reduce((below) => below.parent, tree) === target.tree, "landed on another tip");
+      expectThat(!ids.some((id) => guarded.includes(id) && gate.store.get(id)?.approval === null), "landed unapproved");
       expectThat(!gate.isPaused, "landed while paused");
       expectThat(!isOneByOne || ids.length === 1, "gave the forge a batch");
       if (gate.tip !== target.tree || !ids.every((id) => gate.store.has(id))) return inbox.push({ kind: "overtaken" });
@@ -118,8 +122,11 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
     },
     move({ id, move: { state, trialId, failure = null, waiting = null } }) {
       const row = gate.store.get(id);
-      if (state === "held") expectThat(gate.state.tip.target.tree.failing.length > 0, `held ${id} on a green target`);
+      if (state === "held" && failure.code !== "needs_approval")
+        expectThat(gate.state.tip.target.tree.failing.length > 0, `held ${id} on a green target`);
       if (!row) return;
+      // The dispatcher sees that it has left the queue.
+      if (failure?.code === "needs_approval") isStale = true;
       if (["failed", "conflict", "error"].includes(state)) end([id], state === "failed" ? "blamed" : state);
       else gate.store.set(id, { ...row, state, trialId: trialId ?? row.trialId, failure, waiting });
     },
@@ -134,7 +141,10 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
   }
 
   function list() {
-    const open = [...gate.store.values()].map((submission) => ({ submission, parents: "" }));
+    const open = [...gate.store.values()]
+      .filter((row) => !awaitsApproval(row))
+      .sort((a, b) => a.id - b.id)
+      .map((submission) => ({ submission, parents: "" }));
     const event = { kind: "listed", open, messages, isPaused: gate.isPaused, slots };
     [isStale, messages] = [false, []];
     send(event);
@@ -165,9 +175,20 @@ export function simulatedGate({ slots, breaks, onStart, onEnd, checks = ["test"]
       isStale = true;
     };
   const row = { state: "queued", trialId: null, failure: null, waiting: null, awaiting: null, lineage: {} };
+  const undecided = { priority: "normal", approval: null, workspaceId: null };
   return Object.assign(gate, {
     flush,
-    submit: changing((id) => gate.store.set(id, { ...row, id })),
+    submit: changing((id, fields) => gate.store.set(id, { ...row, ...undecided, id, item: id, head: "", ...fields })),
+    prioritize: changing((id, priority) => gate.store.set(id, { ...gate.store.get(id), priority })),
+    approve: changing((id) => {
+      const before = gate.store.get(id);
+      gate.store.set(id, {
+        ...before,
+        ...(awaitsApproval(before) && { state: "queued", failure: null }),
+        approval: {},
+      });
+    }),
+    displace: (run) => inbox.push({ kind: "displaced", run }),
     withdraw: changing((id) => end([id], "withdrawn")),
     pause: changing(() => (gate.isPaused = true)),
     resume: changing(() => {

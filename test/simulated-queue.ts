@@ -1,3 +1,4 @@
+import { PRIORITIES } from "../src/store/queue/submissions.ts";
 import { membersOf } from "./simulated-checks.ts";
 import { simulatedGate } from "./simulated-gate.ts";
 
@@ -20,14 +21,14 @@ function withLanes({ checks, touched, predicted = {}, broken = [], items = {} },
 /**
  * Drives the reducer through given events. A tree fails when it holds all of one of the `bad` groups, and the pairs in
  * `conflicts` do not merge. After an event, only `hurry` of the reducer's are delivered before the next. After the
- * last, runs end in order until nothing is left to do.
+ * last, runs end in order until nothing is left to do. `fields` has what else some submissions have, such as a priority.
  */
 export function simulate({ queue: first, slots, bad = [], conflicts = [], events = [], drains = true, ...options }) {
-  const { lanes, risk = 0, isOneByOne } = options;
+  const { lanes, risk = 0, isOneByOne, guarded, fields = {} } = options;
   const log = { runs: 0, started: [], blamed: [], landed: [], ended: [] };
   const { brokenBy = () => "test", ...world } = lanes ? withLanes(lanes, bad) : {};
   const gate = simulatedGate({
-    ...{ ...world, slots, isOneByOne, explains: options.explains },
+    ...{ ...world, slots, isOneByOne, guarded, explains: options.explains },
     breaks(tree) {
       const members = membersOf(tree);
       return bad.filter((group) => group.every((id) => members.includes(id))).map(brokenBy);
@@ -45,12 +46,19 @@ export function simulate({ queue: first, slots, bad = [], conflicts = [], events
   gate.state = { ...gate.state, risk };
   let arrivals = 1000;
 
+  const onPicked = (act) => (pick) => gate.store.size > 0 && act([...gate.store.keys()][pick % gate.store.size]);
   const happen = {
     finish: (pick) => [...gate.runs][pick % gate.runs.size]?.finish(),
     /** Ends the oldest run of the check `pick`. */
     check: (pick) => [...gate.runs].find(({ check }) => check === pick)?.finish(),
-    withdraw: (pick) => gate.store.size > 0 && gate.withdraw([...gate.store.keys()][pick % gate.store.size]),
-    arrive: () => gate.submit(arrivals++),
+    withdraw: onPicked(gate.withdraw),
+    approve: onPicked(gate.approve),
+    ...Object.fromEntries(PRIORITIES.map((name) => [name, onPicked((id) => gate.prioritize(id, name))])),
+    displace(pick) {
+      const running = [...gate.state.attempts.values()].filter(({ judgement }) => !judgement);
+      if (running.length > 0) gate.displace(running[pick % running.length].run);
+    },
+    arrive: () => gate.submit(arrivals, fields[arrivals++]),
     pause: gate.pause,
     resume: gate.resume,
     ring: (pick) => gate.ring(pick % 2 ? "look" : "recheck"),
@@ -60,7 +68,7 @@ export function simulate({ queue: first, slots, bad = [], conflicts = [], events
     },
   };
 
-  for (const id of first) gate.submit(id);
+  for (const id of first) gate.submit(id, fields[id]);
   gate.flush();
   for (const { kind, pick = 0, hurry } of events) {
     happen[kind](pick);

@@ -11,7 +11,7 @@ import { clip, oneLine } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { UNREACHABLE } from "../rigs/canonical.ts";
 import type { Change, Task } from "../store/apps/changes.ts";
-import { openSubmissions, type Submission, submissionById } from "../store/queue/submissions.ts";
+import { awaitsApproval, openSubmissions, type Submission, submissionById } from "../store/queue/submissions.ts";
 
 /** Under this name the whole change is submitted, so the target's history shows it. */
 export const itemOf = ({ id, title }: Change): string => `change ${id}: ${clip(oneLine(title ?? ""), 100)}`;
@@ -41,12 +41,13 @@ export const submitWork = (binding: Binding, agent: string, source: Source, into
     },
   });
 
-/** The submission once it has ended or is held. A canonical that is away is waited for. */
+/** The submission once it has ended or is held. A canonical that is away is waited for, and so is an approval. */
 export async function verdictOn(host: Host, id: number, signal: AbortSignal): Promise<Submission> {
   for (; ; await sleep(SECOND, undefined, { signal })) {
     const submission = await waitFor(host, id, { signal });
     signal.throwIfAborted();
-    if (submission.state !== "held" || submission.failure?.code !== UNREACHABLE) return submission;
+    const isAway = submission.state === "held" && submission.failure?.code === UNREACHABLE;
+    if (!isAway && !awaitsApproval(submission)) return submission;
   }
 }
 

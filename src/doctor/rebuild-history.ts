@@ -9,6 +9,7 @@ import { latestTip } from "../rigs/canonical.ts";
 import { queueRelease } from "../store/apps/releases.ts";
 import { database } from "../store/database/database.ts";
 import { skipIds } from "../store/database/health.ts";
+import { linkRevert } from "../store/queue/controls.ts";
 import type { Landing, Member } from "../store/queue/landings.ts";
 import { moveSubmission, type Submission, submissionById } from "../store/queue/submissions.ts";
 import { updateRig } from "../store/repositories/rigs.ts";
@@ -37,10 +38,12 @@ function recordMember({ host, rig }: Binding, { commit, time, trailers }: Marked
     workspacesOf(host, rig.id).find((one) => one.item === item && one.createdAt < time + 1000)?.id ?? null;
   const source = { id, rigId: rig.id, kind: "land" as const, target: rig.branch, item, head, agent, workspaceId };
   const lineage = { regenerated: trailers.Regenerated?.replace(/ and \d+ more$/, "").split(", ") };
+  const reverts = Number(trailers.Reverts) || null;
   const end = { state: "landed", commit, generation } as const;
-  database(host).insert<Submission>("submissions", { ...source, lineage, createdAt: time });
+  database(host).insert<Submission>("submissions", { ...source, lineage, reverts, createdAt: time });
   moveSubmission(host, id, end);
   database(host).update<Submission>("submissions", id, { endedAt: time });
+  linkRevert(host, id);
   return [{ id, commit }];
 }
 

@@ -6,6 +6,7 @@ import { runnerLog, runnerPid, summonRunner, wakeRunner } from "../runner-client
 import { hasConductor, openChanges } from "../store/apps/changes.ts";
 import { database, hasDatabase } from "../store/database/database.ts";
 import { updateRunner } from "../store/processes/runner.ts";
+import { recordApproval } from "../store/queue/controls.ts";
 import { acceptDifferences, forgiveRewinds, unsettledLandings } from "../store/queue/landings.ts";
 import { countOpen, moveSubmission, resumeHeld, type Submission, submissionById } from "../store/queue/submissions.ts";
 import { type Rig, updateRig } from "../store/repositories/rigs.ts";
@@ -32,7 +33,8 @@ export function withdraw(host: Host, submission: Submission, force = false): Sub
     return submissionById(host, id) as Submission;
   });
   if (withdrawn.state !== "withdrawn") {
-    const hint = withdrawn.state === "landed" ? "To undo it, land a revert." : "Nothing is left to withdraw.";
+    const hint =
+      withdrawn.state === "landed" ? `To undo it, run \`slipway revert ${id}\`.` : "Nothing is left to withdraw.";
     throw refusal("already_ended", `Submission ${id} has already ended: ${withdrawn.state}.`, hint);
   }
   if (withdrawn.request === null) wakeRunner(host);
@@ -40,12 +42,36 @@ export function withdraw(host: Host, submission: Submission, force = false): Sub
   return withdrawn;
 }
 
+/** Changes a submission that is still to land, and has the runner look at it. */
+export function whileOpen(host: Host, { id }: Submission, change: (open: Submission) => void): Submission {
+  const changed = database(host).transaction(() => {
+    const submission = submissionById(host, id) as Submission;
+    const hint = "`slipway status` shows those that wait to land.";
+    if (submission.kind !== "land") throw refusal("usage", `Number ${id} is a check, which lands nothing.`, hint);
+    if (submission.endedAt !== null) {
+      const { state, lineage } = submission;
+      const newer = lineage.replacedBy && `Submission ${lineage.replacedBy} has a newer head. Look at that one.`;
+      throw refusal("already_ended", `Submission ${id} has already ended: ${state}.`, newer || hint);
+    }
+    change(submission);
+    return submissionById(host, id) as Submission;
+  });
+  summonRunner(host);
+  return changed;
+}
+
+/** It may come before the hold. The first approval stands. */
+export const approve = (host: Host, submission: Submission, by: string): Submission =>
+  whileOpen(host, submission, (open) => {
+    if (!open.approval) recordApproval(host, open, { by, at: new Date().toISOString() });
+  });
+
 export function pause(host: Host, rig: Rig): void {
   updateRig(host, rig.id, { paused: true });
   wakeRunner(host);
 }
 
-/** Ends a pause and clears every kind of hold. Returns how many submissions were held. */
+/** Ends a pause and clears every hold but those for approval. Returns how many submissions were held. */
 export function resume(host: Host, rig: Rig): number {
   const released = database(host).transaction(() => {
     updateRig(host, rig.id, { paused: false });

@@ -3,7 +3,7 @@ import { silenceIn } from "../runner-client/silences.ts";
 import { runnerPid, summonRunner } from "../runner-client/summon.ts";
 import { owesRelease } from "../store/apps/releases.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
-import { lastEnded, openSubmissions } from "../store/queue/submissions.ts";
+import { awaitsApproval, lastEnded, openSubmissions } from "../store/queue/submissions.ts";
 import { trialById } from "../store/queue/trials.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
 import { type ReportsBehind, reportsBehind } from "./reports/behind.ts";
@@ -25,7 +25,8 @@ export interface GateStatus {
 /** Starts a runner in place of one that was killed with work left, or for an audit that is due. */
 export function reviveRunner(host: Host, rig: Rig): void {
   if (runnerPid(host) !== undefined || runnerRecord(host).stoppedAt !== null) return;
-  const hasQueue = !rig.paused && openSubmissions(host, rig.id).some(({ kind }) => kind === "land");
+  const hasQueue =
+    !rig.paused && openSubmissions(host, rig.id).some((open) => open.kind === "land" && !awaitsApproval(open));
   if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null || isAuditDue(host, rig))
     summonRunner(host);
 }

@@ -8,6 +8,7 @@ import type { Events } from "./events.ts";
 import type { Api } from "./route.ts";
 import { appRoutes } from "./routes/apps.ts";
 import { changeRoutes } from "./routes/changes.ts";
+import { controlRoutes } from "./routes/controls.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { generationRoutes } from "./routes/generations.ts";
@@ -35,6 +36,7 @@ export function createApi(host: Host, token: string, events: Events, inspections
   rigRoutes(api, host, inspections);
   submissionRoutes(api, host);
   changeRoutes(api, host);
+  controlRoutes(api, host);
   suggestionRoutes(api, host);
   eventRoutes(api, events);
 

@@ -1,7 +1,7 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
-import { PRIORITIES } from "../store/queue/submissions.ts";
 import { CHANGE_STATES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
+import { PRIORITIES } from "../store/queue/submissions.ts";
 
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
 const text = z.string();

@@ -15,6 +15,7 @@ const operation = <Run extends AnyRun>(load: () => Promise<Run>, fields: NoInfer
 });
 
 const [item, project] = [maybeText, maybeText];
+const priority = oneOf("high", "normal", "low");
 const WORK = { item, branch: maybeText, into: maybeText, adoptPolicy: flag };
 const WORDING = { title: maybeText, body: maybeText, draft: flag, ready: flag };
 const RIG = { name: maybeText, remote: maybeText, branch: maybeText };
@@ -65,6 +66,7 @@ export const RIG_OPERATIONS = {
     ...WORK,
     request: maybe(id),
     again: flag,
+    priority: maybe(priority),
     wait: flag,
   }),
   check: operation(async () => (await import("./gate/check.ts")).check, { ...WORK, fresh: flag, apply: flag }),
@@ -73,6 +75,13 @@ export const RIG_OPERATIONS = {
   status: operation(async () => (await import("./gate/status.ts")).status, { all: flag, ended: maybe(count) }),
   log: operation(async () => (await import("./gate/log.ts")).log, { id }),
   withdraw: operation(async () => (await import("./gate/control.ts")).withdraw, { id, force: flag }),
+  prioritize: operation(async () => (await import("./gate/control.ts")).prioritize, { id, priority }),
+  approve: operation(async () => (await import("./gate/control.ts")).approve, { id }),
+  revert: operation(async () => (await import("./gate/revert.ts")).revert, {
+    id,
+    priority: maybe(priority),
+    wait: flag,
+  }),
   pause: operation(async () => (await import("./gate/control.ts")).pause, {}),
   resume: operation(async () => (await import("./gate/control.ts")).resume, {}),
   warm: operation(async () => (await import("./gate/warm.ts")).warm, {}),

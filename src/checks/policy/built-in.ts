@@ -61,5 +61,6 @@ export function extend(own: Policy | undefined): Policy {
     [...BUILT_IN.caches, ...own.caches],
   ];
   requireSoundGraph(checks);
-  return { ...BUILT_IN, checks, caches, regenerate: own.regenerate, style: own.style, auditMs: own.auditMs };
+  const { regenerate, style, approval, auditMs } = own;
+  return { ...BUILT_IN, checks, caches, regenerate, style, approval, auditMs };
 }

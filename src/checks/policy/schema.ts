@@ -72,7 +72,8 @@ const cachePattern = pathText.check(
 
 const someOf = (entry: typeof cachePattern) => listOf(entry).check(z.minLength(1, "is empty"), atMost(200, "entries"));
 
-const patterns = someOf(cachePattern.check(rule((path) => !isInHome(path), RELATIVE)));
+const repositoryPattern = cachePattern.check(rule((path) => !isInHome(path), RELATIVE));
+const patterns = someOf(repositoryPattern);
 
 const cachePatterns = someOf(cachePattern).check(
   z.refine(
@@ -153,6 +154,7 @@ const schema = table({
   }),
   landing: optionalTable({
     style: z._default(oneOf(["merge", "squash", "rebase"]), "merge"),
+    approval: z.optional(listOf(repositoryPattern).check(atMost(200, "entries"))),
     audit: z.optional(audit),
     ...misplaced,
   }),
@@ -214,6 +216,7 @@ export function toPolicy(source: string, needsCheck: boolean): Policy {
     regenerate: regenerate?.map(({ timeout: timeoutMs, ...rest }) => ({ ...rest, timeoutMs })),
     caches: checkout.cache,
     style: landing.style,
+    approval: landing.approval?.length ? landing.approval : undefined,
     auditMs: landing.audit,
   };
   // A project's checks may need the built-in ones, so they are looked at once those are added.

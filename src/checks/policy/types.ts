@@ -71,6 +71,8 @@ export interface Policy {
   readonly regenerate?: readonly RegenerateRule[];
   readonly caches: readonly CacheRule[];
   readonly style: "merge" | "squash" | "rebase";
+  /** Work that changes these paths lands only once it is approved. */
+  readonly approval?: readonly string[];
   /** How often an idle gate checks the target afresh. Absent: never. */
   readonly auditMs?: number;
   /** A project's policy, whose steps are planned anew for each candidate. */

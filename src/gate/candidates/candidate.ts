@@ -17,6 +17,7 @@ import { type Ground, type Work, workOf } from "../../workspaces/own-work/work.t
 import * as cards from "../submissions/failure.ts";
 import { UNCOMMITTED } from "../submissions/source.ts";
 import { forConflict, forParent } from "../submissions/waiting.ts";
+import { guardedPaths } from "./guarded.ts";
 import type { Target } from "./target.ts";
 
 /** The target's tip merged with the submissions of `parent`, then with `submission`. */
@@ -33,6 +34,8 @@ export interface Candidate {
   /** The files of this submission's merge that rules rebuilt, and those that were merged by key. */
   readonly regenerated: readonly string[];
   readonly byKey: readonly string[];
+  /** The paths that it changes and that need approval, if any. */
+  readonly guarded: readonly string[] | undefined;
   readonly policy: PolicyState;
   /** The target's policy, unless it has none or the submission adopts its own. */
   readonly oldPolicy: Policy | undefined;
@@ -220,11 +223,13 @@ export async function formCandidate(
   const heads = picks ? [await writePicks(binding.git, picks, onto)] : (snapshot?.parents ?? [own.head]);
   const message = `Merge branch '${clip(oneLine(submission.item), 120)}' into ${oneLine(target.branch)}`;
   const fields = { tree, parents: [onto, ...heads], message };
-  const [policy, commit] = await Promise.all([
+  const [policy, guarded, commit] = await Promise.all([
     policyOf(binding, tree),
+    guardedPaths(target, onto, tree),
     parent ? writeNextCommit(binding.git, fields, binding.host.paths.scratch) : writeCommit(binding.git, fields),
   ]);
   const policies = judges(target, submission, policy, parent);
   if ("kind" in policies) return policies;
-  return { kind: "candidate", parent, submission, own, picks, commit, tree, regenerated, byKey, policy, ...policies };
+  const made = { own, picks, commit, tree, regenerated, byKey, guarded };
+  return { kind: "candidate", parent, submission, ...made, policy, ...policies };
 }

@@ -42,14 +42,16 @@ async function verdictOn(
     commit,
     tree,
     policies: policiesOf(candidate),
-    signal,
     onTrial,
     planBuiltIns,
     inSlot: slots.lentTo(rigId),
   };
-  const judgement = await slots.run(rigId, signal, () =>
-    judge({ ...what, submissionId: id, purpose: "candidate", size: 1, fresh: submission.fresh }),
-  );
+  const judgement = await slots.runYielding(rigId, signal, async (stop) => {
+    const { fresh } = submission;
+    const result = await judge({ ...what, signal: stop, submissionId: id, purpose: "candidate", size: 1, fresh });
+    if (stop.aborted && !signal.aborted) moveSubmission(host, id, { state: "queued" });
+    return result;
+  });
   if (!judgement || judgement.outcome.kind === "cancelled") return undefined;
   const { outcome } = judgement;
   if (outcome.kind === "passed") return { state: "passed" };

@@ -1,6 +1,7 @@
 import { committerOf, writeCommit, writeNextCommit } from "../../git/objects/commits.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import type { Member } from "../../store/queue/landings.ts";
+import { submissionById } from "../../store/queue/submissions.ts";
 import type { TrialRecord } from "../../store/queue/trials.ts";
 import { type Message, messageText, squashedMessage } from "../../workspaces/own-work/messages.ts";
 import { ownCommits, type Replayed, replay, writePicks } from "../../workspaces/own-work/replay.ts";
@@ -13,6 +14,13 @@ import { declaredRemovals, REMOVES_ROUTE } from "./route-trailers.ts";
 export const adoptsPolicy = (target: Target, candidate: Candidate): boolean =>
   target.policy.kind !== "none" && candidate.oldPolicy === undefined;
 
+/** The candidate may have been formed before the approval. */
+function approverOf({ binding }: Target, { guarded, submission }: Candidate): string | undefined {
+  const approval = guarded && submissionById(binding.host, submission.id)?.approval;
+  if (guarded && !approval) throw new Error("Work that needs approval may not land without it.");
+  return approval?.by;
+}
+
 /** In a batch only the last commit's tree was tested, so every commit names that tree. */
 function trailers(
   target: Target,
@@ -21,13 +29,15 @@ function trailers(
   trial: TrialRecord,
   checks: readonly Field[],
 ): string[] {
-  const { id, item, head, agent } = member.submission;
+  const { id, item, head, agent, reverts } = member.submission;
   const fields: Field[] = [
     ["Submission", String(id)],
     ["Item", item],
     ["Agent", agent],
     ["Head", head],
     ...member.own.includes.map((parent) => ["Includes", `${parent.head} ${parent.item}`] as const),
+    ["Reverts", reverts?.toString()],
+    ["Approved-By", approverOf(target, member)],
     ["Regenerated", listed(member.regenerated)],
     ["Tested-Tree", tested.tree],
     ...checks,

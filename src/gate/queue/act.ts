@@ -5,6 +5,7 @@ import type { Candidate } from "../candidates/candidate.ts";
 import type { Target } from "../candidates/target.ts";
 import * as cards from "../submissions/failure.ts";
 import { BEHIND_CLAIM, forCause } from "../submissions/waiting.ts";
+import { holdForApproval } from "./approval.ts";
 import { freeToLand, needsNoRun, runAgain } from "./crossing.ts";
 import { type Action, riskAfterBlame } from "./schedule.ts";
 import { beginSifting, endSifting } from "./sift.ts";
@@ -76,6 +77,7 @@ export function actOnVerdicts(step: Step, tip: Tip): Map<number, Move> | undefin
     const attempt = state.attempts.get(id);
     if (!attempt?.judgement) return;
     const candidate = line.candidates.find(({ submission }) => submission.id === id) as Candidate;
+    if (kind === "land" && holdForApproval(step, candidate, attempt.judgement)) return;
     if (kind === "land" && attempt.isOutdated) runAgain(step, idsOf(candidate));
     else if (kind === "land") ready.set(line, candidate);
     // Only the tip can hold a submission, and what it failed on is the tip no more.

@@ -41,9 +41,9 @@ export async function findClash(
   if (!start || landed.length === 0) return [];
 
   const verdict = async (commit: string, tree: string, base: string): Promise<string | undefined> => {
-    const what = { target, commit, tree, base, policies: [policy], only: [check], signal, planBuiltIns };
-    const run = await slots.run(rig.id, signal, () =>
-      judge({ ...what, submissionId: submission.id, purpose: "clash", size: 1 }),
+    const what = { target, commit, tree, base, policies: [policy], only: [check], planBuiltIns };
+    const run = await slots.runYielding(rig.id, signal, (stop) =>
+      judge({ ...what, signal: stop, submissionId: submission.id, purpose: "clash", size: 1 }),
     );
     return run?.outcome.kind;
   };

@@ -16,6 +16,9 @@ function byClaim(state: QueueState): { line: Line; claim: number }[] {
   return state.lines.map((line) => ({ line, claim: claimOf(state, line) })).sort((a, b) => a.claim - b.claim);
 }
 
+export const isUrgent = ({ members }: QueueState, { candidates }: Line): boolean =>
+  candidates.some(({ submission }) => members.get(submission.id)?.isUrgent);
+
 /** Work that touches no check is proved without a run, and so needs no slot. */
 export const needsNoRun = ({ attempts }: QueueState, line: Line): boolean =>
   line.lane.checks?.size === 0 && line.lane.key !== UNPROVED && !idsIn(line).some((id) => attempts.has(id));
@@ -75,7 +78,7 @@ export function crossLines(step: Step, tip: Tip["target"], landed: ReadonlySet<n
 }
 
 /**
- * Up to `most` candidates to start. Each idle lane gets one. A further trial in a lane starts only if the `free` slots
+ * Up to `most` candidates to start. Each idle lane gets one, the urgent first. A further trial in a lane starts only if the `free` slots
  * that are left would hold all its checks at once.
  */
 export function shareAmongLanes(state: QueueState, tip: Tip, free: number, most: number): number[] {
@@ -83,7 +86,9 @@ export function shareAmongLanes(state: QueueState, tip: Tip, free: number, most:
     actionsOf(state, tip, line, count).flatMap(({ kind, id }) => (kind === "start" ? [id] : []));
   const { policy } = tip.target;
   const runsAtOnce = policy.kind === "valid" && isGraph(policy.policy);
-  const shares = byClaim(state).map(({ line }) => {
+  const lines = byClaim(state).map(({ line }) => line);
+  const urgent = new Set(lines.filter((line) => isUrgent(state, line)));
+  const shares = [...urgent, ...lines.filter((line) => !urgent.has(line))].map((line) => {
     const { checks, isSifting, isContested } = line.lane;
     const attempts = idsIn(line).flatMap((id) => state.attempts.get(id) ?? []);
     const isIdle = attempts.every(({ judgement }) => judgement);

@@ -24,13 +24,13 @@ import { withLandingLock } from "../landing/lock.ts";
 import { reconcile, refuseRewind } from "../landing/reconcile.ts";
 import { confirmRequest } from "../requests/standing.ts";
 import * as cards from "../submissions/failure.ts";
-import { startable } from "./advance.ts";
+import { needsSlotNow, runsUrgently, startable } from "./advance.ts";
 import { findClash } from "./clash.ts";
 import type { Chain, Effect, Event, FormedChain } from "./events.ts";
 import { probeTarget } from "./probe.ts";
 import { reduce } from "./reduce.ts";
 import { openRegenerations } from "./regenerations.ts";
-import type { Claimant, Slots } from "./slots.ts";
+import type { Claimant, Run, Slots } from "./slots.ts";
 import { EMPTY_QUEUE, isResting } from "./state.ts";
 import { idsOf } from "./step.ts";
 import { touchesOf } from "./touches.ts";
@@ -73,7 +73,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
   }
 
   /** Returns the runs that it started. */
-  function send(event: Event): Promise<void>[] {
+  function send(event: Event): Run[] {
     if (isClosed) return [];
     const next = reduce(state, event);
     state = next.state;
@@ -203,6 +203,19 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     return { kind: "judged", id, run, judgement: await judge({ ...what, only, inSlot: slots.lentTo(rigId) }) };
   }
 
+  function startRun(effect: Of<"judge">): Run {
+    const { run, candidate } = effect;
+    return {
+      done: stoppable(`run ${run}`, (signal) => judgeCandidate(effect, signal)),
+      isEnding: () => !stops.has(`run ${run}`),
+      displace() {
+        if (runsUrgently(state, candidate.submission.id)) return false;
+        send({ kind: "displaced", run });
+        return true;
+      },
+    };
+  }
+
   async function proveTogether({ target, members }: Of<"prove">): Promise<Event> {
     const ids = members.map(({ submission }) => submission.id);
     const { results } = await formChain(target, { onto: undefined, members });
@@ -260,8 +273,8 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     return { kind: "asked", id, isSettled: mayLand === true || submissionById(host, id)?.endedAt !== null };
   }
 
-  function carryOut(effect: Effect): Promise<void> | undefined {
-    if (effect.kind === "judge") return stoppable(`run ${effect.run}`, (signal) => judgeCandidate(effect, signal));
+  function carryOut(effect: Effect): Run | undefined {
+    if (effect.kind === "judge") return startRun(effect);
     if (effect.kind === "look") exclusively(look());
     else if (effect.kind === "form") exclusively(form(effect));
     else if (effect.kind === "predict") exclusively(predict(effect));
@@ -283,6 +296,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
   const claimant: Claimant = {
     rigId,
     wants: (free) => startable(state, free).length,
+    isUrgent: () => needsSlotNow(state),
     take: (count, free) => send({ kind: "granted", slots: count, free }),
   };
   slots.join(claimant);

@@ -42,6 +42,8 @@ export type Event =
       readonly ids: readonly number[];
       readonly proof: { readonly candidate: Candidate; readonly judgement: Judgement } | undefined;
     }
+  /** Urgent work needs the slot of this run. */
+  | { readonly kind: "displaced"; readonly run: number }
   | { readonly kind: "recorded"; readonly id: number; readonly run: number; readonly trialId: number }
   | { readonly kind: "judged"; readonly id: number; readonly run: number; readonly judgement: Judgement }
   | { readonly kind: "probed"; readonly run: number; readonly judgement: Judgement }

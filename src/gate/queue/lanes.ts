@@ -40,6 +40,9 @@ export const isInLine = ({ isBlamed, submission }: Member): boolean => !isBlamed
 const hasFailedAlone = (attempt: Attempt | undefined): boolean =>
   attempt?.size === 1 && attempt.judgement?.outcome.kind === "failed";
 
+/** Its parent may wait days for approval, and nobody is to wait behind it meanwhile. */
+const isHeldByParent = ({ submission }: Member): boolean => submission.failure?.code === "parent_held";
+
 export const sharesAny = (some: Iterable<string>, others: ReadonlySet<string>): boolean => {
   for (const each of some) if (others.has(each)) return true;
   return false;
@@ -109,7 +112,7 @@ function sortByKey(state: QueueState, members: readonly Predicted[]): Map<string
 
   function keyOf(member: Predicted): string {
     const { submission, touch, isUnproved } = member;
-    if (hasFailedAlone(state.attempts.get(submission.id))) return `${ASIDE} ${submission.id}`;
+    if (isHeldByParent(member) || hasFailedAlone(state.attempts.get(submission.id))) return `${ASIDE} ${submission.id}`;
     const tied = touch.ties
       .concat(touch.follows)
       .map((tie) => laneOfTie.get(tie))
@@ -126,7 +129,7 @@ function sortByKey(state: QueueState, members: readonly Predicted[]): Map<string
   for (const member of members) {
     const key = keyOf(member);
     takeChecks(key, member.touch);
-    for (const tie of member.touch.ties) laneOfTie.set(tie, key);
+    for (const tie of isHeldByParent(member) ? [] : member.touch.ties) laneOfTie.set(tie, key);
     if (!groups.get(key)?.push(member)) groups.set(key, [member]);
   }
   return groups;

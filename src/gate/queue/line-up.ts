@@ -3,6 +3,7 @@ import type { Move } from "../../store/queue/submissions.ts";
 import type { Candidate } from "../candidates/candidate.ts";
 import { replaced } from "../submissions/failure.ts";
 import { FOR_THOSE_AHEAD } from "../submissions/waiting.ts";
+import { isUnapproved } from "./approval.ts";
 import { isInLine } from "./lanes.ts";
 import { batchLimit, type Shape } from "./schedule.ts";
 import {
@@ -33,6 +34,9 @@ function lineUp(state: QueueState, tip: Tip, lane: Lane): Line | Missing[] {
   const isSolo = (member: Member): boolean => state.isOneByOne || member.isSolo === true;
   // An adopted policy must not judge anyone else's work.
   const goesFirst = (member: Member): boolean => member.submission.adoptPolicy || isSolo(member);
+  // Urgent work does not risk the failure of other work.
+  const startsBatch = (member: Member, after: number): boolean =>
+    goesFirst(member) || (!member.isUrgent && state.members.get(after)?.isUrgent === true);
   const [candidates, missing]: [Candidate[], Missing[]] = [[], []];
   const obstacles = new Map<number, Move>();
   const members = lane.members.values();
@@ -42,8 +46,10 @@ function lineUp(state: QueueState, tip: Tip, lane: Lane): Line | Missing[] {
     const batch = [first];
     if (shape !== "prefixes" || isSolo(first)) return batch;
     for (const next of members) {
-      if (candidates.length + batch.length >= limit || (isInLine(next) && goesFirst(next))) break;
-      if (isInLine(next)) batch.push(next);
+      if (candidates.length + batch.length >= limit) break;
+      if (!isInLine(next)) continue;
+      if (startsBatch(next, (batch.at(-1) as Member).submission.id)) break;
+      batch.push(next);
     }
     return batch;
   }
@@ -56,7 +62,7 @@ function lineUp(state: QueueState, tip: Tip, lane: Lane): Line | Missing[] {
       continue;
     }
     const onto = shape === "prefixes" ? candidates.at(-1) : undefined;
-    if (onto && goesFirst(member)) break;
+    if (onto && startsBatch(member, onto.submission.id)) break;
     const result = formedOn(tip, onto, member);
     if (!result) {
       missing.push({ onto, members: batchFrom(member) });
@@ -72,8 +78,13 @@ function lineUp(state: QueueState, tip: Tip, lane: Lane): Line | Missing[] {
       continue;
     }
     if (onto && !result.oldPolicy) break;
+    const mayNotLand = isUnapproved(state, result);
+    if (onto && mayNotLand) {
+      obstacles.set(id, { state: "queued", waiting: FOR_THOSE_AHEAD });
+      continue;
+    }
     candidates.push(result);
-    if (shape === "prefixes" && (result.newPolicy || isSolo(member) || candidates.length >= limit)) break;
+    if (shape === "prefixes" && (result.newPolicy || mayNotLand || isSolo(member) || candidates.length >= limit)) break;
   }
   return missing.length > 0 ? missing : { lane, target: tip.target, shape, candidates, obstacles };
 }

@@ -48,5 +48,5 @@ export async function probeTarget(question: Question, slots: Slots): Promise<Jud
   const inSlot = slots.lentTo(binding.rig.id);
   const what: Case = { ...rest, commit, tree, policies: [policy], only, inSlot, purpose: "target", size: 0 };
   const known = recentPass(question) ?? (only.includes(TOOLCHAIN) ? undefined : await prove(what));
-  return known ?? slots.run(binding.rig.id, rest.signal, () => run(what, policy, check));
+  return known ?? slots.runYielding(binding.rig.id, rest.signal, (signal) => run({ ...what, signal }, policy, check));
 }

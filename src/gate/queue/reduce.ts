@@ -3,8 +3,10 @@
 import type { Move } from "../../store/queue/submissions.ts";
 import { probe } from "./act.ts";
 import { advance, startable } from "./advance.ts";
+import { holdForApproval } from "./approval.ts";
 import { crossLines, runAgain } from "./crossing.ts";
 import type { Effect, Event } from "./events.ts";
+import { inOrder } from "./order.ts";
 import { riskAfterLanding } from "./schedule.ts";
 import { type Attempt, awaitsRegeneration, type Formed, isResting, type Member, type QueueState } from "./state.ts";
 import {
@@ -36,16 +38,18 @@ const HANDLERS: Handlers = {
   listed(step, { open, messages, isPaused, slots }) {
     const { state, effects } = step;
     const before = state.members;
-    const last = open.at(-1)?.submission.id ?? 0;
-    const members = open.map(({ submission, parents }): Member => {
+    const members = new Map<number, Member>();
+    for (const { submission, parents } of open) {
       const known = before.get(submission.id);
       // A new submission is judged on the canonical's tip of now.
       if (!known) Object.assign(state, { mustLook: true, mustPredict: true });
-      const place = submission.awaiting === null ? (known?.place ?? submission.id) : last + 0.5;
-      if (known?.submission === submission && known.parents === parents && known.place === place) return known;
-      return { queuedAt: state.sequence, ...known, submission, parents, place };
-    });
-    state.members = new Map(members.sort((a, b) => a.place - b.place).map((member) => [member.submission.id, member]));
+      const isSame = known?.submission === submission && known.parents === parents;
+      members.set(
+        submission.id,
+        isSame ? known : { queuedAt: state.sequence, place: 0, ...known, submission, parents },
+      );
+    }
+    state.members = inOrder(state, members);
     for (const [id, { isBlamed }] of before)
       if (isBlamed && !state.members.has(id)) effects.push({ kind: "stop-explaining", id });
     const shown = new Map<number, Move>();
@@ -109,6 +113,8 @@ const HANDLERS: Handlers = {
     state.attempts = attempts;
   },
 
+  displaced: (step, { run }) => dropAttempts(step, (attempt) => attempt.run === run),
+
   recorded: (step, event) => updateAttempt(step, event, { trialId: event.trialId }),
 
   judged(step, event) {
@@ -142,6 +148,7 @@ const HANDLERS: Handlers = {
     state.busy = undefined;
     if (!state.tip || isResting(state) || !ids.every(isAsProved)) return;
     if (!proof) return runAgain(step, ids, true);
+    if (holdForApproval(step, proof.candidate, proof.judgement)) return;
     effects.push({ kind: "land", target: state.tip.target, ...proof, others: [] });
     state.busy = "landing";
   },

@@ -1,5 +1,5 @@
 // All that a queue knows, as one value. Times are places in its own sequence of events, never the clock's.
-import type { Failure, Move, Submission } from "../../store/queue/submissions.ts";
+import type { Failure, Move, Priority, Submission } from "../../store/queue/submissions.ts";
 import type { Candidate, Obstacle } from "../candidates/candidate.ts";
 import type { Judgement } from "../candidates/judge.ts";
 import type { Target } from "../candidates/target.ts";
@@ -19,8 +19,12 @@ export interface Touch {
 export interface Member {
   readonly submission: Submission;
   readonly queuedAt: number;
-  /** Orders the line. One that has waited for the forge joins behind the newest of that time, so it cancels no run. */
+  /** Rises along the line. */
   readonly place: number;
+  /** How often each priority has gone ahead of it. */
+  readonly passedBy?: Readonly<Partial<Record<Priority, number>>>;
+  /** High, with nobody overdue when it joined. Its lane gets the first slot, and takes one if none is free. */
+  readonly isUrgent?: boolean;
   /** Changes when the items that it is stacked on do, and with them its candidate. */
   readonly parents: string;
   /** Set once the canonical has refused a batch that held it. */

@@ -56,7 +56,7 @@ export async function submitRequest(
   binding: Binding,
   forge: Forge,
   request: Request,
-  { label, adoptPolicy }: { label?: string; adoptPolicy?: boolean },
+  { label, adoptPolicy, priority }: { label?: string } & Pick<SubmitRequest, "adoptPolicy" | "priority">,
 ): Promise<Submission> {
   const { number, head, target, branch, fromFork } = request;
   const admission = await admit(forge, request, label ?? null);
@@ -66,14 +66,14 @@ export async function submitRequest(
     (candidate) => candidate.request === number || (!fromFork && candidate.branch === branch),
   );
   const source = { item: workspace?.item ?? `request-${number}`, head, workspace, admission };
-  return submitSource(binding, source, { kind: "land", into: target, adoptPolicy });
+  return submitSource(binding, source, { kind: "land", into: target, adoptPolicy, priority });
 }
 
 /** `land --request`. The number may be written as a forge shows it: `#12` or `!12`. */
 export async function submitNumbered(
   binding: Binding,
   written: string,
-  { item, branch, into, adoptPolicy }: Omit<SubmitRequest, "kind">,
+  { item, branch, into, adoptPolicy, priority }: Omit<SubmitRequest, "kind">,
 ): Promise<Submission> {
   const digits = /^[#!]?([1-9]\d{0,14})$/.exec(written.trim())?.[1];
   if (!digits) {
@@ -88,5 +88,5 @@ export async function submitNumbered(
     const message = `Request ${digits} aims at ${oneLine(request.target)}, not at ${clip(into, 200)}.`;
     throw refusal("usage", message, "Leave out `--into`, or change the request's target on the forge.");
   }
-  return submitRequest(binding, forge, request, { adoptPolicy });
+  return submitRequest(binding, forge, request, { adoptPolicy, priority });
 }

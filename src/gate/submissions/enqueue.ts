@@ -11,12 +11,15 @@ import * as store from "../../store/queue/submissions.ts";
 import { namesOf } from "../../workspaces/own-work/work.ts";
 import { isBeingPushed } from "../control.ts";
 import * as cards from "./failure.ts";
+import { checkMayRaise, reprioritize } from "./priority.ts";
+import type { Submitter } from "./submitter.ts";
 
 const QUEUE_LIMIT = 10_000;
 
 export interface Queuing {
   readonly fields: store.NewSubmission;
   readonly replaced: readonly store.Submission[];
+  readonly submitter?: Submitter;
 }
 
 const rivalsOf = ({ host }: Binding, fields: store.NewSubmission): store.Submission[] =>
@@ -24,11 +27,13 @@ const rivalsOf = ({ host }: Binding, fields: store.NewSubmission): store.Submiss
     ? namesOf({ lineage: {}, ...fields }).flatMap((item) => store.openRivals(host, { ...fields, item }))
     : [];
 
-/** The same head, queued again, is the same submission. */
+/** The same head, or the same revert, queued again, is the same submission. */
 export const openAs = (binding: Binding, fields: store.NewSubmission): store.Submission | undefined =>
   rivalsOf(binding, fields).find(
-    ({ head, adoptPolicy, request }) =>
-      head === fields.head && adoptPolicy === fields.adoptPolicy && request === (fields.request ?? request),
+    ({ head, reverts, adoptPolicy, request }) =>
+      (head === fields.head || reverts === (fields.reverts ?? 0)) &&
+      adoptPolicy === fields.adoptPolicy &&
+      request === (fields.request ?? request),
   );
 
 /** The item's open submissions whose commits its author has taken back: the new head does not descend from them. */
@@ -70,21 +75,23 @@ export function withdrawReplaced(
 }
 
 /** Inside a transaction. A new head also takes the place of its item's held one. */
-export function enqueue(binding: Binding, id: number, { fields, replaced }: Queuing): store.Submission {
+export function enqueue(binding: Binding, id: number, { fields, replaced, submitter }: Queuing): store.Submission {
   const { host, rig } = binding;
   requireUnarchived(host, rig.id);
   const same = openAs(binding, fields);
   if (same) {
+    reprioritize(host, same, fields.priority ?? same.priority, submitter);
     store.recheckHold(host, same.id);
     return withdrawReplaced(binding, replaced, store.submissionById(host, same.id) ?? same);
   }
+  checkMayRaise(submitter, "normal", fields.priority ?? "normal");
   if (store.countOpen(host, rig.id) >= QUEUE_LIMIT) {
     const message = `The rig ${rig.name} has ${QUEUE_LIMIT} open submissions, which is the limit.`;
     throw refusal("queue_full", message, "Wait for some to end; `slipway status` shows why they have not.");
   }
   const held = rivalsOf(binding, fields).filter(
-    ({ state, workspaceId, submitter }) =>
-      state === "held" && workspaceId === fields.workspaceId && (!fields.submitter || submitter === fields.submitter),
+    ({ state, workspaceId, submitter: by }) =>
+      state === "held" && workspaceId === fields.workspaceId && (!fields.submitter || by === fields.submitter),
   );
   return withdrawReplaced(binding, replaced, store.insertSubmission(host, { ...fields, id }), held);
 }

@@ -46,6 +46,15 @@ const takeInTarget = (submission: Submission): string =>
     ? `Merge the canonical's ${submission.target} into your branch`
     : `Run \`slipway update${named(submission)}\``;
 
+export const startFrom = ({ item, head, target }: Pick<Submission, "item" | "head" | "target">): string =>
+  `\`slipway start ${hintWord(item)} --from ${shortSha(head)} --into ${hintWord(target)}\``;
+
+/** A revert has no workspace in which to mend it. */
+const mendRevert = (submission: Submission): string | undefined =>
+  submission.reverts
+    ? `Later work builds on submission ${submission.reverts}. Revert that first, or mend this revert by hand: run ${startFrom(submission)} and \`slipway update${named(submission)}\`, then commit and land it.`
+    : undefined;
+
 export const fromError = ({ code, message, hint }: SlipwayError): Failure => ({
   check: null,
   summary: message,
@@ -59,7 +68,9 @@ export const conflicted = (submission: Submission, paths: readonly string[], cau
   summary: cause ?? `It conflicts with ${submission.target} in ${plural(paths.length, "file")}.`,
   paths,
   code: "conflict",
-  hint: `${takeInTarget(submission)}, resolve the conflicts, ${commitStep(submission)}, and run ${again(submission)} again.`,
+  hint:
+    mendRevert(submission) ??
+    `${takeInTarget(submission)}, resolve the conflicts, ${commitStep(submission)}, and run ${again(submission)} again.`,
 });
 
 export const unrelated = (submission: Submission): Failure => ({
@@ -78,6 +89,9 @@ function takeRewrite(submission: Submission): string {
   return `Take the step's changes with ${apply}${where}${then}. If it is meant to change these files, first land a ${POLICY_FILE} that lists them under its \`writes\`. \`slipway log ${submission.id}\` has the whole diff.`;
 }
 
+const fixIt = (submission: Submission): string =>
+  `Fix it${submission.kind === "land" ? `, ${commitStep(submission)},` : ""} and run ${again(submission)} again. \`slipway log ${submission.id}\` has the whole output.`;
+
 /** It comes before the output, since a card that is too long loses its end. */
 function alsoFailed({ check, failures = [] }: FailedStep): string {
   const others = failures.map((other) => other.check).filter((name) => name !== check);
@@ -92,9 +106,7 @@ export const stepFailed = (submission: Submission, step: FailedStep): Failure =>
   summary: alsoFailed(step) + step.summary,
   paths: [],
   code: "check_failed",
-  hint: step.rewrote
-    ? takeRewrite(submission)
-    : `Fix it${submission.kind === "land" ? `, ${commitStep(submission)},` : ""} and run ${again(submission)} again. \`slipway log ${submission.id}\` has the whole output.`,
+  hint: mendRevert(submission) ?? (step.rewrote ? takeRewrite(submission) : fixIt(submission)),
 });
 
 export function clashed(submission: Submission, step: FailedStep, landed: readonly string[]): Failure {
@@ -106,7 +118,7 @@ export function clashed(submission: Submission, step: FailedStep, landed: readon
     ...card,
     summary: `It passes alone, and clashes with ${culprit}, which landed first.\n${card.summary}`,
     code: "clash",
-    hint: `${takeInTarget(submission)} to see the failure. ${hint}`,
+    hint: mendRevert(submission) ?? `${takeInTarget(submission)} to see the failure. ${hint}`,
   };
 }
 
@@ -116,6 +128,14 @@ export const targetRed = ({ branch, tip }: Target, { check, summary }: FailedSte
   paths: [],
   code: "target_red",
   hint: "It stays queued. Land a fix for the target, or run `slipway resume` once the cause is gone.",
+});
+
+export const needsApproval = ({ id, head, target }: Submission, paths: readonly string[]): Failure => ({
+  check: null,
+  summary: `It passes, and waits for approval: the policy of ${target} asks for that for ${plural(paths.length, "file")} that it changes.`,
+  paths,
+  code: "needs_approval",
+  hint: `A person looks at ${shortSha(head)}, and then runs \`slipway approve ${id}\` or \`slipway withdraw ${id}\`.`,
 });
 
 export const notWarmed = (

@@ -24,6 +24,9 @@ export interface SubmitRequest extends SourceRequest {
   readonly adoptPolicy?: boolean;
   readonly again?: boolean;
   readonly fresh?: boolean;
+  /** Without it, a new submission is normal, and one that is open stays as it is. */
+  readonly priority?: store.Priority;
+  readonly reverts?: number;
   /** For a process in the background, whose variables are not the user's latest. */
   readonly keepsGrants?: boolean;
   /** Absent on the command line, which has every right. */
@@ -86,7 +89,7 @@ export async function submitSource(
 ): Promise<store.Submission> {
   const { git, host, rig } = binding;
   const { item, head, workspace, origin } = source;
-  const { submitter, again } = request;
+  const { submitter, again, priority, reverts = null } = request;
   const target = targetOf(binding, source, request);
   const given: store.NewSubmission = {
     rigId: rig.id,
@@ -100,6 +103,8 @@ export async function submitSource(
     mayChangePolicy: !submitter || submitter.isMaintainer,
     adoptPolicy: request.adoptPolicy ?? false,
     fresh: request.fresh ?? false,
+    reverts,
+    ...(priority && { priority }),
     ...source.admission,
   };
   const landedBefore = landedAs(binding, given);
@@ -124,7 +129,7 @@ export async function submitSource(
     if (await changesPolicy(binding, fields)) submitter.requireMaintainer("submit a change to slipway.toml");
   }
   if (!request.keepsGrants) await refreshGrants(host, rig);
-  const queuing: Queuing = { fields, replaced: await replacedBy(binding, fields, work.lineage) };
+  const queuing: Queuing = { fields, submitter, replaced: await replacedBy(binding, fields, work.lineage) };
   if (answer && !(answer instanceof Error) && !wasOpen) return withdrawReplaced(binding, queuing.replaced, answer);
   if (own.purged.length > 0 && request.kind === "land")
     host.warn(`It is built on commits that a force push took off ${target}. Those stay out.`);

@@ -83,11 +83,14 @@ export function headline({
   failure,
   includes,
   regenerated,
+  reverts,
 }: Omit<SubmissionView, "waiting">): string {
   const numbered = generation === null ? "" : `, generation ${generation}`;
   const along = includes.length > 0 ? `, with ${includes.map(inQuotes).join(", ")}` : "";
   const rebuilt = regenerated.length > 0 ? `, after regenerating ${someOf(regenerated)}` : "";
-  if (state === "landed") return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}${along}${rebuilt}`;
+  const undoing = reverts ? `, and takes out submission ${reverts}` : "";
+  if (state === "landed")
+    return `landed on ${target} as ${shortSha(commit ?? "")}${numbered}${along}${rebuilt}${undoing}`;
   if (state === "passed") return `passes every check on ${target}${rebuilt}`;
   if (state === "failed") return failure?.check ? `failed the check "${failure.check}"` : "cannot land as it is";
   if (state === "conflict") return `conflicts with ${target}`;

@@ -7,7 +7,13 @@ import { silenceIn } from "../../runner-client/silences.ts";
 import { runnerLog, runnerPid, summonRunner } from "../../runner-client/summon.ts";
 import { wakeUpsFor } from "../../runner-client/wake-ups.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
-import { countAhead, recheckHold, type Submission, submissionById } from "../../store/queue/submissions.ts";
+import {
+  awaitsApproval,
+  countAhead,
+  recheckHold,
+  type Submission,
+  submissionById,
+} from "../../store/queue/submissions.ts";
 import { type TrialRecord, trialById } from "../../store/queue/trials.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { awaitReport } from "../reports/behind.ts";
@@ -105,7 +111,7 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
 
 /** For a submission that was queued earlier: a hold may be out of date, and the runner gone. */
 export function waitAgain(host: Host, submission: Submission, options?: WaitOptions): Promise<Submission> {
-  if (submission.endedAt === null) {
+  if (submission.endedAt === null && !awaitsApproval(submission)) {
     recheckHold(host, submission.id);
     summonRunner(host);
   }

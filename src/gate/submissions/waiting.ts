@@ -2,7 +2,7 @@
 import type { Host } from "../../host/host.ts";
 import { clip, inQuotes, printable, someOf } from "../../host/values/text.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
-import type { Submission, Waiting } from "../../store/queue/submissions.ts";
+import { awaitsApproval, type Submission, type Waiting } from "../../store/queue/submissions.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import type { FailedStep } from "./failure.ts";
 
@@ -56,6 +56,8 @@ export const forRegeneration = (paths: readonly string[]): Waiting => ({
 export function waitingOf(host: Host, submission: Submission): Waiting | null {
   const { id, kind, state, endedAt, awaiting, failure, waiting } = submission;
   if (endedAt !== null) return null;
+  if (awaitsApproval(submission))
+    return { code: "needs_approval", message: `It has passed, and waits for \`slipway approve ${id}\`.` };
   if (kind === "land" && rigById(host, submission.rigId)?.paused) return PAUSED;
   if (runnerRecord(host).stoppedAt !== null)
     return { code: "stopped", message: `The runner was stopped; \`slipway wait ${id}\` starts it.` };

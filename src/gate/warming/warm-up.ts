@@ -38,11 +38,11 @@ async function warmTip(
   const executor = await executorFor(await chooseExecutor(binding, settings), policy.policy);
   if (!(await missingCaches(binding, executor, policy.policy, branch, tree))) return null;
   const onTrial = (trialId: number): void => updateWarmUp(host, id, { trialId });
-  const what = { target, commit: tip, tree, policies: [policy.policy], signal, onTrial, planBuiltIns };
-  const judgement = await slots.run(
+  const what = { target, commit: tip, tree, policies: [policy.policy], onTrial, planBuiltIns };
+  const judgement = await slots.runYielding(
     binding.rig.id,
     signal,
-    () => judge({ ...what, submissionId: null, purpose: "warm", size: 0 }),
+    (stop) => judge({ ...what, signal: stop, submissionId: null, purpose: "warm", size: 0 }),
     { isLocal: true },
   );
   if (!judgement || judgement.outcome.kind === "cancelled") return null;

@@ -13,11 +13,12 @@ export const landSubmit = defineTool({
     item: ITEM,
     wait_seconds: WAIT_SECONDS,
     again: z.boolean().optional().describe("As --again, where a refusal names that."),
+    priority: z.enum(["high", "normal", "low"]).optional().describe("Only a maintainer may raise it."),
   },
   output: SUBMISSION,
   needs: "author",
   destructive: false,
   idempotent: true,
-  mutate: ({ item, again }, context) => submit(context, { item, again }),
+  mutate: ({ item, again, priority }, context) => submit(context, { item, again, priority }),
   follow: ({ id }, { wait_seconds }, context) => awaitVerdict(context, id, wait_seconds),
 });

@@ -1,22 +1,45 @@
 import * as control from "../../gate/control.ts";
+import { readPriority, reprioritize } from "../../gate/submissions/priority.ts";
 import { checkMayWithdraw } from "../../gate/submissions/submitter.ts";
 import { findSubmission, viewOf } from "../../gate/submissions/view.ts";
+import { committerOf } from "../../git/objects/commits.ts";
 import type { Context } from "../context.ts";
+import { audited } from "./audited.ts";
 
-export async function withdraw(context: Context, { id, force }: { id: number | string; force?: boolean }) {
-  const { host, submitter } = context;
-  const submission = findSubmission(host, await context.rig(), id);
-  if (submitter) checkMayWithdraw(submitter, submission);
-  return viewOf(host, control.withdraw(host, submission, force));
-}
+export const withdraw = (context: Context, { id, force }: { id: number | string; force?: boolean }) =>
+  audited(context, "withdraw", { id, force }, async () => {
+    const { host, submitter } = context;
+    const submission = findSubmission(host, await context.rig(), id);
+    if (submitter) checkMayWithdraw(submitter, submission);
+    return viewOf(host, control.withdraw(host, submission, force));
+  });
 
-export async function pause(context: Context) {
-  const rig = await context.rig();
-  control.pause(context.host, rig);
-  return { rig: rig.name, paused: true };
-}
+/** Returns at once. The approval is in the name of the rig's git user. */
+export const approve = (context: Context, { id }: { id: number | string }) =>
+  audited(context, "approve", { id }, async () => {
+    context.submitter?.requireMaintainer("approve a submission");
+    const { host, rig, config } = await context.bind();
+    const { name, email } = committerOf(config);
+    return viewOf(host, control.approve(host, findSubmission(host, rig, id), `${name} <${email}>`));
+  });
 
-export async function resume(context: Context) {
-  const rig = await context.rig();
-  return { rig: rig.name, paused: false, released: control.resume(context.host, rig) };
-}
+export const prioritize = (context: Context, { id, priority }: { id: number | string; priority: string }) =>
+  audited(context, "priority", { id, priority }, async () => {
+    const { host, submitter } = context;
+    const [submission, wanted] = [findSubmission(host, await context.rig(), id), readPriority(priority)];
+    const change = (open: typeof submission): void => reprioritize(host, open, wanted, submitter);
+    return viewOf(host, control.whileOpen(host, submission, change));
+  });
+
+export const pause = (context: Context) =>
+  audited(context, "pause", {}, async () => {
+    const rig = await context.rig();
+    control.pause(context.host, rig);
+    return { rig: rig.name, paused: true };
+  });
+
+export const resume = (context: Context) =>
+  audited(context, "resume", {}, async () => {
+    const rig = await context.rig();
+    return { rig: rig.name, paused: false, released: control.resume(context.host, rig) };
+  });

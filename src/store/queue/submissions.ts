@@ -12,6 +12,9 @@ export type EndState = "landed" | "passed" | "failed" | "conflict" | "withdrawn"
 export const PRIORITIES = ["high", "normal", "low"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
+export const outranks = (one: Priority, other: Priority): boolean =>
+  PRIORITIES.indexOf(one) < PRIORITIES.indexOf(other);
+
 export interface Approval {
   readonly by: string;
   readonly at: string;
@@ -39,6 +42,7 @@ export interface Waiting {
     | "regenerate"
     | "forge"
     | "held"
+    | "needs_approval"
     | "paused"
     | "stopped";
   readonly message: string;
@@ -96,6 +100,13 @@ export interface Submission {
   readonly createdAt: number;
   readonly endedAt: number | null;
 }
+
+/** Such a submission is open, but in no queue, so it keeps no runner up. */
+export const awaitsApproval = ({ state, failure, approval }: Submission): boolean =>
+  state === "held" && failure?.code === "needs_approval" && approval === null;
+
+const IN_QUEUE = `endedAt IS NULL AND kind = 'land'
+  AND NOT (state = 'held' AND failure ->> 'code' IS 'needs_approval' AND approval IS NULL)`;
 
 export const submissionById = (host: Host, id: number): Submission | undefined =>
   database(host).get<Submission>("SELECT * FROM submissions WHERE id = ?", id);
@@ -181,11 +192,11 @@ export const submissionByCommit = (host: Host, rigId: number, commit: string): S
     rigId,
   );
 
-/** The submissions that wait to land on one target, in order. */
+/** The submissions that wait to land on one target, oldest first. */
 export const queuedFor = (host: Host, rigId: number, target: string): Submission[] =>
   database(host).all<Submission>(
     `SELECT * FROM submissions INDEXED BY openSubmissions
-     WHERE rigId = ? AND target = ? AND endedAt IS NULL AND kind = 'land' ORDER BY id`,
+     WHERE rigId = ? AND target = ? AND ${IN_QUEUE} ORDER BY id`,
     rigId,
     target,
   );
@@ -209,7 +220,7 @@ export const queueSummaries = (host: Host): QueueSummary[] =>
     `SELECT rigId, target, paused, concat_ws(':', paused, count(*), max(s.id), sum(s.id)) AS version,
        EXISTS (SELECT 1 FROM messages m WHERE m.rigId = s.rigId AND m.target = s.target) AS hasMessages
      FROM submissions s INDEXED BY openSubmissions JOIN rigs ON rigs.id = rigId
-     WHERE endedAt IS NULL AND kind = 'land' GROUP BY rigId, target`,
+     WHERE ${IN_QUEUE} GROUP BY rigId, target`,
   );
 
 /** Oldest first. */
@@ -232,12 +243,16 @@ export const stillInLine = (host: Host, ids: readonly number[]): number[] =>
     )
     .map(({ id }) => id);
 
-export const countAhead = (host: Host, { id, rigId, target }: Submission): number =>
+/** By priority and age, as if the queue made no exception. */
+export const countAhead = (host: Host, { id, rigId, target, priority }: Submission): number =>
   database(host).get<{ count: number }>(
     `SELECT count(*) AS count FROM submissions INDEXED BY openSubmissions
-     WHERE rigId = ? AND target = ? AND id < ? AND endedAt IS NULL AND kind = 'land'`,
+     WHERE rigId = ? AND target = ? AND ${IN_QUEUE}
+     AND (priority IN (SELECT value FROM json_each(?)) OR (priority = ? AND id < ?))`,
     rigId,
     target,
+    PRIORITIES.filter((other) => outranks(other, priority)),
+    priority,
     id,
   )?.count ?? 0;
 
@@ -248,7 +263,17 @@ export type NewSubmission = Pick<
   Partial<
     Pick<
       Submission,
-      "id" | "lineage" | "includes" | "mayChangePolicy" | "fresh" | "submitter" | "request" | "label" | "awaiting"
+      | "id"
+      | "lineage"
+      | "includes"
+      | "mayChangePolicy"
+      | "fresh"
+      | "submitter"
+      | "request"
+      | "label"
+      | "awaiting"
+      | "priority"
+      | "reverts"
     >
   >;
 
@@ -323,7 +348,7 @@ function release(host: Host, column: "id" | "rigId", value: number, kind: QueueM
   return database(host).transaction(() => {
     const released = database(host).all<Pick<Submission, "id" | "rigId" | "target">>(
       `UPDATE submissions SET state = 'queued', failure = NULL
-       WHERE ${column} = ? AND endedAt IS NULL AND state = 'held' RETURNING id, rigId, target`,
+       WHERE ${column} = ? AND ${IN_QUEUE} AND state = 'held' RETURNING id, rigId, target`,
       value,
     );
     for (const { id, rigId, target } of released) tellQueue(host, rigId, target, { kind, submissionId: id });

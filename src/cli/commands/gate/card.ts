@@ -1,6 +1,7 @@
 import { EXIT_OF, headline, type SubmissionView } from "../../../gate/submissions/view.ts";
+import { EXIT } from "../../../host/errors.ts";
 import { isInside } from "../../../host/paths.ts";
-import { oneLine, plural, shellWord } from "../../../host/values/text.ts";
+import { oneLine, plural, shellWord, shortSha } from "../../../host/values/text.ts";
 import type { Context } from "../../../operations/context.ts";
 import { workspaceOf } from "../../../operations/gate/progress.ts";
 import type { Answer } from "../../command.ts";
@@ -40,9 +41,15 @@ export function card(terminal: Terminal, view: SubmissionView): string {
   const warnings = view.warnings.map((warning) => `${terminal.paint("yellow", "warning:")} ${warning}`);
   const waiting = view.waiting && view.state !== "held" ? [view.waiting.message.replace(/^/gm, "  ")] : [];
   const count = checkCount(view).map((line) => `  ${terminal.paint("dim", line)}`);
+  const decisions = [
+    view.endedAt === null && view.priority !== "normal" && `  Its priority is ${view.priority}.`,
+    view.approval && `  ${oneLine(view.approval.by)} has approved ${shortSha(view.head)}.`,
+    view.revertedBy && `  Submission ${view.revertedBy} has reverted it.`,
+  ].flatMap((line) => line || []);
   return [
     title,
     ...count,
+    ...decisions,
     ...waiting,
     ...flaky,
     ...warnings,
@@ -63,4 +70,11 @@ export const verdictAnswer = (terminal: Terminal, data: SubmissionView): Answer 
   data,
   text: card(terminal, data),
   exit: EXIT_OF[data.state],
+});
+
+/** The answer of a command that did not wait. */
+export const queuedAnswer = (terminal: Terminal, data: SubmissionView): Answer => ({
+  ...verdictAnswer(terminal, data),
+  exit: EXIT.done,
+  hint: `Follow it with \`slipway wait ${data.id}\`.`,
 });

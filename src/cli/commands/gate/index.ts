@@ -13,6 +13,7 @@ export const GATE_COMMANDS: readonly Command[] = [
       "--request <number>": "submit the head of this merge or pull request, to the request's own target",
       "--adopt-policy": "judge a policy change by the new policy alone, and record that",
       "--again": "land the item as it is now, though an earlier landing of it was reverted or differs",
+      "--priority <level>": "high, normal or low; for a head that is queued already, change it",
       "--no-wait": "return once it is queued",
     },
     examples: [
@@ -20,6 +21,7 @@ export const GATE_COMMANDS: readonly Command[] = [
       "slipway land fix-login --no-wait",
       "slipway land --branch hotfix --into release-2",
       "slipway land --request 12",
+      "slipway land hotfix --priority high",
     ],
     binds: true,
     load: () => import("./land.ts"),
@@ -73,6 +75,23 @@ export const GATE_COMMANDS: readonly Command[] = [
     load: () => import("./withdraw.ts"),
   },
   {
+    name: "approve",
+    summary: "Let a submission land that the policy holds for approval",
+    description: "It approves that head only, and returns at once.",
+    arguments: { "<id>": "the submission's number" },
+    examples: ["slipway approve 12"],
+    load: () => import("./approve.ts"),
+  },
+  {
+    name: "revert",
+    summary: "Take a landed submission out again, through the gate",
+    description: "What landed before it, with it and after it stays. Exits as `land` does.",
+    arguments: { "<landed-id>": "the submission's number" },
+    options: { "--priority <level>": "high, normal or low", "--no-wait": "return once it is queued" },
+    examples: ["slipway revert 12", "slipway revert 12 --priority high"],
+    load: () => import("./revert.ts"),
+  },
+  {
     name: "pause",
     summary: "Stop starting and landing this rig's submissions",
     description: "Work can still be submitted and checked. Runs that are under way go on.",
@@ -81,7 +100,7 @@ export const GATE_COMMANDS: readonly Command[] = [
   },
   {
     name: "resume",
-    summary: "End a pause, and clear every hold",
+    summary: "End a pause, and clear every hold but those for approval",
     description: "Held submissions are tried again. A rewound target is accepted as it is now.",
     examples: ["slipway resume"],
     load: () => import("./resume.ts"),

@@ -1,8 +1,7 @@
-import { EXIT } from "../../../host/errors.ts";
 import { type LandInput, land } from "../../../operations/gate/land.ts";
 import { workspaceOf } from "../../../operations/gate/progress.ts";
 import type { Run } from "../../command.ts";
-import { verdictAnswer, whereToFix } from "./card.ts";
+import { queuedAnswer, verdictAnswer, whereToFix } from "./card.ts";
 import { withProgress } from "./progress.ts";
 
 export const run: Run<LandInput> = async (cli) => {
@@ -13,12 +12,10 @@ export const run: Run<LandInput> = async (cli) => {
     options,
   } = cli;
   const data = await withProgress(terminal, (watch) => land(cli, { ...options, item }, watch));
-  const answer = verdictAnswer(terminal, data);
-  if (!options.wait && data.endedAt === null)
-    return { ...answer, exit: EXIT.done, hint: `Follow it with \`slipway wait ${data.id}\`.` };
+  if (!options.wait && data.endedAt === null) return queuedAnswer(terminal, data);
   const done = data.state === "landed" && workspaceOf(host, data.id);
   return {
-    ...answer,
+    ...verdictAnswer(terminal, data),
     hint: done ? `\`slipway finish${done.argument}\` removes the workspace.` : whereToFix(cli, data),
   };
 };

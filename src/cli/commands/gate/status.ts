@@ -12,7 +12,8 @@ type Row = Status["submissions"][number];
 /** How many ended submissions a person sees. */
 const ENDED = 10;
 
-function detail({ state, step, commit, failure, waiting }: Row): string {
+function detail({ state, step, commit, failure, waiting, revertedBy }: Row): string {
+  if (revertedBy) return `${shortSha(commit ?? "")}, reverted by ${revertedBy}`;
   if (state === "conflict" && failure?.paths.length) return failure.paths.join(", ");
   if (state === "failed") return failure?.check ?? "";
   if (state === "queued" && !step && waiting) return waiting.message;
@@ -41,7 +42,8 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
   const rows = data.submissions.map((row) => [
     String(row.id),
     clip(oneLine(row.item), 40) + (row.target === data.branch ? "" : ` → ${row.target}`),
-    terminal.paint(STYLE_OF[row.state], row.state),
+    terminal.paint(STYLE_OF[row.state], row.state) +
+      (row.endedAt || row.priority === "normal" ? "" : ` (${row.priority})`),
     formatDuration(Date.now() - Date.parse(row.createdAt)),
     clip(detail(row), 70),
   ]);
