@@ -10,6 +10,7 @@ import type { Api } from "./route.ts";
 import { appRoutes } from "./routes/apps.ts";
 import { boardRoutes } from "./routes/boards.ts";
 import { changeRoutes } from "./routes/changes.ts";
+import { controlRoutes } from "./routes/controls.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { generationRoutes } from "./routes/generations.ts";
@@ -45,6 +46,7 @@ export function createApi(
   boardRoutes(api, openBoards(host, health, inspections));
   submissionRoutes(api, host);
   changeRoutes(api, host);
+  controlRoutes(api, host);
   suggestionRoutes(api, host);
   eventRoutes(api, events);
 

@@ -9,7 +9,7 @@ export const rigVersions = (host: Host): { name: string; version: string }[] =>
        (SELECT failure FROM targetAudits WHERE id = rigs.id),
        (SELECT group_concat(concat_ws(':', id, state, path)) FROM workspaces WHERE rigId = rigs.id),
        (SELECT max(endOrder) FROM submissions WHERE rigId = rigs.id),
-       (SELECT group_concat(concat_ws(':', id, state, trialId, awaiting, failure, waiting))
+       (SELECT group_concat(concat_ws(':', id, state, trialId, awaiting, failure, waiting, priority, approval))
         FROM submissions INDEXED BY openSubmissions WHERE rigId = rigs.id AND endedAt IS NULL),
        (SELECT group_concat(concat_ws(':', t.id, step, members)) FROM trials t INDEXED BY openTrials
         WHERE t.endedAt IS NULL AND t.rigId = rigs.id)

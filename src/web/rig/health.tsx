@@ -3,11 +3,11 @@ import { Resume } from "../controls/controls.tsx";
 import { count } from "../format.ts";
 import { ErrorNotice, Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
-import { countOpen } from "./state.ts";
+import { isStalled } from "./state.ts";
 
 /** What stands in the way of the whole rig, each with its way out. */
 export function Health({ rig }: { rig: RigSummary }) {
-  const { name, problems, red, tip, audit, paused, stopped, remote, reportsBehind } = rig;
+  const { name, problems, red, tip, audit, paused, remote, reportsBehind } = rig;
   return (
     <>
       {problems.map(({ code, message, repair }) => (
@@ -38,7 +38,7 @@ export function Health({ rig }: { rig: RigSummary }) {
           <Prose text={`Nothing starts or lands until you choose Resume, or run \`slipway resume --rig ${name}\`.`} />
         </Notice>
       )}
-      {stopped && !paused && countOpen(rig) > 0 && (
+      {!paused && isStalled(rig) && (
         <Notice tone="warn" title="The runner was stopped" action={<Resume rig={name} label="Start it" />}>
           <Prose text={`Nothing is checked until you start it, here or with \`slipway resume --rig ${name}\`.`} />
         </Notice>

@@ -20,12 +20,15 @@ export function standingOf(submission: Submission): string {
 export const countOpen = ({ counts }: RigSummary): number => counts.approvals + counts.running + counts.waiting;
 export const countNeeds = ({ counts }: RigSummary): number => counts.approvals + counts.unmended;
 
+/** A stopped runner matters only while work waits for it. */
+export const isStalled = ({ stopped, counts }: RigSummary): boolean => stopped && counts.waiting > 0;
+
 export function rigState(rig: RigSummary): string {
-  const { problems, red, audit, tip, stopped, paused, remote, counts } = rig;
+  const { problems, red, audit, tip, paused, remote, counts } = rig;
   if (problems.length > 0) return "needs repair";
   if (red?.commit === tip || audit?.failure) return "red";
   if (paused) return "paused";
-  if (stopped && countOpen(rig) > 0) return "stopped";
+  if (isStalled(rig)) return "stopped";
   if (remote?.problem) return "no worker";
   if (countNeeds(rig) > 0) return "needs you";
   if (counts.running > 0) return "testing";
