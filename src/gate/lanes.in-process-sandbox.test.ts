@@ -51,7 +51,8 @@ test("a quick submission lands past a slow one, and one that needs no run does s
   await reaches(world, shop, slow, { step: "a" });
   expect((await ended(await submit("quick", { "b/test": ": quick" }))).state).toBe("landed");
   const slower = await submit("slower", { "c/test": outside.waitFor("go") });
-  await reaches(world, shop, slower, { step: "c" });
+  await reaches(world, shop, slower, { step: "c", lane: "c" });
+  await reaches(world, shop, slow, { lane: "a" });
   expect((await ended(await submit("words", { "README.md": "2\n" }))).state).toBe("landed");
   outside.raise("go");
   expect([(await ended(slow)).state, (await ended(slower)).state]).toEqual(["landed", "landed"]);

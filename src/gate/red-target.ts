@@ -40,7 +40,9 @@ export function noteProbe(target: Target, check: string, outcome: Outcome): void
   try {
     record(target, check, outcome);
   } catch (error) {
-    target.binding.host.warn(`What ${target.branch} gave for ${inQuotes(check)} was not stored: ${explain(error).message}`);
+    target.binding.host.warn(
+      `What ${target.branch} gave for ${inQuotes(check)} was not stored: ${explain(error).message}`,
+    );
   }
 }
 

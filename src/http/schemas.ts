@@ -39,7 +39,9 @@ export const submission = z
       .object({ code: text, message: text, submissions: list(z.int()).optional(), paths: list(text).optional() })
       .nullable()
       .describe("Why it is not moving"),
-    lane: text.nullable().describe("Named after one of its checks. Null in the main lane, in none, and once it has ended"),
+    lane: text
+      .nullable()
+      .describe("Named after one of its checks. Null in the main lane, in none, and once it has ended"),
     parent: text.nullable().describe("The item that it was stacked on"),
     followedBy: z
       .object({ id: z.int(), state: text })
@@ -62,7 +64,9 @@ export const trial = z
   .object({
     id: z.int(),
     purpose: z.enum(["candidate", "target", "clash", "warm", "audit"]),
-    members: list(z.object({ id: z.int(), item: text, kind: z.enum(["land", "check"]) })).describe("The submissions in the candidate, in order"),
+    members: list(z.object({ id: z.int(), item: text, kind: z.enum(["land", "check"]) })).describe(
+      "The submissions in the candidate, in order",
+    ),
     landed: z.boolean().describe("Whether the target moved to it"),
     tree: text,
     base: text,
@@ -108,7 +112,10 @@ const checksFailed = z.object({ checks: list(text), message: text, hint: text })
 export const gate = z.object({
   tip: text.describe("Of the branch, when the canonical was last asked"),
   stopped: z.boolean().describe("By `slipway stop`, and no command has needed the runner since"),
-  red: z.object({ ...checksFailed.shape, commit: text, summary: text }).nullable().describe("What the branch itself fails"),
+  red: z
+    .object({ ...checksFailed.shape, commit: text, summary: text })
+    .nullable()
+    .describe("What the branch itself fails"),
   audit: z.object({ lastAt: time.nullable(), dueAt: time.nullable(), failure: checksFailed.nullable() }).nullable(),
   reportsBehind: z.object({ requests: list(z.int()), reason: text.nullable() }).nullable(),
 });

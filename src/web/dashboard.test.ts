@@ -10,12 +10,17 @@ test("signing in, the create form by keyboard, the theme, and a server that goes
   const { keyboard } = page;
   const focused = (locator) => expect.poll(() => locator.evaluate((element) => element === document.activeElement));
 
+  await page.goto(`${server.url}/#token=stale`);
+  await textOf(page.getByRole("alert")).toContain("The token in that link is wrong.");
   await page.getByLabel("Token").fill("not-the-token");
   await keyboard.press("Enter");
-  await textOf(page.getByRole("alert")).toContain("slipway serve");
+  await textOf(page.getByRole("alert")).toMatch(/missing or wrong.*slipway serve/);
   await page.getByLabel("Token").fill(` ${server.url}/#token=${server.token} `);
   await keyboard.press("Enter");
   await textOf(panel("Rigs")).toContain("slipway init");
+  await page.goto(`${server.url}/#token=stale`);
+  await textOf(page.getByRole("status", { name: "Outcome" })).toMatch(/that link is wrong.*still signed in/);
+  await button("Dismiss").click();
   await button("Sign out").click();
   await button("Sign in").waitFor();
   await page.goto(`${server.url}/#token=${server.token}`);
@@ -72,7 +77,7 @@ test("on a phone, a rig's queue, log, failure card and health follow the gate", 
   await textOf(panel("Workspaces")).toContain("slipway start <item> --rig shop");
   const slow = await shop.work(item, { slow: "", "README.md": null });
   const { id } = await world.ok(slow.path, "land", "--no-wait");
-  await textOf(panel("Queue")).toContain("running");
+  await textOf(panel("Running")).toContain("Running test");
   await textOf(panel("Workspaces")).toContain(item);
   expect(await overflow()).toBe(0);
   await link(`#${id} ${item}`).first().click();

@@ -3,7 +3,15 @@ import { toneOf } from "./parts/badge.tsx";
 import { rigState } from "./rig/state.ts";
 import { link } from "./route.ts";
 
-export function Places({ rigs, projects, here }: { rigs: readonly RigSummary[]; projects: readonly Project[]; here: string }) {
+export function Places({
+  rigs,
+  projects,
+  here,
+}: {
+  rigs: readonly RigSummary[];
+  projects: readonly Project[];
+  here: string;
+}) {
   const place = (href: string, name: string, rig?: RigSummary) => (
     <li key={href}>
       <a class="place" href={href} aria-current={href === here ? "page" : undefined}>

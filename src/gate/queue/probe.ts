@@ -49,7 +49,9 @@ export async function probeTarget(question: Question, slots: Slots): Promise<Jud
   const inSlot = slots.lentTo(binding.rig.id);
   const what: Case = { ...rest, commit, tree, policies: [policy], only, inSlot, purpose: "target", size: 0 };
   const known = recentPass(question) ?? (only.includes(TOOLCHAIN) ? undefined : await prove(what));
-  const judgement = known ?? (await slots.runYielding(binding.rig.id, rest.signal, (signal) => run({ ...what, signal }, policy, check)));
+  const judgement =
+    known ??
+    (await slots.runYielding(binding.rig.id, rest.signal, (signal) => run({ ...what, signal }, policy, check)));
   if (judgement) noteProbe(rest.target, check, judgement.outcome);
   return judgement;
 }

@@ -27,6 +27,7 @@ const UNQUEUED = {
   reverts: null,
   revertedBy: null,
   waiting: null,
+  lane: null,
   request: null,
   label: null,
   awaiting: null,

@@ -17,7 +17,10 @@ const folderOf = (host: Host, trialId: number): string => join(trialLogs(host), 
 const JOURNAL = "steps.jsonl";
 
 export const noteStep = (host: Host, trialId: number, entry: JournalEntry): void =>
-  appendFileSync(join(makeFolder(folderOf(host, trialId)), JOURNAL), `${JSON.stringify({ ...entry, at: Date.now() })}\n`);
+  appendFileSync(
+    join(makeFolder(folderOf(host, trialId)), JOURNAL),
+    `${JSON.stringify({ ...entry, at: Date.now() })}\n`,
+  );
 
 export function stepsBegun(host: Host, trialId: number): JournalEntry[] {
   // The last line may be half written.

@@ -13,8 +13,8 @@ import { QUEUE } from "./format-2/queue.ts";
 import { TARGET_AUDITS } from "./format-2/target-audits.ts";
 import { TRIALS } from "./format-2/trials.ts";
 import { CONTROLS } from "./format-3/controls.ts";
-import { STANDING } from "./format-3/standing.ts";
 import { HISTORY } from "./format-3/history.ts";
+import { STANDING } from "./format-3/standing.ts";
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [

@@ -8,7 +8,9 @@ import { FailureCard } from "../rig/failure-card.tsx";
 import { Verdicts } from "./verdicts.tsx";
 
 /** Of one task, or without one of the whole change. */
-const ChangeDiff = ({ rig, id, task }: { rig: string; id: number; task?: string }) => <Diff {...useDiff(rig, id, task)} />;
+const ChangeDiff = ({ rig, id, task }: { rig: string; id: number; task?: string }) => (
+  <Diff {...useDiff(rig, id, task)} />
+);
 
 export function TaskStep({ rig, change, task }: { rig: string; change: Change; task: Task }) {
   const { key, title, objective, state, attempts, submissions, failure, dependsOn } = task;

@@ -133,7 +133,9 @@ export function Land({ rig, item, target }: { rig: string; item: string; target:
   );
   const submit = async (form: FormData) =>
     `Submitted ${nameOf(await post(`${rigPath(rig)}/submissions`, { item, priority: form.get("priority") }))}.`;
-  return <Asks label="Land" of={item} style="small" title={`Land ${item}?`} confirm="Submit" body={body} act={submit} />;
+  return (
+    <Asks label="Land" of={item} style="small" title={`Land ${item}?`} confirm="Submit" body={body} act={submit} />
+  );
 }
 
 /** Resuming also starts a stopped runner, and clears every hold. */

@@ -29,7 +29,8 @@ export async function request(path: string, { method, body, signal, token }: Opt
   const headers = { authorization: `Bearer ${sent}`, ...(body && { "content-type": "application/json" }) };
   const response = await fetch(`/v1${path}`, { method, headers, signal, body: JSON.stringify(body) });
   if (response.ok) return response;
-  if (response.status === 401 && sent === storedToken()) storeToken(null, "The server no longer accepts the token that you signed in with.");
+  if (response.status === 401 && sent === storedToken())
+    storeToken(null, "The server no longer accepts the token that you signed in with.");
   const { error } = await response.json();
   throw new ApiError(error.code, spelledOut(error.message), spelledOut(error.hint));
 }

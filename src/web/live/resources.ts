@@ -66,10 +66,17 @@ export function useSubmissionList(rig: string, query: Query) {
 /** By the clock alone, since each answer reads every trial of its days. */
 export function useStats(rig: string, days: string | undefined) {
   const path = withQuery(`${rigPath(rig)}/stats`, { days });
-  return useLive(() => call<Stats>(path), () => false, { everyMs: ALL_RIGS_MS, subject: path });
+  return useLive(
+    () => call<Stats>(path),
+    () => false,
+    { everyMs: ALL_RIGS_MS, subject: path },
+  );
 }
 export const useSubmissionDiff = (rig: string, id: string) =>
-  useLive(() => call<SubmissionDiff>(`${submissionPath(rig, id)}/diff`), () => false);
+  useLive(
+    () => call<SubmissionDiff>(`${submissionPath(rig, id)}/diff`),
+    () => false,
+  );
 export const useSubmission = (rig: string, id: string) =>
   useLive(() => call<SubmissionDetail>(submissionPath(rig, id)), ofRig(rig));
 export const useProject = (slug: string) =>

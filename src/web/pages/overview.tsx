@@ -13,7 +13,8 @@ import { SubmissionRow } from "../rig/submission-row.tsx";
 
 export function Overview({ rigs, latest, projects }: Everything & { projects: readonly Project[] }) {
   const [creating, setCreating] = useState(false);
-  const total = (of: (rig: RigSummary) => number): string => rigs.reduce((sum, rig) => sum + of(rig), 0).toLocaleString("en");
+  const total = (of: (rig: RigSummary) => number): string =>
+    rigs.reduce((sum, rig) => sum + of(rig), 0).toLocaleString("en");
   const broken = rigs.filter(({ problems }) => problems.length > 0).length;
   return (
     <>
@@ -40,7 +41,9 @@ export function Overview({ rigs, latest, projects }: Everything & { projects: re
           <ProjectList projects={projects} />
         </div>
         <Panel title="Latest submissions">
-          {latest.length === 0 && <Empty title="Nothing submitted yet" hint="Commit in a workspace, then run `slipway land`." />}
+          {latest.length === 0 && (
+            <Empty title="Nothing submitted yet" hint="Commit in a workspace, then run `slipway land`." />
+          )}
           <ul class="rows">
             {latest.map((submission) => (
               <SubmissionRow key={submission.id} withRig rig={submission.rig} submission={submission} />

@@ -85,7 +85,8 @@ function Verdict({ rig, submission }: Props) {
 }
 
 function factsOf(submission: Submission) {
-  const { head, target, commit, generation, lane, parent, includes, priority, approval, createdAt, endedAt } = submission;
+  const { head, target, commit, generation, lane, parent, includes, priority, approval, createdAt, endedAt } =
+    submission;
   return {
     Head: <code>{short(head)}</code>,
     Target: target,

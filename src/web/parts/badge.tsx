@@ -5,7 +5,21 @@ export type Tone = "good" | "bad" | "warn" | "busy" | "idle";
 const STATES: Readonly<Record<Tone, readonly string[]>> = {
   good: ["landed", "passed", "deployed", "healthy", "live"],
   bad: ["failed", "conflict", "needs repair", "red"],
-  warn: ["held", "error", "lost", "refused", "paused", "uncommitted", "reconnecting", "repairing", "stopped", "needs approval", "needs you", "no worker", "was red"],
+  warn: [
+    "held",
+    "error",
+    "lost",
+    "refused",
+    "paused",
+    "uncommitted",
+    "reconnecting",
+    "repairing",
+    "stopped",
+    "needs approval",
+    "needs you",
+    "no worker",
+    "was red",
+  ],
   busy: ["testing", "running", "building", "connecting", "planning", "working", "checking", "landing", "in the queue"],
   idle: [],
 };

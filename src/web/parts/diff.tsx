@@ -75,7 +75,9 @@ export function Diff({ data, error }: Live<ChangeDiff & { pathCount?: number }>)
       </Few>
       {data?.truncated && (
         <details class="fold">
-          <summary class="quiet">It is too long to show whole. Open this for its files, and read the rest with git.</summary>
+          <summary class="quiet">
+            It is too long to show whole. Open this for its files, and read the rest with git.
+          </summary>
           <pre class="padded">{data.paths.join("\n")}</pre>
         </details>
       )}

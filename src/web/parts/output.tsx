@@ -29,7 +29,8 @@ export function Output({ title, path, whenCut, isIdle }: Props) {
     <Panel title={title} aside={cut ? <Prose text={whenCut} /> : !done && !isIdle && "Following"}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must reach a box that scrolls */}
       <pre class="log" ref={view} role="log" aria-live="off" aria-label="Output" tabIndex={0} onScroll={scrolled}>
-        {shown || (done ? "No output." : isIdle ? "No output, since no check is running for it." : "Waiting for output…")}
+        {shown ||
+          (done ? "No output." : isIdle ? "No output, since no check is running for it." : "Waiting for output…")}
       </pre>
     </Panel>
   );

@@ -34,7 +34,11 @@ function laneOf({ kind, lane, target }: Submission, { branch }: Board): string {
 }
 
 /** Under the names of their lanes, unless all are in the main one. */
-function Lanes(props: { rig: Board; submissions: readonly Submission[]; more?: (one: Submission) => ComponentChildren }) {
+function Lanes(props: {
+  rig: Board;
+  submissions: readonly Submission[];
+  more?: (one: Submission) => ComponentChildren;
+}) {
   const { rig, submissions, more } = props;
   const hasLanes = [...rig.running, ...rig.waiting].some(({ lane, target }) => lane || target !== rig.branch);
   const groups = new Map<string, Submission[]>();
@@ -74,7 +78,9 @@ function Progress({ trial: { members, executor, confinement, startedAt } }: { tr
 export function Running({ rig }: { rig: Board }) {
   const trials = rig.trials.filter(({ outcome }) => outcome === null);
   const shortestFirst = trials.toSorted((a, b) => a.members.length - b.members.length);
-  const others = trials.flatMap((trial) => (trial.purpose === "candidate" ? [] : { trial, ...PURPOSES[trial.purpose] }));
+  const others = trials.flatMap((trial) =>
+    trial.purpose === "candidate" ? [] : { trial, ...PURPOSES[trial.purpose] },
+  );
   function progressOf({ id }: Submission) {
     const trial = shortestFirst.find(({ members }) => members.some((member) => member.id === id));
     return trial && <Progress trial={trial} />;
@@ -96,7 +102,12 @@ export function Running({ rig }: { rig: Board }) {
           </li>
         ))}
       </ul>
-      <Few name="running" items={rig.running} few={5} all={{ count: rig.counts.running, href: searchFor(rig, "testing") }}>
+      <Few
+        name="running"
+        items={rig.running}
+        few={5}
+        all={{ count: rig.counts.running, href: searchFor(rig, "testing") }}
+      >
         {(shown) => <Lanes rig={rig} submissions={shown} more={progressOf} />}
       </Few>
     </Panel>
@@ -106,7 +117,12 @@ export function Running({ rig }: { rig: Board }) {
 export const Waiting = ({ rig }: { rig: Board }) => (
   <Panel title="Waiting" aside={figure(rig.counts.waiting)}>
     {rig.waiting.length === 0 && <Calm>Nothing waits.</Calm>}
-    <Few name="waiting" items={rig.waiting} few={5} all={{ count: rig.counts.waiting, href: searchFor(rig, OPEN_STATES) }}>
+    <Few
+      name="waiting"
+      items={rig.waiting}
+      few={5}
+      all={{ count: rig.counts.waiting, href: searchFor(rig, OPEN_STATES) }}
+    >
       {(shown) => <Lanes rig={rig} submissions={shown} />}
     </Few>
   </Panel>

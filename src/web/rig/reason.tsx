@@ -15,7 +15,8 @@ function sentenceOf(submission: Submission): string {
   if (failure?.code === "check_failed") return `The check “${failure.check}” failed.`;
   if (state === "conflict" && failure?.paths.length) return `It conflicts with ${target} in ${someOf(failure.paths)}.`;
   if (failure) return firstLine(failure.summary);
-  if (isRunning(submission)) return step?.startsWith("waiting for ") ? `It is ${step}.` : step ? `Running ${step}` : "Starting";
+  if (isRunning(submission))
+    return step?.startsWith("waiting for ") ? `It is ${step}.` : step ? `Running ${step}` : "Starting";
   if (waiting) return firstLine(waiting.message);
   return state === "passed" ? `It passes every check on ${target}.` : `It was meant for ${target}.`;
 }

@@ -47,7 +47,9 @@ export function TrialRow({ rig, trial, of, elapsedMs, scaleMs }: Props) {
             <SubmissionName rig={rig} id={id} item={item} /> {kind === "check" && <Tag>check only</Tag>}
           </span>
         ))}
-        {named.length < trial.members.length && <span class="quiet">and {trial.members.length - named.length} more</span>}
+        {named.length < trial.members.length && (
+          <span class="quiet">and {trial.members.length - named.length} more</span>
+        )}
       </div>
       <div class="track">
         <ol class="runs" aria-label="Runs" style={{ width: `${(100 * elapsedMs) / scaleMs}%` }}>

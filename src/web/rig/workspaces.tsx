@@ -15,7 +15,8 @@ const PAGE = 50;
 const OVERLAPS = 3;
 const DEEPEST = 4;
 
-const isIn = (states: string, { submission }: Workspace): boolean => states.split(",").includes(submission?.state ?? "");
+const isIn = (states: string, { submission }: Workspace): boolean =>
+  states.split(",").includes(submission?.state ?? "");
 /** One that git has not looked at yet may have commits. */
 const canLand = (one: Workspace): boolean => (one.ahead > 0 || !one.head) && !one.problem && !isIn(OPEN_STATES, one);
 
@@ -40,7 +41,8 @@ export const NoWorkspaces = ({ rig }: { rig: string }) => (
 export const LastSubmission = ({ rig, submission }: { rig: string; submission: Workspace["submission"] }) =>
   submission && (
     <a class="row end last" href={link("rigs", rig, submission.id)}>
-      #{submission.id} <Badge state={["queued", "testing"].includes(submission.state) ? "in the queue" : submission.state} />
+      #{submission.id}{" "}
+      <Badge state={["queued", "testing"].includes(submission.state) ? "in the queue" : submission.state} />
     </a>
   );
 
@@ -114,7 +116,10 @@ export function Workspaces({ rig }: { rig: string }) {
       {!data && <Pending error={error} />}
       {data?.workspaces.length === 0 && <NoWorkspaces rig={rig} />}
       {Boolean(data?.workspaces.length) && found.length === 0 && (
-        <Empty title="No workspace matches" hint="One that was finished is gone, but its submissions can be searched." />
+        <Empty
+          title="No workspace matches"
+          hint="One that was finished is gone, but its submissions can be searched."
+        />
       )}
       <ul class="rows">
         {shown.map(({ one, depth }) => (

@@ -6,7 +6,11 @@ interface Props {
   /** One for each column. */
   readonly times: readonly string[];
   /** Stacked, the first at the bottom. A `null` draws nothing. */
-  readonly series: readonly { readonly name: string; readonly tone: Tone; readonly values: readonly (number | null)[] }[];
+  readonly series: readonly {
+    readonly name: string;
+    readonly tone: Tone;
+    readonly values: readonly (number | null)[];
+  }[];
   readonly format: (value: number) => string;
 }
 
@@ -32,10 +36,15 @@ export function Chart({ title, times, series, format }: Props) {
         </div>
         <div class="plot">
           {times.map((time, index) => (
-            <div key={index} title={`${time}: ${series.map(({ name, values }) => `${name} ${shown(values[index])}`).join(", ")}`}>
+            <div
+              key={index}
+              title={`${time}: ${series.map(({ name, values }) => `${name} ${shown(values[index])}`).join(", ")}`}
+            >
               {series.map(({ name, tone, values }) => {
                 const value = values[index];
-                return value ? <i key={name} class={`bar ${tone}`} style={{ height: `${(100 * value) / top}%` }} /> : null;
+                return value ? (
+                  <i key={name} class={`bar ${tone}`} style={{ height: `${(100 * value) / top}%` }} />
+                ) : null;
               })}
             </div>
           ))}

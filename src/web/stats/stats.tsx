@@ -50,9 +50,15 @@ function Ranking({ title, checks, tone, measure, describe, whenNone }: RankingPr
   );
 }
 
-function Report({ stats: { landed, failed, conflicts, waitP50Ms, waitP95Ms, checks, bucket, series } }: { stats: Figures }) {
+function Report({
+  stats: { landed, failed, conflicts, waitP50Ms, waitP95Ms, checks, bucket, series },
+}: {
+  stats: Figures;
+}) {
   const style: Intl.DateTimeFormatOptions =
-    bucket === "hour" ? { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" } : { day: "numeric", month: "short" };
+    bucket === "hour"
+      ? { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" }
+      : { day: "numeric", month: "short" };
   const times = series.map(({ at }) => new Date(at).toLocaleString([], style));
   const wait = (ms: number | null) => (ms === null ? null : duration(ms));
   return (
@@ -89,7 +95,9 @@ function Report({ stats: { landed, failed, conflicts, waitP50Ms, waitP95Ms, chec
           checks={checks}
           tone="busy"
           measure={({ medianMs }) => medianMs}
-          describe={({ medianMs, runs, reused }) => `median ${wait(medianMs)} · ${count(runs, "run")} · ${reused} reused`}
+          describe={({ medianMs, runs, reused }) =>
+            `median ${wait(medianMs)} · ${count(runs, "run")} · ${reused} reused`
+          }
           whenNone="No check has run in this time."
         />
         <Ranking
