@@ -1,47 +1,25 @@
 import { join } from "node:path";
-import axe from "axe-core";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { findOnPath } from "../scripts/programs.mjs";
 import { findChromium } from "../src/host/processes/find-chromium.ts";
+import { violationsOn } from "./accessibility.ts";
 
 const LOOPBACK_ONLY =
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost";
 const SCREENS = { desktop: { width: 1280, height: 860 }, phone: { width: 375, height: 740 } };
 
-const BROWSERS = {
-  chromium: (world) =>
-    chromium.launch({
-      executablePath: findChromium(world.env.PATH),
-      args: ["--disable-gpu", "--disable-quic", "--no-proxy-server", LOOPBACK_ONLY],
-    }),
-  /** The channel makes Playwright speak WebDriver BiDi, since its own protocol needs a patched Firefox. */
-  firefox(world) {
-    const executablePath = findOnPath("firefox-esr");
-    if (!executablePath) throw new Error("Firefox is not installed. Run `node scripts/set-up.mjs test`.");
-    const firefoxUserPrefs = { "network.dns.disabled": true, "network.proxy.type": 0 };
-    return firefox.launch({ channel: "moz-firefox", executablePath, env: world.env, firefoxUserPrefs });
-  },
-};
-
-/** What axe finds wrong with the page, a line for each element. */
-async function violationsOn(page, options = {}) {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(`${axe.source}; null`);
-  return page.evaluate(async (given) => {
-    const { violations } = await window.axe.run({ ...given, resultTypes: ["violations"], preload: false });
-    return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
-  }, options);
-}
-
-/** A real browser on the dashboard. A script error or a breach of the page's CSP fails the test. */
-export async function openDashboard(world, address, { browser: name = "chromium", ...options } = {}) {
-  const browser = await BROWSERS[name](world);
+/** A real Chromium on the dashboard. A script error or a breach of the page's CSP fails the test. */
+export async function openDashboard(world, address, options = {}) {
+  const browser = await chromium.launch({
+    executablePath: findChromium(world.env.PATH),
+    args: ["--disable-gpu", "--disable-quic", "--no-proxy-server", LOOPBACK_ONLY],
+  });
   const context = await browser.newContext({ viewport: SCREENS.desktop, ...options });
   context.setDefaultTimeout(60_000);
   const page = await context.newPage();
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
-  page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && errors.push(message.text()));
+  page.on("console", (message) => message.text().includes("Content Security Policy") && errors.push(message.text()));
   onTestFinished(async () => {
     await browser.close();
     expect(errors).toEqual([]);

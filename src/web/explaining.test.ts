@@ -30,7 +30,7 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   await world.ok(shop.path, "resume");
   await open();
   await textOf(panel("Waiting")).toMatch(/#2 bad waiting .* A batch has failed, and its culprit is being looked for/);
-  await textOf(panel("Running")).toMatch(/^Running 1 #1 first testing .* Running test/);
+  await textOf(panel("Running")).toMatch(/^Running 1 #1 first testing .*Running test/);
 
   // A stopped runner.
   await world.ok(world.root, "stop");
@@ -145,7 +145,7 @@ test("among 10,000 submissions and 300 workspaces, an old failure is found, and 
   await link("History of item-113").click();
   await page.getByLabel("State").selectOption("Failed");
   await expect.poll(names).toEqual(["#9114 item-113", "#5214 item-113", "#1314 item-113"]);
-  await textOf(panel("Submissions")).toMatch(/#1314 item-113 failed \w+ \d+, \d\d:\d\d .* Mended: it landed as #1614/);
+  await textOf(panel("Submissions")).toMatch(/#1314 item-113 failed \w+ \d+, \d\d:\d\d .*Mended: it landed as #1614/);
   await inspect("submissions");
   await page.reload();
   await expect.poll(names).toHaveLength(3);

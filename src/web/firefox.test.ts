@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openDashboard } from "../../test/dashboard.ts";
+import { violationsOn } from "../../test/accessibility.ts";
+import { openInFirefox } from "../../test/firefox.ts";
 import { signals } from "../../test/gates.ts";
 import { giteaRig } from "../../test/gitea.ts";
 import { serve } from "../../test/server.ts";
@@ -17,31 +19,31 @@ test("in Firefox, a rig on Gitea lands its work through a worker", async () => {
 [runs]\nexecutor = "temporal"\n${temporal.settings()}`);
   await shop.work("greeting", { "hello.txt": "Hello\n" });
   const server = await serve(world);
-  const address = `${server.url}/#token=${server.token}`;
-  const { page, textOf, inspect, button, link, panel } = await openDashboard(world, address, { browser: "firefox" });
-  const main = page.getByRole("main");
+  const { page, textOf, click } = await openInFirefox(world, `${server.url}/#token=${server.token}`);
+  const panel = (name) => `section[aria-label="${name}"]`;
 
-  await link("shop").first().click();
-  await textOf(main).toMatch(/^shop no worker .* Run slipway worker/);
-  const pushed = shop.push({ "notes.txt": "" });
+  await click("nav a::-p-text(shop)");
+  await textOf("main").toMatch(/^shop no worker .* Run slipway worker/);
   await startWorker(world, "one");
-  await link("Workspaces").click();
-  await button("Land greeting").click();
-  await button("Submit").click();
-  await link("Now").click();
-  await textOf(main).toMatch(new RegExp(`main at ${pushed.slice(0, 7)} .* 1 worker`));
-  await textOf(panel("Running")).toMatch(/#1 greeting testing .* Running test.*worker one/);
-  await inspect("firefox");
+  await click("nav a::-p-text(Workspaces)");
+  await click('[aria-label="Land greeting"]');
+  await click("dialog [type=submit]");
+  await textOf('[aria-label="Outcome"]').toContain("Submitted #1 greeting.");
+  await click("nav a::-p-text(Now)");
+  await textOf(panel("Running")).toMatch(/#1 greeting testing .*Running test.*worker one/);
+  await textOf("main header").toContain("1 worker");
+  expect(await violationsOn(page)).toEqual([]);
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, "firefox.png") });
 
-  await panel("Running").getByRole("link", { name: "#1 greeting" }).click();
-  await textOf(page.getByRole("log")).toContain("begun");
+  await click(`${panel("Running")} a.name`);
+  await textOf("[role=log]").toContain("begun");
   await textOf(panel("Diff")).toContain("+Hello");
   outside.raise("go");
-  await textOf(main).toMatch(/^#1 greeting landed/);
+  await textOf("main").toMatch(/^#1 greeting landed/);
   await page.evaluate(() => history.back());
   await textOf(panel("Just ended")).toContain(`${shop.tip().slice(0, 7)} on main`);
 
   // With nothing in the queue, only the page's own asking can find this.
-  const later = shop.push({ "more.txt": "" });
-  await textOf(main).toContain(`main at ${later.slice(0, 7)}`);
+  const pushed = shop.push({ "notes.txt": "" });
+  await textOf("main header").toContain(`main at ${pushed.slice(0, 7)}`);
 });

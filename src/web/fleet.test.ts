@@ -12,7 +12,7 @@ const AGENT = `echo "$2" > "$1" && git add -A && git commit -qm "Write $1" &&
 
 test("a person steers a fleet of scripted agents with every control", async () => {
   const world = createWorld();
-  const outside = signals(world, "[runs]\nmax = 3\n[workspaces]\nspares = 0\n");
+  const outside = signals(world, "[runs]\nmax = 5\n[workspaces]\nspares = 0\n");
   const checks = AREAS.map((area) => check(area, `. ./${area}/test`, { needs: [], inputs: `${area}/**` }));
   const shop = await world.rig("shop", {
     ...Object.fromEntries(AREAS.map((area) => [`${area}/test`, "true\n"])),
@@ -50,7 +50,7 @@ test("a person steers a fleet of scripted agents with every control", async () =
   await agent("hotfix", "docs/notice.md", "<b>Closed</b> today");
   await agent("wrong-turn", "docs/wrong.md", "No");
   await button("Show 3 more").click();
-  await textOf(row("Waiting", "hotfix")).toMatch(/paused .* The queue is paused/);
+  await textOf(row("Waiting", "hotfix")).toMatch(/paused .*The queue is paused/);
   await textOf(row("Waiting", "dark-icons")).toContain("stacked on dark-mode");
 
   // Priority, from a row and from the submission's page.
@@ -71,9 +71,9 @@ test("a person steers a fleet of scripted agents with every control", async () =
   await page.goBack();
   await button("Resume").click();
   await textOf(panel("Just ended")).toMatch(/hotfix landed .* generation 2/);
-  await textOf(panel("Needs you")).toMatch(/add-orders-table needs approval .* db\/orders\.sql .* fix-typos failed/);
+  await textOf(panel("Needs you")).toMatch(/add-orders-table needs approval .* db\/orders\.sql, .* fix-typos failed/);
   await textOf(panel("Running")).toMatch(/Lane of api #4 rate-limits testing .* Lane of web #6 dark-mode testing/);
-  await textOf(row("Waiting", "paging")).toMatch(/waiting .* It conflicts with "rate-limits" \(#4\) in api\/test/);
+  await textOf(row("Waiting", "paging")).toMatch(/waiting .*It conflicts with "rate-limits" \(#4\) in api\/test/);
   expect(await row("Waiting", "paging").getByRole("link", { name: "#4" }).getAttribute("href")).toBe("#/rigs/shop/4");
   expect((await panel("Waiting").boundingBox()).y).toBeLessThan(page.viewportSize().height / 2);
   await inspect("rig");
@@ -88,7 +88,7 @@ test("a person steers a fleet of scripted agents with every control", async () =
   // Land, from the list of workspaces, in which a stack stays together.
   outside.raise("go");
   await link("shop").first().click();
-  await textOf(row("Needs you", "paging")).toMatch(/conflict .* It conflicts with main in api\/test/);
+  await textOf(row("Needs you", "paging")).toMatch(/conflict .*It conflicts with main in api\/test/);
   await link("Workspaces").click();
   await textOf(panel("Workspaces")).toMatch(/dark-mode #6 landed .* dark-icons .* 1–24 of 24/);
   await inspect("workspaces");

@@ -1,3 +1,4 @@
+import { Resume } from "../controls/controls.tsx";
 import { useBoard } from "../live/resources.ts";
 import { Few } from "../parts/few.tsx";
 import { Empty, Panel } from "../parts/panel.tsx";
@@ -11,10 +12,16 @@ export function ProjectQueue({ name }: { name: string }) {
   const { data: rig } = useBoard(name);
   if (!rig) return null;
   const submissions = [...rig.approvals, ...rig.running, ...rig.waiting, ...rig.ended];
+  const aside = (
+    <>
+      {rig.paused && <Resume rig={name} style="small primary" />}
+      <a href={link("rigs", name)}>Go to the rig</a>
+    </>
+  );
   return (
     <>
       <Health rig={rig} />
-      <Panel title="Queue" aside={<a href={link("rigs", name)}>Go to the rig</a>}>
+      <Panel title="Queue" aside={aside}>
         {submissions.length === 0 && (
           <Empty title="Nothing submitted yet" hint="Work shows here while it is checked, and when it has landed." />
         )}

@@ -38,13 +38,16 @@ export const NoWorkspaces = ({ rig }: { rig: string }) => (
 );
 
 /** Of an open one, only the queue knows whether it is moving. */
-export const LastSubmission = ({ rig, submission }: { rig: string; submission: Workspace["submission"] }) =>
-  submission && (
-    <a class="row end last" href={link("rigs", rig, submission.id)}>
-      #{submission.id}{" "}
-      <Badge state={["queued", "testing"].includes(submission.state) ? "in the queue" : submission.state} />
+export function LastSubmission({ rig, submission }: { rig: string; submission: Workspace["submission"] }) {
+  if (!submission) return null;
+  const { id, kind, state } = submission;
+  return (
+    <a class="row end last" href={link("rigs", rig, id)}>
+      {kind === "check" && <Tag>check only</Tag>} #{id}{" "}
+      <Badge state={state === "queued" || state === "testing" ? "in the queue" : state} />
     </a>
   );
+}
 
 function Row({ rig, one, depth }: { rig: string; one: WorkspaceList["workspaces"][number]; depth: number }) {
   const { item, agent, branch, target, port, head, parent, dirty, ahead, behind, conflicts, overlaps = [] } = one;

@@ -12,13 +12,21 @@ interface Props {
     readonly values: readonly (number | null)[];
   }[];
   readonly format: (value: number) => string;
+  /** What a round value is a whole number of, the smallest first. */
+  readonly units?: readonly [number, ...number[]];
+}
+
+/** To one digit of the largest unit that fits. */
+function roundedUp(value: number, units: readonly [number, ...number[]]): number {
+  const unit = units.findLast((each) => each <= value) ?? units[0];
+  const step = unit * 10 ** Math.floor(Math.log10(Math.max(1, value / unit)));
+  return Math.max(1, Math.ceil(value / step)) * step;
 }
 
 /** Columns over time, with the same figures as a table for whoever cannot see or point at them. */
-export function Chart({ title, times, series, format }: Props) {
+export function Chart({ title, times, series, format, units = [1] }: Props) {
   const totals = times.map((_, index) => series.reduce((sum, { values }) => sum + (values[index] ?? 0), 0));
-  // An even top gives the middle line a whole number.
-  const top = Math.max(2, 2 * Math.ceil(Math.max(...totals) / 2));
+  const top = 2 * roundedUp(Math.max(...totals) / 2, units);
   const shown = (value?: number | null): string => (typeof value === "number" ? format(value) : "none");
   const legend = series.map(({ name, tone }) => (
     <span key={name} class="key">

@@ -76,7 +76,7 @@ function Report({
         <Chart
           title={`Verdicts by the ${bucket}`}
           times={times}
-          format={String}
+          format={(value) => value.toLocaleString("en")}
           series={[
             { name: "Landed", tone: "good", values: series.map((each) => each.landed) },
             { name: "Failed", tone: "bad", values: series.map((each) => each.failed) },
@@ -86,6 +86,7 @@ function Report({
           title="Wait for a verdict"
           times={times}
           format={duration}
+          units={[1000, 60_000, 3_600_000]}
           series={[{ name: "Median", tone: "busy", values: series.map((each) => each.waitP50Ms) }]}
         />
       </div>
