@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { reaches, signals } from "../../test/gates.ts";
 import { createWorld, policy } from "../../test/world.ts";
+import { openChecks } from "../store/queue/submissions.ts";
 
 const GUARDED = policy("test ! -e broken", '[landing]\napproval = ["migrations/**"]\n');
 
@@ -29,7 +30,7 @@ test("high work takes the slot of another rig's run and of a check, which both r
 
   await other.ok("withdraw", slow.id);
   const checking = other.ok("check", "slow");
-  await expect.poll(async () => (await other.json("log", fix.id + 1)).data?.trials.length).toBe(1);
+  await expect.poll(() => openChecks(world.host())).toMatchObject([{ state: "testing" }]);
   await shop.work("second", { second: "" });
   expect((await shop.ok("land", "second", "--priority", "high")).state).toBe("landed");
   outside.raise("go");

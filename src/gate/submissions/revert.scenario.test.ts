@@ -3,6 +3,7 @@ import { STYLES, styledRig } from "../../../test/own-work.ts";
 
 test.each(STYLES)("in the style %s, a revert takes one submission out of the middle of a batch", async (style) => {
   const { world, shop, ok, json, onMain } = await styledRig(style);
+  world.settings("[runs]\nmax = 1\n[workspaces]\nspares = 0\n");
   const files = () => onMain("ls-tree", "--name-only", "main", "a", "b1", "b2", "c").split("\n");
   await ok("pause");
   await shop.work("a", { a: "a\n" });

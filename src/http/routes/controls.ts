@@ -22,7 +22,7 @@ export function controlRoutes(api: Api, host: Host): void {
     path: "/v1/rigs/{rig}/submissions",
     operationId: "submit",
     summary: "Queue a workspace's last commit, or change the priority of the submission that has it",
-    body: z.strictObject({ item: z.string(), priority: priority.optional() }),
+    body: z.object({ item: z.string(), priority: priority.optional() }),
     answer: schemas.submission,
     run: ({ params, body }) => submit(remoteContext(host, params.rig), body),
   });
@@ -32,7 +32,7 @@ export function controlRoutes(api: Api, host: Host): void {
     path: "/v1/rigs/{rig}/submissions/{id}/priority",
     operationId: "prioritize",
     summary: "Change the priority of an open submission",
-    body: z.strictObject({ priority }),
+    body: z.object({ priority }),
     run: ({ params: { rig, id }, body }) => prioritize(remoteContext(host, rig), { id, ...body }),
   });
 
@@ -49,7 +49,7 @@ export function controlRoutes(api: Api, host: Host): void {
     path: "/v1/rigs/{rig}/submissions/{id}/withdraw",
     operationId: "withdraw",
     summary: "Take a submission out of the queue",
-    body: z.strictObject({ force: z.boolean().optional() }),
+    body: z.object({ force: z.boolean().optional() }),
     run: ({ params: { rig, id }, body }) => withdraw(remoteContext(host, rig), { id, ...body }),
   });
 
@@ -58,7 +58,7 @@ export function controlRoutes(api: Api, host: Host): void {
     path: "/v1/rigs/{rig}/submissions/{id}/revert",
     operationId: "revert",
     summary: "Queue a submission that takes a landed one out again",
-    body: z.strictObject({ priority: priority.optional() }),
+    body: z.object({ priority: priority.optional() }),
     run: ({ params: { rig, id }, body }) => revert(remoteContext(host, rig), { id, ...body, wait: false }),
   });
 
