@@ -34,7 +34,7 @@ test("high work takes the slot of another rig's run and of a check, which both r
   await shop.work("second", { second: "" });
   expect((await shop.ok("land", "second", "--priority", "high")).state).toBe("landed");
   outside.raise("go");
-  expect((await checking).state).toBe("passed");
+  expect((await checking).passed).toBe(true);
   expect((await shop.json("land", "second", "--priority", "urgent")).error.hint).toContain("high, normal or low");
 });
 
