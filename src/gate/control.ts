@@ -25,7 +25,7 @@ export function withdraw(host: Host, submission: Submission, force = false): Sub
       throw refusal(
         "being_pushed",
         message,
-        `Run \`slipway wait ${id}\`. If the canonical is gone for good, add --force.`,
+        `Run \`slipway wait ${id}\`. If the canonical is gone for good, add \`--force\`.`,
       );
     }
     moveSubmission(host, id, { state: "withdrawn" });

@@ -22,14 +22,16 @@ test("a second agent can do nothing with the first one's item, until it is hande
   const { path, head } = await ann.work("login", { "a.txt": "a" });
   world.write(path, { "draft.txt": "draft" });
   const item = "login";
-  for (const tool of ["workspace_start", "workspace_update", "land_submit", "request_open", "workspace_finish"])
+  const ofWorkspace = ["start", "check", "update", "finish", "abandon"].map((verb) => `workspace_${verb}`);
+  for (const tool of [...ofWorkspace, "land_submit", "request_open"])
     expect(await bob.refused(tool, { item })).toBe("role_forbids");
   const { error } = (await bob.call("workspace_commit", { item, message: "Mine" })).structuredContent;
   expect(error).toMatchObject({ code: "role_forbids", message: expect.stringContaining('"ann"') });
   expect([await owner(), world.git(path, "rev-parse", "HEAD")]).toEqual(["ann", head]);
   expect(existsSync(join(path, "draft.txt"))).toBe(true);
 
-  const handOver = /`slipway (.*)`/.exec(error.hint)?.[1]?.split(" ") ?? [];
+  expect(error.hint).toContain('give "login" to "bob"');
+  const handOver = ["start", item, "--agent", "bob"];
   expect((await world.json(shop.path, ...handOver)).stderr).toMatch(/"ann".*draft\.txt.*now belongs to "bob"/s);
   await bob.ok("workspace_commit", { item, message: "Mine" });
   expect(await ann.refused("land_submit", { item })).toBe("role_forbids");

@@ -66,9 +66,11 @@ test("no mutating tool can be turned on another repository", async () => {
   for (const [own, other] of [sides, [...sides].reverse()]) {
     const calls = {
       workspace_start: { item: "new" },
+      workspace_check: { item: "fix" },
       workspace_commit: { item: "fix", message: "More" },
       workspace_update: { item: "fix" },
       workspace_finish: { item: "fix" },
+      workspace_abandon: { item: "fix" },
       land_submit: { item: "fix" },
       land_withdraw: { id: own.id },
       branch_delete: { branch: "old" },

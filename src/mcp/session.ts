@@ -5,6 +5,7 @@ import type { Host } from "../host/host.ts";
 import { SECOND } from "../host/values/duration.ts";
 import { clip, digest } from "../host/values/text.ts";
 import { openGuard, type Start } from "../rigs/guard/guard.ts";
+import { reword, rewordField } from "./hints/reword.ts";
 import { SlowCalls } from "./slow-calls.ts";
 import type { Call } from "./tool.ts";
 import { TOOLS } from "./tools/index.ts";
@@ -23,9 +24,11 @@ export interface Session {
   ): Promise<CallToolResult | undefined>;
 }
 
+/** Every answer passes here, so none names a command. */
 function resultOf(data: object, warnings: readonly string[] = []): CallToolResult {
-  const texts = [JSON.stringify(data), ...warnings.map((warning) => `warning: ${warning}`)];
-  return { structuredContent: { ...data }, content: texts.map((text) => ({ type: "text", text })) };
+  const json = JSON.stringify(data, rewordField);
+  const texts = [json, ...warnings.map((warning) => `warning: ${reword(warning)}`)];
+  return { structuredContent: JSON.parse(json), content: texts.map((text) => ({ type: "text", text })) };
 }
 
 const errorResult = (error: unknown, warnings?: readonly string[]): CallToolResult => ({

@@ -3,13 +3,15 @@ import * as z from "zod";
 
 export const ITEM = z.string().describe("The work item's name, such as fix-login. Never a path.");
 
-export const ID = z.union([z.number(), z.string()]).describe("The submission's number, from land_submit.");
+export const ID = z.union([z.number(), z.string()]).describe("The submission's number, from land_submit or workspace_check.");
+
+export const LONGEST_WAIT_SECONDS = 43;
 
 export const WAIT_SECONDS = z
   .number()
   .min(0)
   .optional()
-  .describe("Wait up to this long for the verdict. Default 0; more than 43 counts as 43.");
+  .describe(`Wait up to this long for the verdict. Default 0, and at most ${LONGEST_WAIT_SECONDS}.`);
 
 export const NAMES = z.array(z.string()).readonly();
 

@@ -55,6 +55,7 @@ export const RIG_OPERATIONS = {
   commit: operation(async () => (await import("./workspaces/commit.ts")).commit, { item: text, message: text }),
   update: operation(async () => (await import("./workspaces/update.ts")).update, { item, unstack: flag, setup: flag }),
   finish: operation(async () => (await import("./workspaces/finish.ts")).finish, { item, force: flag }),
+  abandon: operation(async () => (await import("./workspaces/abandon.ts")).abandon, { item }),
   restore: operation(async () => (await import("./workspaces/restore.ts")).restore, {
     item: text,
     id: maybe(id),

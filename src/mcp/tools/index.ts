@@ -7,11 +7,15 @@ import { issueRead } from "./issue-read.ts";
 import { landStatus } from "./land-status.ts";
 import { landSubmit } from "./land-submit.ts";
 import { landWithdraw } from "./land-withdraw.ts";
+import { queueStatus } from "./queue-status.ts";
 import { repositoryInfo } from "./repository-info.ts";
 import { requestOpen } from "./request-open.ts";
 import { requestRead } from "./request-read.ts";
 import { runLog } from "./run-log.ts";
+import { workspaceAbandon } from "./workspace-abandon.ts";
+import { workspaceCheck } from "./workspace-check.ts";
 import { workspaceCommit } from "./workspace-commit.ts";
+import { workspaceDiff } from "./workspace-diff.ts";
 import { workspaceFinish } from "./workspace-finish.ts";
 import { workspaceList } from "./workspace-list.ts";
 import { workspaceStart } from "./workspace-start.ts";
@@ -22,12 +26,16 @@ export const TOOLS: readonly Tool[] = [
   assessParity,
   workspaceStart,
   workspaceList,
+  workspaceDiff,
+  workspaceCheck,
   workspaceCommit,
   workspaceUpdate,
   workspaceFinish,
+  workspaceAbandon,
   landSubmit,
   landStatus,
   landWithdraw,
+  queueStatus,
   runLog,
   branchDelete,
   issueList,

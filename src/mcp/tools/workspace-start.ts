@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { start } from "../../operations/workspaces/start.ts";
 import { NUMBER } from "../forge-text.ts";
+import { withSetupOutput } from "../setup-output.ts";
 import { ITEM } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -12,6 +13,11 @@ export const workspaceStart = defineTool({
   input: {
     item: ITEM.optional(),
     issue: NUMBER.optional().describe("The number of its issue, which names the workspace when there is no item."),
+    from: z
+      .string()
+      .optional()
+      .describe("An item to stack it on, a branch or a commit. Default: the target's tip."),
+    setup: z.boolean().optional().describe("Install the dependencies, with the policy's toolchain step."),
   },
   output: z.object({
     item: z.string(),
@@ -28,5 +34,7 @@ export const workspaceStart = defineTool({
   destructive: false,
   idempotent: true,
   mutate: (input, context) =>
-    start(context, { ...input, agent: context.agent, ownOnly: !context.submitter.isMaintainer }),
+    withSetupOutput((watch) =>
+      start(context, { ...input, agent: context.agent, ownOnly: !context.submitter.isMaintainer }, watch),
+    ),
 });

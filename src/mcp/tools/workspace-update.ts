@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { update } from "../../operations/workspaces/update.ts";
+import { withSetupOutput } from "../setup-output.ts";
 import { ITEM, NAMES } from "../shapes.ts";
 import { defineTool } from "../tool.ts";
 
@@ -27,5 +28,5 @@ export const workspaceUpdate = defineTool({
   needs: "author",
   destructive: false,
   idempotent: true,
-  mutate: (input, context) => update(context, input),
+  mutate: (input, context) => withSetupOutput((watch) => update(context, input, watch)),
 });

@@ -1,6 +1,6 @@
 import { checkAndApply } from "../../gate/apply.ts";
 import { submit } from "../../gate/submissions/submit.ts";
-import { viewOf } from "../../gate/submissions/view.ts";
+import { type SubmissionView, viewOf } from "../../gate/submissions/view.ts";
 import type { Context, Watch } from "../context.ts";
 import { type SubmissionProgress, verdictOf } from "./progress.ts";
 
@@ -13,26 +13,27 @@ export interface CheckInput {
   readonly apply?: boolean;
 }
 
+async function requestOf(context: Context, { item, branch, into, adoptPolicy, fresh }: CheckInput) {
+  const { submitter } = context;
+  return { kind: "check", item, branch, into, adoptPolicy, fresh, here: await context.here(), submitter } as const;
+}
+
+/** What `check` says of its submission. */
+export function checkData(view: SubmissionView) {
+  const { state, failure, id, item, target, regenerated, warnings, checks, checkCounts } = view;
+  return { passed: state === "passed", failure, id, item, target, regenerated, warnings, checks, checkCounts };
+}
+
+/** Returns once it is queued. */
+export const submitCheck = async (context: Context, input: Omit<CheckInput, "apply">): Promise<SubmissionView> =>
+  viewOf(context.host, await submit(await context.bind(), await requestOf(context, input)));
+
 export async function check(context: Context, input: CheckInput, watch: Watch<SubmissionProgress> = {}) {
-  const { item, branch, into, adoptPolicy, fresh } = input;
-  const [binding, here, { host, submitter }] = [await context.bind(), await context.here(), context];
-  const request = { kind: "check", item, branch, into, adoptPolicy, fresh, here, submitter } as const;
+  const [binding, request, { host }] = [await context.bind(), await requestOf(context, input), context];
   const checkOnce = async () => verdictOf(host, (await submit(binding, request)).id, watch);
   const { ended, ...changed } = input.apply
     ? await checkAndApply(binding, request, checkOnce)
     : { ended: await checkOnce() };
-  const { id, failure, target, regenerated, warnings, checks, checkCounts } = viewOf(host, ended);
   const files: { applied?: readonly string[]; left?: readonly string[] } = changed;
-  return {
-    passed: ended.state === "passed",
-    failure,
-    id,
-    item: ended.item,
-    target,
-    regenerated,
-    warnings,
-    checks,
-    checkCounts,
-    ...files,
-  };
+  return { ...checkData(viewOf(host, ended)), ...files };
 }

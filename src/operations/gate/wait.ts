@@ -28,7 +28,7 @@ export async function submission(context: Context, { id }: { id: number | string
   const [{ host }, rig] = [context, await context.rig()];
   const found = findSubmission(host, rig, id);
   // Reading the status replaces a killed runner, which a caller that never waits would not notice.
-  if (found.endedAt === null && gateStatus(host, rig, 0).paused)
-    host.warn("The queue is paused. It lands nothing until someone runs `slipway resume`.");
+  if (found.endedAt === null && gateStatus(host, rig, 0).paused && found.kind === "land")
+    host.warn("The queue is paused, so it lands nothing. To go on, run `slipway resume`.");
   return viewOf(host, found);
 }

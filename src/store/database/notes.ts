@@ -21,7 +21,7 @@ export function note(host: Host, kind: NoteKind, id: string | number): void {
       if (row) writeAtomically(file, `${JSON.stringify(toRow(row))}\n`);
       else rmSync(file, { force: true });
     } catch (error) {
-      host.warn(`${file} is out of date until \`slipway doctor\` runs: ${explain(error).message}`);
+      host.warn(`${file} is out of date until you run \`slipway doctor\`: ${explain(error).message}`);
     }
   });
 }

@@ -35,7 +35,14 @@ async function notLanded(binding: Binding, workspace: Workspace, heads: Heads): 
   return openSubmission(binding, workspace) ?? unlandedWork(binding, workspace, [heads.head, heads.branchTip], tips);
 }
 
-async function removeUnlessNeeded(binding: Binding, workspace: Workspace, force = false): Promise<Kept> {
+interface Removal {
+  readonly force?: boolean;
+  /** Called under the item's lock, once nothing stands in the way. If it throws, the workspace stays. */
+  readonly beforeRemoval?: () => void;
+}
+
+async function removeUnlessNeeded(binding: Binding, workspace: Workspace, removal: Removal): Promise<Kept> {
+  const { force, beforeRemoval } = removal;
   const gitDir = gitDirOf(worktreeOf(binding, workspace));
   const scanned = force || isMissing(workspace) ? undefined : checkoutMark(gitDir);
   // The dirty check takes longest, so all else runs beside it.
@@ -51,6 +58,7 @@ async function removeUnlessNeeded(binding: Binding, workspace: Workspace, force 
     ]);
     const obstacle = inUse ?? dirty ?? unlanded;
     if (obstacle) throw obstacle;
+    beforeRemoval?.();
     if (openSubmission(binding, workspace))
       binding.host.warn(
         "Its submission stays in the queue. `slipway status` shows it, and `slipway withdraw` ends it.",
@@ -65,7 +73,7 @@ async function removeUnlessNeeded(binding: Binding, workspace: Workspace, force 
 export async function finishWorkspace(
   binding: Binding,
   named: Workspace,
-  { force, here }: { force?: boolean; here?: Location } = {},
+  { here, ...removal }: Removal & { here?: Location } = {},
 ): Promise<Kept> {
   const kept = await withItemLock(binding, named.item, async () => {
     const workspace = await recoverWorkspace(binding, named.item);
@@ -79,7 +87,7 @@ export async function finishWorkspace(
     if (problem?.code === "workspace_moved") throw problem;
     const foreign = foreignCheckout(binding, workspace);
     if (foreign) throw foreign;
-    return removeUnlessNeeded(binding, workspace, force);
+    return removeUnlessNeeded(binding, workspace, removal);
   });
   requestChores(binding.host);
   return kept;

@@ -42,7 +42,7 @@ export async function liveProcess(
       );
       if (inside.length === 0) return undefined;
       if (look === LOOKS) {
-        const hint = "End it, or take it out of that folder, and try again. `--force` does not overrule this.";
+        const hint = "End it, or take it out of that folder, and try again. Nothing overrules this.";
         return refusal("workspace_in_use", `A process is working in ${inQuotes(item)}: ${someOf(inside)}.`, hint);
       }
       await sleep(50);

@@ -188,9 +188,9 @@ async function resume(binding: Binding, workspace: Workspace): Promise<Filled> {
 
 function warnOfUnusedOptions({ host }: Binding, workspace: Workspace, { path, from, into }: StartRequest): void {
   const unused = [
-    path !== undefined && realPath(path) !== workspace.path && "--path",
-    from !== undefined && "--from",
-    into !== undefined && into !== workspace.target && "--into",
+    path !== undefined && realPath(path) !== workspace.path && "`--path`",
+    from !== undefined && "`--from`",
+    into !== undefined && into !== workspace.target && "`--into`",
   ].filter(Boolean);
   if (unused.length > 0)
     host.warn(`${inQuotes(workspace.item)} has a workspace already, so ${unused.join(" and ")} changed nothing.`);
