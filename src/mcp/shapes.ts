@@ -3,7 +3,9 @@ import * as z from "zod";
 
 export const ITEM = z.string().describe("The work item's name, such as fix-login. Never a path.");
 
-export const ID = z.union([z.number(), z.string()]).describe("The submission's number, from land_submit or workspace_check.");
+export const ID = z
+  .union([z.number(), z.string()])
+  .describe("The submission's number, from land_submit or workspace_check.");
 
 export const LONGEST_WAIT_SECONDS = 43;
 

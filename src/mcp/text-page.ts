@@ -3,7 +3,10 @@ import * as z from "zod";
 
 export const PAGE_LENGTH = 16_000;
 
-export const TEXT_OFFSET = z.int().optional().describe("The character to start at. A negative one counts from the end.");
+export const TEXT_OFFSET = z
+  .int()
+  .optional()
+  .describe("The character to start at. A negative one counts from the end.");
 
 export const TEXT_PAGE = { offset: z.number(), nextOffset: z.number().nullable(), length: z.number() };
 

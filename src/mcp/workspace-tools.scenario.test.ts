@@ -17,7 +17,11 @@ test("an agent checks its uncommitted files, collects a late verdict, and takes 
   world.write(path, { bad: "" });
   await world.ok(shop.path, "pause");
   const { id, ...early } = await server.ok("workspace_check", { item, wait_seconds: 0 });
-  expect(early).toMatchObject({ passed: null, failure: null, hint: expect.stringContaining(`land_status {id: ${id},`) });
+  expect(early).toMatchObject({
+    passed: null,
+    failure: null,
+    hint: expect.stringContaining(`land_status {id: ${id},`),
+  });
   expect((await server.call("land_status", { id })).content).toHaveLength(1);
   outside.raise("go");
   const { state, failure } = await server.ok("land_status", { id, wait_seconds: 43 });
@@ -101,7 +105,10 @@ test("an agent sees the queue, and gives up its own work: all of it or none, and
   expect(abandoned).toMatchObject({ structuredContent: { path, withdrawn: [id] }, content: [{ type: "text" }] });
   expect([existsSync(path), await states()]).toEqual([false, ["3 queued", "1 withdrawn", "2 withdrawn"]]);
   await world.ok(shop.path, "restore", item);
-  expect([world.git(path, "rev-parse", "HEAD"), readFileSync(join(path, "draft.txt"), "utf8")]).toEqual([head, "draft"]);
+  expect([world.git(path, "rev-parse", "HEAD"), readFileSync(join(path, "draft.txt"), "utf8")]).toEqual([
+    head,
+    "draft",
+  ]);
 
   // No tool but a new submission starts a runner that was stopped, so the hint must not lead back to `land_status`.
   await world.ok(shop.path, "stop");

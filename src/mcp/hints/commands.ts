@@ -31,11 +31,11 @@ type Job = string | ((subject: string, value: string) => string);
 const JOB_OF: Readonly<Record<string, Job>> = {
   "--adopt-policy": "adopt the new policy",
   "--agent": (item, agent) => `give ${inQuotes(item)} to ${inQuotes(agent)}`,
-  "--force": "force it",
+  "--force": "withdraw it by force",
   "--into": (item, target) => `land ${inQuotes(item)} on ${target}`,
   "--kept": "list what can be restored",
   "--path": (item) => `record where ${inQuotes(item)} is now`,
-  "--request": "land the request",
+  "--request": "land the request (if it is a workspace's own, land_submit does that)",
   approve: (id) => `approve submission ${id}`,
   change: "see to the change",
   doctor: "diagnose this machine",

@@ -10,7 +10,7 @@ import { reword, rewordField } from "./reword.ts";
 /** The commands in a line of source, with a stand-in for each value that is filled in. */
 function commandsIn(line: string): string[] {
   const filled = line
-    .replaceAll("${submission.kind}", "land")
+    .replace(/\$\{submission\.kind\}/, "land")
     .replace(/(?<=\w|\})\$\{[^{}]*\}/g, " 7")
     .replace(/\$\{[^{}`]*\}/g, "7")
     .replaceAll("\\`", "`");
@@ -64,7 +64,7 @@ test.each([
   ["It is paused; `slipway resume` starts it.", "It is paused; ask a maintainer to resume the queue."],
   ["Look, then run `slipway approve 3`.", "Look, then ask a maintainer to approve submission 3."],
   ["`slipway revert 3` takes it out. Go on.", "Ask a maintainer to revert submission 3. Go on."],
-  ["Run `slipway withdraw 3 --force`.", "Ask a maintainer to force it."],
+  ["Run `slipway withdraw 3 --force`.", "Ask a maintainer to withdraw it by force."],
   ["Run `slipway land a --into old --again`.", 'Ask a maintainer to land "a" on old.'],
   ["Bring it back with `slipway restore a`.", `Bring it back with a maintainer's help (ask one to restore "a").`],
   [

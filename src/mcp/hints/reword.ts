@@ -28,7 +28,8 @@ const wordsOf = (command: string): string[] =>
 
 const startsSentence = (before: string): boolean => /(^|[.!?]\s+|\n)$/.test(before);
 
-const askFor = (job: string, before: string): string => `${startsSentence(before) ? "Ask" : "ask"} a maintainer to ${job}`;
+const askFor = (job: string, before: string): string =>
+  `${startsSentence(before) ? "Ask" : "ask"} a maintainer to ${job}`;
 
 /** A flag by itself belongs to a command that the agent has just called as a tool. */
 function rewordFlag(mention: string, flag: string, add: string | undefined, before: string): string {
@@ -49,7 +50,8 @@ export function reword(text: string, code?: unknown): string {
     if (!command) continue;
     lastCommandEnd = end;
     const equivalent = equivalentOf(wordsOf(command), code);
-    if ("call" in equivalent) worded += `${verb?.replace("Run", "Call").replace("run", "call") ?? ""}\`${equivalent.call}\``;
+    if ("call" in equivalent)
+      worded += `${verb?.replace("Run", "Call").replace("run", "call") ?? ""}\`${equivalent.call}\``;
     else if (verb || followsCommand) worded += askFor(equivalent.job, worded);
     else if (startsSentence(worded) || /[;:] $/.test(worded)) {
       // As in "`slipway resume` starts it": the job says what the rest of the clause did.

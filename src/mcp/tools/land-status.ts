@@ -6,7 +6,8 @@ import { awaitVerdict } from "../verdict.ts";
 export const landStatus = defineTool({
   name: "land_status",
   title: "Get a submission's verdict",
-  description: "A submission's state, or a check's. Call again while it is queued or testing. `failure` says what to fix.",
+  description:
+    "A submission's state, or a check's. Call again while it is queued or testing. `failure` says what to fix.",
   input: { id: ID, wait_seconds: WAIT_SECONDS },
   output: SUBMISSION,
   read: async ({ id, wait_seconds }, context) =>

@@ -35,7 +35,9 @@ export const workspaceCheck = defineTool({
     "Runs the gate's checks on a workspace's files, committed or not, merged with the target. It lands nothing. `failure` says what to fix. If `passed` is null, the wait ran out: give `id` to land_status, since calling this again starts another check. A change to slipway.toml needs the role maintainer.",
   input: {
     item: ITEM,
-    wait_seconds: WAIT_SECONDS.describe(`Wait up to this long for the verdict. Default and most: ${LONGEST_WAIT_SECONDS}.`),
+    wait_seconds: WAIT_SECONDS.describe(
+      `Wait up to this long for the verdict. Default and most: ${LONGEST_WAIT_SECONDS}.`,
+    ),
     fresh: z.boolean().optional().describe("Use no cache and no earlier pass."),
     apply: z
       .boolean()

@@ -13,10 +13,7 @@ export const workspaceStart = defineTool({
   input: {
     item: ITEM.optional(),
     issue: NUMBER.optional().describe("The number of its issue, which names the workspace when there is no item."),
-    from: z
-      .string()
-      .optional()
-      .describe("An item to stack it on, a branch or a commit. Default: the target's tip."),
+    from: z.string().optional().describe("An item to stack it on, a branch or a commit. Default: the target's tip."),
     setup: z.boolean().optional().describe("Install the dependencies, with the policy's toolchain step."),
   },
   output: z.object({
