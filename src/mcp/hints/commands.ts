@@ -24,15 +24,17 @@ const TOOL_OF: Readonly<Record<string, string>> = {
   propose: "request_open",
 };
 
-/** Gets the command's item or number, and the value of the flag that no tool has. */
-type Job = string | ((subject: string, value: string) => string);
+type Flags = Readonly<Record<string, unknown>>;
 
-/** By the flag that no tool has, else by a command's two words, else by its first. */
+/** `subject` is the command's item or number. */
+type Job = string | ((subject: string, flags: Flags) => string);
+
+/** For a command that has a tool, by the flag that the tool lacks. For any other, by its two words or its first. */
 const JOB_OF: Readonly<Record<string, Job>> = {
   "--adopt-policy": "adopt the new policy",
-  "--agent": (item, agent) => `give ${inQuotes(item)} to ${inQuotes(agent)}`,
+  "--agent": (item, { agent }) => `give ${inQuotes(item)} to ${inQuotes(String(agent))}`,
   "--force": "withdraw it by force",
-  "--into": (item, target) => `land ${inQuotes(item)} on ${target}`,
+  "--into": (item, { into }) => `land ${inQuotes(item)} on ${into}`,
   "--kept": "list what can be restored",
   "--path": (item) => `record where ${inQuotes(item)} is now`,
   "--request": "land the request (if it is a workspace's own, land_submit does that)",
@@ -56,6 +58,7 @@ const JOB_OF: Readonly<Record<string, Job>> = {
   "rig sync": "sync the rig",
   "rig verify": "verify the rig",
   serve: "start the HTTP server",
+  "start --into": (item, { from, into }) => `start ${inQuotes(item)} from ${from ?? into}, to land on ${into}`,
   stop: "restart the runner",
   warm: "warm the caches",
   worker: "start a worker",
@@ -75,12 +78,12 @@ const argumentsOf = (tool: string): string[] =>
 export const isToolArgument = (name: string): boolean =>
   Object.values(TOOL_OF).some((tool) => argumentsOf(tool).includes(name));
 
-export function jobOf(keys: readonly string[], subject = "", value = ""): string {
+export function jobOf(keys: readonly string[], subject = "", flags: Flags = {}): string {
   const job = JOB_OF[keys.find((key) => Object.hasOwn(JOB_OF, key)) ?? ""] ?? UNNAMED_JOB;
-  return typeof job === "string" ? job : job(subject, value);
+  return typeof job === "string" ? job : job(subject, flags);
 }
 
-function callOf(tool: string, args: Readonly<Record<string, unknown>>): string {
+function callOf(tool: string, args: Flags): string {
   const shown = Object.entries(args).flatMap(([name, value]) => {
     const isNumber = (name === "id" || name === "issue") && /^\d+$/.test(String(value));
     return value === undefined ? [] : [`${name}: ${isNumber ? value : JSON.stringify(value)}`];
@@ -100,7 +103,7 @@ export function equivalentOf(words: readonly string[], code?: unknown): Equivale
   if (!tool) return { job: jobOf([`${command} ${subject}`, command], subject) };
   const [flags, taken] = [forced ? unforced : values, argumentsOf(tool)];
   const lacking = Object.keys(flags).find((flag) => !taken.includes(flag));
-  if (lacking) return { job: jobOf([`--${lacking}`], subject, String(flags[lacking])) };
+  if (lacking) return { job: jobOf([`${command} --${lacking}`, `--${lacking}`], subject, flags) };
   const wait_seconds = command === "wait" ? LONGEST_WAIT_SECONDS : undefined;
   return { call: callOf(tool, { [taken.includes("id") ? "id" : "item"]: subject, ...flags, wait_seconds }) };
 }

@@ -71,6 +71,8 @@ test.each([
     "Run `slipway rig verify` and `slipway doctor`, then try again.",
     "Ask a maintainer to verify the rig and ask a maintainer to diagnose this machine, then try again.",
   ],
+  ["A person looks, and runs `slipway approve 3`.", "A person looks, and can approve submission 3."],
+  ["Run `slipway start a --from 1f --into old`.", 'Ask a maintainer to start "a" from 1f, to land on old.'],
   ["Give `--from` one of those.", "Give `from` one of those."],
   ["Add `--adopt-policy` to the command, to go on.", "Ask a maintainer to adopt the new policy, to go on."],
   ["Run `slipway constructor`.", "Ask a maintainer to do this on the command line."],

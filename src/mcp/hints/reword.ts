@@ -10,7 +10,7 @@ const WORD = new RegExp(`(?:${PIECE.source})+`, "g");
 /** The groups are a verb, the command, the words after it up to the clause's end, and a flag that stands alone. */
 const MENTION = new RegExp(
   [
-    `(?<verb>\\b(?:[Rr]un|[Uu]se|[Tt]ry) )?\`slipway(?<command>(?: ${WORD.source})+)\`(?=(?<rest> [a-z][^\`.,;\\n]*)?)`,
+    `(?<verb>\\b(?:[Rr]uns?|[Uu]se|[Tt]ry) )?\`slipway(?<command>(?: ${WORD.source})+)\`(?=(?<rest> [a-z][^\`.,;\\n]*)?)`,
     "(?<add>\\b[Aa]dd )?`--(?<flag>[a-z-]+)`(?: to the command)?",
     // A card or a row may end in the middle of a command.
     "`slipway [^`]*(?=…$)",
@@ -52,6 +52,7 @@ export function reword(text: string, code?: unknown): string {
     const equivalent = equivalentOf(wordsOf(command), code);
     if ("call" in equivalent)
       worded += `${verb?.replace("Run", "Call").replace("run", "call") ?? ""}\`${equivalent.call}\``;
+    else if (verb === "runs ") worded += `can ${equivalent.job}`;
     else if (verb || followsCommand) worded += askFor(equivalent.job, worded);
     else if (startsSentence(worded) || /[;:] $/.test(worded)) {
       // As in "`slipway resume` starts it": the job says what the rest of the clause did.
