@@ -78,7 +78,9 @@ test("once git has dropped the commits, landed work is read from the target, and
 
   await ok("stop");
   const git = (...args) => world.git(shop.path, ...args);
-  for (const { path } of (await ok("list")).workspaces) git("worktree", "remove", "-ff", path);
+  // The places hold the last candidates, and so the heads.
+  const [, ...worktrees] = git("worktree", "list", "--porcelain").match(/(?<=^worktree ).*/gm);
+  for (const path of worktrees) git("worktree", "remove", "-ff", path);
   for (const ref of git("for-each-ref", "--format=%(refname)", "refs/slipway", "refs/heads/slipway").split("\n"))
     git("update-ref", "-d", ref);
   git("reflog", "expire", "--expire=now", "--all");

@@ -91,7 +91,7 @@ test("a check's figures reach past the 14 days of logs, count each trial once, a
 test("a search takes plain text in any case, and meets every filter", async () => {
   const { submission, list, ids } = await rigWithPast();
   const cafe = submission({ item: "Café-menu", agent: "night-shift", head: "abcdef".padEnd(40, "0") });
-  const failed = submission({ state: "failed", failure: failure("Lint", "100% of [a-z]_* isn't\n\"so\"") });
+  const failed = submission({ state: "failed", failure: failure("Lint", '100% of [a-z]_* isn\'t\n"so"') });
   const conflict = submission({ state: "conflict", agent: "night" });
   const landed = submission({ commit: "fedcba".padEnd(40, "0") });
   const check = submission({ kind: "check", state: "passed" });
