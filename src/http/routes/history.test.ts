@@ -32,7 +32,7 @@ test("the API, the library and the command agree on a rig's past, and events fol
 
   const figures = {
     ...{ days: 3, landed: 1, failed: 1 },
-    // The failure was tried once more.
+    // The search for a clash ran it too.
     checks: [{ name: "test", failed: 2, flaky: 0, medianMs: expect.any(Number) }],
   };
   const command = await world.ok(shop.path, "stats", "--days", 3);
