@@ -63,7 +63,7 @@ export async function submitRevert(binding: Binding, landing: Submission, priori
   const source = { item: `revert-${id}`, head: await writeRevert(binding, landing) };
   if ((await siteOf(binding))?.landing === "merge") {
     const message = 'This forge is set to `landing = "merge"`, which lands only requests.';
-    const hint = `Run ${startFrom({ ...source, target })}, which holds the revert, then propose and land that.`;
+    const hint = `Run ${startFrom({ ...source, target, lineage: { isAside: target !== binding.rig.branch } })}, which holds the revert, then propose and land that.`;
     throw refusal("request_required", message, hint);
   }
   if (includes.length > 0)

@@ -12,7 +12,7 @@ export const landSubmit = defineTool({
   input: {
     item: ITEM,
     wait_seconds: WAIT_SECONDS,
-    again: z.boolean().optional().describe("As --again, where a refusal names that."),
+    again: z.boolean().optional().describe("Land it though an earlier landing was reverted or differs."),
     priority: z.enum(["high", "normal", "low"]).optional().describe("Only a maintainer may raise it."),
   },
   output: SUBMISSION,
