@@ -14,7 +14,7 @@ const ROWS = [
   ["workspaces", "forges"],
   ["checks"],
   ["rigs"],
-  ["runner-client"],
+  ["runner-client", "hooks"],
   ["git", "store", "settings", "host"],
 ];
 const FOLDERS = ROWS.flat();

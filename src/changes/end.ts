@@ -1,4 +1,5 @@
 // How a change ends.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { isBeingPushed, withdraw } from "../gate/control.ts";
 import { fitFailure } from "../gate/submissions/failure.ts";
@@ -6,14 +7,17 @@ import { runnerKeeper } from "../gate/submissions/wait.ts";
 import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { bindRegistered } from "../rigs/bind-registered.ts";
-import { type Change, type Task, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
+import { summonForHooks } from "../runner-client/summon.ts";
+import { type Change, changeById, type Task, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
 import { database } from "../store/database/database.ts";
+import { recordEvent } from "../store/queue/hook-events.ts";
 import { lastLandedItem } from "../store/queue/submissions.ts";
 import { pinWork } from "./branch.ts";
 import { cleanUp } from "./clean.ts";
 import type { ChangeFailure } from "./conducting.ts";
 import { itemOf, lastSubmission, openSubmissionsOf } from "./submissions.ts";
 import { forgetVariables } from "./variables.ts";
+import { changeView } from "./view.ts";
 
 /** A push that is under way decides for itself whether its submission lands. */
 async function withdrawAll(host: Host, change: Change): Promise<void> {
@@ -56,6 +60,10 @@ export async function endChange(host: Host, change: Change, failure?: ChangeFail
   database(host).transaction(() => {
     for (const task of tasksOf(host, change.id)) closeTask(host, task);
     updateChange(host, change.id, { ...ending, endedAt: Date.now() });
+    recordEvent(host, { rigId: change.rigId, event: "change_ended" }, () => ({
+      change: changeView(host, changeById(host, change.id) ?? change),
+    }));
     forgetVariables(host, change.id);
   });
+  summonForHooks(host);
 }

@@ -19,6 +19,7 @@ import { allRigs, type Rig } from "../store/repositories/rigs.ts";
 import { describeEngine, describeImage } from "./container-findings.ts";
 import { bad, type Finding, good, type Result, type Subject } from "./finding.ts";
 import { examineForge } from "./forge-findings.ts";
+import { examineHooks } from "./hook-findings.ts";
 import {
   atLeast,
   examineChromium,
@@ -98,6 +99,7 @@ export async function diagnose(
   if (read)
     for (const subject of subjects)
       await examine(subject.name, `Correct ${host.paths.settings}.`, () => subject.examine(host, read));
+  if (read) checks.push(...(await examineHooks(host, read, rigs)));
   for (const rig of rigs) {
     const fix = `Run \`slipway rig sync ${shellWord(rig.name)}\`.`;
     await examine(`rig ${rig.name}`, fix, () => examineRig(host, rig, settings));

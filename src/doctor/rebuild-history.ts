@@ -10,7 +10,7 @@ import { queueRelease } from "../store/apps/releases.ts";
 import { database } from "../store/database/database.ts";
 import { skipIds } from "../store/database/health.ts";
 import type { Landing, Member } from "../store/queue/landings.ts";
-import { moveSubmission, type Submission, submissionById } from "../store/queue/submissions.ts";
+import { moveQuietly, type Submission, submissionById } from "../store/queue/submissions.ts";
 import { updateRig } from "../store/repositories/rigs.ts";
 import { workspacesOf } from "../store/repositories/workspaces.ts";
 
@@ -39,7 +39,7 @@ function recordMember({ host, rig }: Binding, { commit, time, trailers }: Marked
   const lineage = { regenerated: trailers.Regenerated?.replace(/ and \d+ more$/, "").split(", ") };
   const end = { state: "landed", commit, generation } as const;
   database(host).insert<Submission>("submissions", { ...source, lineage, createdAt: time });
-  moveSubmission(host, id, end);
+  moveQuietly(host, id, end);
   database(host).update<Submission>("submissions", id, { endedAt: time });
   return [{ id, commit }];
 }

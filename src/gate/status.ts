@@ -1,6 +1,6 @@
 import type { Host } from "../host/host.ts";
 import { silenceIn } from "../runner-client/silences.ts";
-import { runnerPid, summonRunner } from "../runner-client/summon.ts";
+import { runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
 import { owesRelease } from "../store/apps/releases.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 import { lastEnded, openSubmissions } from "../store/queue/submissions.ts";
@@ -28,6 +28,7 @@ export function reviveRunner(host: Host, rig: Rig): void {
   const hasQueue = !rig.paused && openSubmissions(host, rig.id).some(({ kind }) => kind === "land");
   if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null || isAuditDue(host, rig))
     summonRunner(host);
+  else summonForHooks(host);
 }
 
 export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {

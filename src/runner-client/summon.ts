@@ -1,4 +1,5 @@
 // How any process finds, wakes or starts the one runner of a home.
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeFolder } from "../host/files/files.ts";
@@ -9,6 +10,7 @@ import { heldTokenVariables } from "../settings/token-variables.ts";
 import { database } from "../store/database/database.ts";
 import { isLocked } from "../store/processes/locks.ts";
 import { HEIR_LOCK, RUNNER_LOCK, type RunnerRecord, runnerRecord, updateRunner } from "../store/processes/runner.ts";
+import { owesHooks } from "../store/queue/hook-events.ts";
 import { askForChores } from "../store/queue/messages.ts";
 
 const WAKE_FILE = "wake";
@@ -72,6 +74,11 @@ export function summonRunner(host: Host): boolean {
   });
   wakeRunner(host);
   return started;
+}
+
+/** Has a runner deliver the events that hooks are owed, unless the user stopped it. */
+export function summonForHooks(host: Host): void {
+  if (owesHooks(host) && runnerRecord(host).stoppedAt === null) summonRunner(host);
 }
 
 /** Leaves slow work, such as emptying the trash, to the runner. */

@@ -17,7 +17,7 @@ export type PresetName = (typeof PRESETS)[number];
 
 const words = listOf(z.string()).check(z.refine(([program]) => Boolean(program?.trim()), "must name a program"));
 
-const exactlyOne = (keys: readonly string[]) =>
+export const exactlyOne = (keys: readonly string[]) =>
   z.refine<Record<string, unknown>>(
     (given) => keys.filter((key) => given[key] !== undefined).length === 1,
     `needs exactly one of ${keys.map((key) => `\`${key}\``).join(", ")}`,

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { parseSize } from "../host/values/size.ts";
 import { agent, changes, model } from "./changes.ts";
+import { hook } from "./hooks.ts";
 import { profiles } from "./profiles.ts";
 import { temporal } from "./temporal.ts";
 import { FETCH_TOKEN, USUAL_TOKEN_VARIABLES } from "./token-variables.ts";
@@ -70,6 +71,7 @@ const schema = table({
     stall: z.prefault(duration.check(z.gte(500, 'must be at least "500ms"')), "5s"),
   }),
   forge: z._default(z.array(forge), []),
+  hook: z._default(z.array(hook), []),
   projects: optionalTable({ forge: z.optional(forgeUrl), owner: z.optional(owner) }).check(
     z.refine(
       ({ forge, owner }) => (forge === undefined) === (owner === undefined),

@@ -31,10 +31,20 @@ function unstarted(program: string, error: unknown): Ending {
   return { exit: isMissing ? 127 : 126, signal: null, problem: `The program ${inQuotes(program)} ${why}.` };
 }
 
-export function launch({ item, port }: Workspace, { command, cwd, stdio, onStart, ...how }: Launch): Promise<Ending> {
+/** What a command that was started in a workspace passes on, and that would mislead one which is not. */
+const OF_A_WORKSPACE = /^(PWD|PORT|SLIPWAY_PORT|SLIPWAY_ITEM)$/;
+
+export const outsideWorkspaces = (env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !OTHER_CHECKOUT.test(name) && !OF_A_WORKSPACE.test(name)));
+
+export const environmentIn = ({ item, port }: Workspace, env: Environment, cwd: string): Environment => ({
+  ...outsideWorkspaces(env),
+  ...{ PWD: cwd, PORT: String(port), SLIPWAY_PORT: String(port), SLIPWAY_ITEM: item },
+});
+
+export function launch(workspace: Workspace, { command, cwd, stdio, onStart, ...how }: Launch): Promise<Ending> {
   const [program = "", ...args] = command;
-  const inherited = Object.fromEntries(Object.entries(how.env).filter(([name]) => !OTHER_CHECKOUT.test(name)));
-  const env = { ...inherited, PWD: cwd, PORT: String(port), SLIPWAY_PORT: String(port), SLIPWAY_ITEM: item };
+  const env = environmentIn(workspace, how.env, cwd);
   return new Promise<Ending>((resolve, reject) => {
     const child = spawn(program, args, { cwd, env, stdio });
     // Once it runs, an error is only a signal that could not be sent.

@@ -36,7 +36,8 @@ function withoutVerdict(tip: Tip, state: "held" | "error", attempt: Attempt): Mo
   const cause = found.find((each) => each?.kind !== "failed") ?? found[0] ?? attempt.judgement?.outcome;
   const error = cause && "error" in cause ? cause.error : explain("The run gave no outcome.");
   const failure = cause?.kind === "failed" ? cards.targetRed(tip.target, cause) : cards.fromError(error);
-  return { state, failure: cards.fitFailure(failure), trialId: attempt.judgement?.trial?.id };
+  const redAt = cause?.kind === "failed" ? tip.target.tip : undefined;
+  return { state, failure: cards.fitFailure(failure), trialId: attempt.judgement?.trial?.id, redAt };
 }
 
 function blame(step: Step, tip: Tip, candidate: Candidate, attempt: Attempt): void {

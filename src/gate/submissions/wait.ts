@@ -4,7 +4,7 @@ import { fault, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import { silenceIn } from "../../runner-client/silences.ts";
-import { runnerLog, runnerPid, summonRunner } from "../../runner-client/summon.ts";
+import { runnerLog, runnerPid, summonForHooks, summonRunner } from "../../runner-client/summon.ts";
 import { wakeUpsFor } from "../../runner-client/wake-ups.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
 import { countAhead, recheckHold, type Submission, submissionById } from "../../store/queue/submissions.ts";
@@ -89,6 +89,7 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
       if (!submission) throw refusal("unknown_rig", "The submission's rig was removed.", "Register it again.");
       const waited = performance.now() - startedAt;
       if (submission.endedAt !== null || submission.state === "held") {
+        summonForHooks(host);
         if (submission.request !== null) await awaitReport(host, submission, timeoutMs - waited, signal);
         return submission;
       }

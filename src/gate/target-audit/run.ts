@@ -1,4 +1,5 @@
 // One audit: a rig's branch is checked with no cache and no earlier pass.
+
 import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import { KEEP_VERDICTS_MS } from "../../checks/verdicts/history.ts";
 import { revoke } from "../../checks/verdicts/revoke.ts";
@@ -6,10 +7,13 @@ import type { Host } from "../../host/host.ts";
 import { isRecent } from "../../host/values/duration.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
 import { latestTip } from "../../rigs/canonical.ts";
+import { database } from "../../store/database/database.ts";
+import { recordRedTarget } from "../../store/queue/hook-events.ts";
 import { targetAuditOf, updateTargetAudit } from "../../store/queue/target-audits.ts";
 import { judge } from "../candidates/judge.ts";
 import { targetAt } from "../candidates/target.ts";
 import type { Slots } from "../queue/slots.ts";
+import { auditView } from "./standing.ts";
 
 /** Throws when the host gave no verdict. One that is cut off stays due. */
 export async function runAudit(
@@ -43,9 +47,12 @@ export async function runAudit(
   await revoke(binding, branch, upTo(Number.MAX_SAFE_INTEGER));
   const earlier = Object.entries(targetAuditOf(host, rigId)?.revoked ?? {});
   const log = trial?.runs.findLast(({ step }) => step === outcome.check)?.log ?? null;
-  updateTargetAudit(host, rigId, {
-    ...ended,
-    failure: { checks, commit, log },
-    revoked: { ...Object.fromEntries(earlier.filter(([, at]) => isRecent(at, KEEP_VERDICTS_MS))), ...upTo(now) },
+  database(host).transaction(() => {
+    updateTargetAudit(host, rigId, {
+      ...ended,
+      failure: { checks, commit, log },
+      revoked: { ...Object.fromEntries(earlier.filter(([, at]) => isRecent(at, KEEP_VERDICTS_MS))), ...upTo(now) },
+    });
+    recordRedTarget(host, rigId, branch, commit, () => ({ audit: auditView(host, binding.rig) }));
   });
 }

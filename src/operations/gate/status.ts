@@ -1,7 +1,9 @@
 import type { WorkerStatus } from "../../checks/remote/worker-status.ts";
 import { gateStatus } from "../../gate/status.ts";
+import type { HookProblem } from "../../hooks/problems.ts";
 import { readTypedText } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
+import { mayHaveHooks } from "../../settings/hook-events.ts";
 import type { Context } from "../context.ts";
 
 export interface StatusInput {
@@ -18,7 +20,14 @@ async function workersOf(host: Host, rigId: number): Promise<WorkerStatus | null
   return staysHere(host, rigId) ? null : workersIfRemote(host);
 }
 
+const hookProblemsOf = async (host: Host, rigId: number): Promise<HookProblem[]> =>
+  mayHaveHooks(host) ? (await import("../../hooks/problems.ts")).hookProblems(host, rigId) : [];
+
 export async function status(context: Context, { all, ended = 100 }: StatusInput) {
   const [{ host }, rig] = [context, await context.rig()];
-  return { ...gateStatus(host, rig, all ? -1 : ended), remote: await workersOf(host, rig.id) };
+  return {
+    ...gateStatus(host, rig, all ? -1 : ended),
+    remote: await workersOf(host, rig.id),
+    hookProblems: await hookProblemsOf(host, rig.id),
+  };
 }

@@ -36,6 +36,7 @@ const READERS = new Map<string, (value: Stored) => unknown>(
     flaky: json("[]"),
     goals: json(),
     includes: json("[]"),
+    knownHooks: json(),
     lineage: json("{}"),
     members: json(),
     revoked: json(),

@@ -13,10 +13,11 @@ import { QUEUE } from "./format-2/queue.ts";
 import { TARGET_AUDITS } from "./format-2/target-audits.ts";
 import { TRIALS } from "./format-2/trials.ts";
 import { CONTROLS } from "./format-3/controls.ts";
+import { HOOKS } from "./format-3/hooks.ts";
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
   RIGS + SERVER + WORKSPACES + PUSHES + GATE + AUDIT_LOG + PROJECTS + RELEASES + CHANGES + SUGGESTIONS,
   OWN_WORK + TRIALS + QUEUE + TARGET_AUDITS,
-  CONTROLS,
+  CONTROLS + HOOKS,
 ];

@@ -1,7 +1,9 @@
 import type { ErrorCode } from "../../host/error-codes.ts";
 import type { Host } from "../../host/host.ts";
+import { isHookEvent, mayHaveHooks } from "../../settings/hook-events.ts";
 import { database } from "../database/database.ts";
 import { type Checks, checksIn, inBrief, runsFor } from "./checks.ts";
+import { recordEvent, recordRedTarget } from "./hook-events.ts";
 import type { Lineage } from "./lineage.ts";
 import { type QueueMessage, tellQueue } from "./messages.ts";
 
@@ -269,12 +271,15 @@ export const insertSubmission = (host: Host, fields: NewSubmission): Submission 
 export const isOpen = (state: Submission["state"]): state is OpenState => ["queued", "testing", "held"].includes(state);
 
 export type Move = Pick<Submission, "state"> &
-  Partial<Pick<Submission, "failure" | "waiting" | "trialId" | "commit" | "landedOn" | "generation">>;
+  Partial<Pick<Submission, "failure" | "waiting" | "trialId" | "commit" | "landedOn" | "generation">> & {
+    /** The target's tip, when the failure is that it is red. */
+    readonly redAt?: string;
+  };
 
 export const isUndecided = (state: Submission["state"]): boolean => state === "queued" || state === "testing";
 
-/** Changes a submission that is still open, so that each ends once. Returns whether it was. */
-export function moveSubmission(host: Host, id: number, move: Move): boolean {
+/** As `moveSubmission`, but no hook hears of it: for history that is written again. */
+export function moveQuietly(host: Host, id: number, move: Move): boolean {
   const {
     state,
     failure = null,
@@ -295,6 +300,29 @@ export function moveSubmission(host: Host, id: number, move: Move): boolean {
     : inBrief(checksIn(runsFor(host, id, trialId ?? submissionById(host, id)?.trialId ?? null)));
   const values = [state, failure, waiting, trialId, commit, landedOn, generation, endedAt, checks, trialId, id];
   return database(host).run(sql, ...values) > 0;
+}
+
+/** `wait`, `resume` and a new runner each put a held one back in line, so only a hold for another cause is news. */
+const isNewHold = (host: Host, { id, failure }: Submission): boolean =>
+  database(host).run(
+    "UPDATE submissions SET announcedHold = ?1 WHERE id = ?2 AND announcedHold IS NOT ?1",
+    failure?.code ?? "held",
+    id,
+  ) > 0;
+
+/** Changes a submission that is still open, so that each ends once, and tells the hooks. Returns whether it was. */
+export function moveSubmission(host: Host, id: number, move: Move): boolean {
+  const { state: event, redAt } = move;
+  if (!isHookEvent(event) || !mayHaveHooks(host)) return moveQuietly(host, id, move);
+  return database(host).transaction(() => {
+    if (!moveQuietly(host, id, move)) return false;
+    const submission = submissionById(host, id) as Submission;
+    const [{ kind, rigId, target }, details] = [submission, () => ({ submission })];
+    if (kind !== "land") return true;
+    if (event !== "held" || isNewHold(host, submission)) recordEvent(host, { rigId, event }, details);
+    if (redAt) recordRedTarget(host, rigId, target, redAt, details);
+    return true;
+  });
 }
 
 /** For one that cannot be withdrawn while it is being pushed. */

@@ -13,6 +13,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { database } from "../../store/database/database.ts";
 import { deleteKept, insertKept, type Kept, updateKept } from "../../store/repositories/kept.ts";
 import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/repositories/workspaces.ts";
+import { announceFinish, recordStart } from "../events/announce.ts";
 import { isMissing, worktreeOf } from "../find.ts";
 import { keptFolder, pinsOf } from "./kept.ts";
 
@@ -65,13 +66,22 @@ export async function abandonRemoval({ host, git }: Binding, workspace: Workspac
   database(host).transaction(() => {
     deleteKept(host, kept.id);
     updateWorkspace(host, workspace, { state: kept.workspace.state });
+    // Its hooks have been told that it is going, so the next `start` has them make again what they dropped.
+    recordStart(host, workspace);
   });
   if (existsSync(keptFolder(host, workspace))) rmSync(keptFolder(host, workspace), { recursive: true });
   await unpin(git, pinsOf(kept));
 }
 
-/** Removes a workspace, and deletes nothing of it. The caller holds the item's lock. */
+/** Runs a workspace's hooks and removes it, and deletes nothing of it. The caller holds the item's lock. */
 export async function keep(binding: Binding, workspace: Workspace, heads: Heads, isClean = false): Promise<Kept> {
+  // A hook takes time, and may itself commit.
+  if (await announceFinish(binding, workspace))
+    return setAside(binding, workspace, await readHeads(binding, workspace));
+  return setAside(binding, workspace, heads, isClean);
+}
+
+async function setAside(binding: Binding, workspace: Workspace, heads: Heads, isClean = false): Promise<Kept> {
   const { host, git, gitDir } = binding;
   const { id, rigId, item, path, branch } = workspace;
   const folder = keptFolder(host, workspace);

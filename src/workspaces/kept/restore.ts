@@ -9,6 +9,7 @@ import { requireUnarchived } from "../../rigs/archived.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { type Kept, keptById, restorable, updateKept } from "../../store/repositories/kept.ts";
 import { insertWorkspace, type Workspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
+import { announceStart, requireValidHooks } from "../events/announce.ts";
 import { worktreeOf } from "../find.ts";
 import { markActive } from "../idle.ts";
 import { withItemLock, withKeptLock } from "../locks.ts";
@@ -86,10 +87,15 @@ export async function restoreWorkspace(binding: Binding, request: RestoreRequest
   const { item, id } = request;
   checkItem(item);
   requireUnarchived(host, rig.id);
+  await requireValidHooks(host);
+  const announced = async (workspace: Workspace): Promise<Workspace> => {
+    await announceStart(binding, workspace);
+    return workspace;
+  };
   return withItemLock(binding, item, async () => {
     const wasCutOff = workspaceByItem(host, rig.id, item)?.state === "restoring";
     const live = await recoverWorkspace(binding, item);
-    if (live && wasCutOff) return mend(binding, live);
+    if (live && wasCutOff) return announced(await mend(binding, live));
     const kept = restorable(host, rig.id).find((other) => other.item === item && (id === undefined || other.id === id));
     if (live) {
       const hint = kept
@@ -99,6 +105,6 @@ export async function restoreWorkspace(binding: Binding, request: RestoreRequest
     }
     if (!kept) throw nothingKept(item, id);
     const restored = await withKeptLock(host, kept.id, () => bringBack(binding, { ...request, id: kept.id }));
-    return markActive(await mend(binding, restored));
+    return announced(markActive(await mend(binding, restored)));
   });
 }

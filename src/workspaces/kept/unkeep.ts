@@ -10,6 +10,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { database } from "../../store/database/database.ts";
 import { deleteKept, type Kept, updateKept } from "../../store/repositories/kept.ts";
 import { deleteWorkspace, updateWorkspace, type Workspace } from "../../store/repositories/workspaces.ts";
+import { recordStart } from "../events/announce.ts";
 import { isMissing, worktreeOf } from "../find.ts";
 import { keptFolder, pinsOf } from "./kept.ts";
 
@@ -40,6 +41,7 @@ export async function completeRestore(binding: Binding, workspace: Workspace, ke
   rmSync(keptFolder(host, workspace), { recursive: true, force: true });
   return database(host).transaction(() => {
     deleteKept(host, kept.id);
+    recordStart(host, workspace);
     return updateWorkspace(host, workspace, { state: "ready" });
   });
 }

@@ -18,6 +18,7 @@ import { inQuotes } from "../../host/values/text.ts";
 import { requireUnarchived } from "../../rigs/archived.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";
+import { database } from "../../store/database/database.ts";
 import {
   deleteWorkspace,
   insertWorkspace,
@@ -26,6 +27,7 @@ import {
   workspaceByItem,
   workspacesOf,
 } from "../../store/repositories/workspaces.ts";
+import { announceStart, recordStart, requireValidHooks } from "../events/announce.ts";
 import { isMissing, worktreeOf } from "../find.ts";
 import { markActive } from "../idle.ts";
 import { recoverWorkspace } from "../kept/recover.ts";
@@ -111,7 +113,11 @@ async function fill(binding: Binding, workspace: Workspace, tip?: string): Promi
 
 async function complete(binding: Binding, workspace: Workspace, known?: Populated): Promise<Filled> {
   const lack = await populate(binding, workspace, known);
-  return { workspace: updateWorkspace(binding.host, workspace, { state: "ready" }), lack };
+  const { host } = binding;
+  return database(host).transaction(() => {
+    recordStart(host, workspace);
+    return { workspace: updateWorkspace(host, workspace, { state: "ready" }), lack };
+  });
 }
 
 async function reserve(
@@ -233,11 +239,13 @@ export async function startWorkspace(binding: Binding, request: StartRequest): P
   requireUnarchived(binding.host, binding.rig.id);
   if (agent !== undefined && (agent.length > LONGEST_AGENT || agent.includes("\0")))
     throw refusal("bad_agent", `An agent's name is text of up to ${LONGEST_AGENT} characters.`, "Shorten `--agent`.");
+  await requireValidHooks(binding.host);
   return withItemLock(binding, item, async () => {
     const found = await recoverWorkspace(binding, item);
     if (!found) {
       const filled = await create(binding, request);
       await askForSpares(binding);
+      await announceStart(binding, filled.workspace);
       return { ...filled, created: true };
     }
     if (request.ownOnly && agent) (await import("../owner.ts")).refuseOthers(found, agent);
@@ -251,6 +259,7 @@ export async function startWorkspace(binding: Binding, request: StartRequest): P
       : { workspace: markActive(await mend(binding, found, path)) };
     if (created) await askForSpares(binding);
     warnOfUnusedOptions(binding, workspace, request);
+    await announceStart(binding, workspace);
     const fields = { ...(agent && { agent }), ...(issue && { issue }) };
     return {
       workspace: agent || issue ? updateWorkspace(binding.host, workspace, fields) : workspace,

@@ -8,6 +8,7 @@ import { projectChores } from "../../../projects/clean-up.ts";
 import { pruneEvidence } from "../../../projects/evidence-prune.ts";
 import { ReleaseJob } from "../../../projects/releases/job.ts";
 import { pruneBundles } from "../../../projects/releases/prune.ts";
+import { HookJob } from "../../../runner/hook-job.ts";
 import { stayForServer } from "../../../runner/keep.ts";
 import { runRunner } from "../../../runner/runner.ts";
 import { workspaceChores } from "../../../workspaces/chores.ts";
@@ -20,7 +21,13 @@ export const run: Run = async ({ host }) => {
   await runRunner(host, {
     pid: process.pid,
     chores: [sweepCandidates, projectChores, cacheChores, workspaceChores, pruneBundles, pruneEvidence, pruneChanges],
-    jobs: [releases, new ChangeJob(host), new AuditJob(host, planBuiltIns, releases), stayForServer(host)],
+    jobs: [
+      releases,
+      new ChangeJob(host),
+      new AuditJob(host, planBuiltIns, releases),
+      new HookJob(host),
+      stayForServer(host),
+    ],
     planBuiltIns,
     signal,
   });

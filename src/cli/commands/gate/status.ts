@@ -36,7 +36,10 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
   const workers = data.remote ? `\n${describeWorkers(terminal, data.remote)}` : "";
   const failed = data.audit?.failure;
   const audit = failed ? `\n${terminal.paint("red", failed.message)}\n${failed.hint}` : "";
-  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${audit}`;
+  const hooks = data.hookProblems
+    .map(({ message, hint }) => `\n${terminal.paint("yellow", message)}\n${hint}`)
+    .join("");
+  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${audit}${hooks}`;
   if (data.submissions.length === 0) return { data, text: title, hint: "Nothing has been submitted yet." };
   const rows = data.submissions.map((row) => [
     String(row.id),
