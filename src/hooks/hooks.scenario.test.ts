@@ -34,7 +34,7 @@ test("each ending reaches the hooks that want it once, as --json gives it, past 
   const bad = await shop.work("bad", { bug: "" });
   const landed = await world.ok(first.path, "land");
   await expect.poll(stuck.events).toEqual(["landed"]);
-  expect((await world.json(bad.path, "check")).data.state).toBe("failed");
+  expect((await world.json(bad.path, "check")).data.passed).toBe(false);
   const ended = [landed, (await world.json(rival.path, "land")).data, (await world.json(bad.path, "land")).data];
 
   await expect.poll(all.events).toEqual(["landed", "conflict", "failed"]);
