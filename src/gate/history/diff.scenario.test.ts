@@ -60,7 +60,7 @@ test("once git has dropped the commits, landed work is read from the target, and
   await work("upper", { upper: "" }, "--from", "lower");
   const { id } = await ok("land", "upper");
   const included = (await ok("status")).submissions.find(({ item }) => item === "lower").id;
-  expect(await outline(id)).toEqual([["upper"], ["Change upper"]]);
+  expect((await diff(id)).paths).toEqual(["lower", "lowest", "upper"]);
   expect(await outline(included)).toEqual([["lower"], ["Change lower"]]);
 
   await ok("pause");
