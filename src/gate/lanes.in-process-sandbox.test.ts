@@ -88,6 +88,8 @@ test("one failed check that the target passes is enough for a blame, and the car
   const { shop, submit, ended } = await monorepo(2);
   shop.push({ "a/test": "false" });
   const { state, failure } = await ended(await submit("bad", { "b/test": "false", "c/test": "false" }));
-  expect([state, failure.check]).toEqual(["failed", "b"]);
-  expect(failure.summary).toContain("Also failed: a, c.");
+  // The target is asked about both at once, and the first answer decides.
+  expect(`${state} ${failure.check}. ${failure.summary}`).toMatch(
+    /^failed (b. Also failed: a, c|c. Also failed: a, b)\./,
+  );
 });
