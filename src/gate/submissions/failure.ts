@@ -46,7 +46,12 @@ const takeInTarget = (submission: Submission): string =>
     ? `Merge the canonical's ${submission.target} into your branch`
     : `Run \`slipway update${named(submission)}\``;
 
-export const startFrom = ({ item, head, target, lineage }: Pick<Submission, "item" | "head" | "target" | "lineage">): string =>
+export const startFrom = ({
+  item,
+  head,
+  target,
+  lineage,
+}: Pick<Submission, "item" | "head" | "target" | "lineage">): string =>
   `\`slipway start ${hintWord(item)} --from ${shortSha(head)}${lineage.isAside ? ` --into ${hintWord(target)}` : ""}\``;
 
 /** A revert has no workspace in which to mend it. */
