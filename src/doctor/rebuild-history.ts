@@ -11,7 +11,7 @@ import { database } from "../store/database/database.ts";
 import { skipIds } from "../store/database/health.ts";
 import { linkRevert } from "../store/queue/controls.ts";
 import type { Landing, Member } from "../store/queue/landings.ts";
-import { moveSubmission, type Submission, submissionById } from "../store/queue/submissions.ts";
+import { moveQuietly, type Submission, submissionById } from "../store/queue/submissions.ts";
 import { updateRig } from "../store/repositories/rigs.ts";
 import { workspacesOf } from "../store/repositories/workspaces.ts";
 
@@ -41,7 +41,7 @@ function recordMember({ host, rig }: Binding, { commit, time, trailers }: Marked
   const reverts = Number(trailers.Reverts) || null;
   const end = { state: "landed", commit, generation } as const;
   database(host).insert<Submission>("submissions", { ...source, lineage, reverts, createdAt: time });
-  moveSubmission(host, id, end);
+  moveQuietly(host, id, end);
   database(host).update<Submission>("submissions", id, { endedAt: time });
   linkRevert(host, id);
   return [{ id, commit }];

@@ -1,6 +1,6 @@
 import type { Host } from "../host/host.ts";
 import { silenceIn } from "../runner-client/silences.ts";
-import { runnerPid, summonRunner } from "../runner-client/summon.ts";
+import { runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
 import { owesRelease } from "../store/apps/releases.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 import { awaitsApproval, lastEnded, openSubmissions, type Submission } from "../store/queue/submissions.ts";
@@ -43,6 +43,7 @@ export function reviveRunner(host: Host, rig: Rig): void {
     !rig.paused && openSubmissions(host, rig.id).some((open) => open.kind === "land" && !awaitsApproval(open));
   if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null || isAuditDue(host, rig))
     summonRunner(host);
+  else summonForHooks(host);
 }
 
 export function gateSummary(host: Host, rig: Rig): GateSummary {

@@ -63,7 +63,9 @@ async function asSubmitted(binding: Binding, submission: Submission): Promise<Sp
   const landedAhead = landedAmong(host, rigId, target, graph.keys()).filter(
     (other) => other.id < id && (!lineage.bases || (other.endedAt ?? 0) > createdAt),
   );
-  const stops = [...parents, ...landedAhead].map((other) => other.head).filter((stop) => stop !== head);
+  // Whoever approves it must see all that lands with it.
+  const apart = parents.filter(({ item }) => !submission.includes.includes(item));
+  const stops = [...apart, ...landedAhead].map((other) => other.head).filter((stop) => stop !== head);
   const { commits, bases } = cutAt(graph, head, stops);
   const from =
     (await mergedBases(binding, [...new Set([...(lineage.bases ?? []), ...bases])])) ??

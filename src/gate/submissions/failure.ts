@@ -46,8 +46,13 @@ const takeInTarget = (submission: Submission): string =>
     ? `Merge the canonical's ${submission.target} into your branch`
     : `Run \`slipway update${named(submission)}\``;
 
-export const startFrom = ({ item, head, target }: Pick<Submission, "item" | "head" | "target">): string =>
-  `\`slipway start ${hintWord(item)} --from ${shortSha(head)} --into ${hintWord(target)}\``;
+export const startFrom = ({
+  item,
+  head,
+  target,
+  lineage,
+}: Pick<Submission, "item" | "head" | "target" | "lineage">): string =>
+  `\`slipway start ${hintWord(item)} --from ${shortSha(head)}${lineage.isAside ? ` --into ${hintWord(target)}` : ""}\``;
 
 /** A revert has no workspace in which to mend it. */
 const mendRevert = (submission: Submission): string | undefined =>

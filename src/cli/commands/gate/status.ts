@@ -38,7 +38,10 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
   const failures = [data.red, data.audit?.failure]
     .map((failed) => (failed ? `\n${terminal.paint("red", failed.message)}\n${failed.hint}` : ""))
     .join("");
-  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}`;
+  const hooks = data.hookProblems
+    .map(({ message, hint }) => `\n${terminal.paint("yellow", message)}\n${hint}`)
+    .join("");
+  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}${hooks}`;
   if (data.submissions.length === 0) return { data, text: title, hint: "Nothing has been submitted yet." };
   const rows = data.submissions.map((row) => [
     String(row.id),
