@@ -45,6 +45,7 @@ export async function openDashboard(world, address, options = {}) {
       expect.soft(overflow, `${title} on a ${screen}`).toBeLessThanOrEqual(0);
       for (const theme of folder ? ["light", "dark"] : []) {
         await setTheme(theme);
+        await page.evaluate(() => document.querySelector(".toast button")?.click());
         const height = Math.min(2000, await page.evaluate(() => document.documentElement.scrollHeight));
         const clip = { x: 0, y: 0, width: size.width, height };
         await page.screenshot({ path: join(folder, `${title}-${screen}-${theme}.png`), fullPage: true, clip });

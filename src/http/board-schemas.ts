@@ -28,6 +28,7 @@ export const overview = z.object({
 
 export const board = z.object({
   ...rigSummary.shape,
+  hookProblems: list(z.object({ hook: z.int().nullable(), message: z.string(), hint: z.string() })),
   approvals: list(submission).describe("Held until someone approves. This and the next three have at most 100"),
   unmended: list(submission).describe("Failures, conflicts and errors that no later submission of the item follows"),
   running: list(submission),

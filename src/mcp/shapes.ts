@@ -50,6 +50,9 @@ export const SUBMISSION = z.object({
       paths: NAMES.optional(),
     })
     .nullable(),
+  lane: z.string().nullable(),
+  parent: z.string().nullable(),
+  followedBy: z.object({ id: z.number(), state: z.string() }).nullable(),
   createdAt: z.string(),
   endedAt: z.string().nullable(),
 });

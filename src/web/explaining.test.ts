@@ -56,6 +56,7 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   await textOf(panel("Submissions")).toMatch(/#3 bad failed check only .* #2 bad failed just now/);
   await open();
   await textOf(panel("Candidates")).toContain("#3 bad check only");
+  await textOf(panel("Workspaces")).toContain("bad check only #3 failed");
   expect(await panel("Needs you").locator(".name").allInnerTexts()).toEqual(["#2 bad"]);
 
   // Someone else pushes, and breaks the target.

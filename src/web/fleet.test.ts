@@ -79,7 +79,8 @@ test("a person steers a fleet of scripted agents with every control", async () =
   await inspect("rig");
 
   // Approve, after a look at the diff.
-  await panel("Needs you").getByRole("link", { name: "#2 add-orders-table" }).click();
+  await button("Approve #2 add-orders-table").click();
+  await dialog.getByRole("link", { name: "Read its diff" }).click();
   await textOf(panel("Diff")).toContain("+CREATE TABLE orders");
   await inspect("approval");
   await button("Approve #2 add-orders-table").click();
@@ -113,13 +114,20 @@ test("a person steers a fleet of scripted agents with every control", async () =
   expect(await main.innerText()).not.toContain("Fix it");
   expect((await world.run(shop.path, ["log", 3])).stdout).toContain("has landed since, as submission 11");
 
+  // Approve, from a row.
+  await agent("add-index", "db/index.sql", "CREATE INDEX byId ON orders (id);");
+  await link("shop").first().click();
+  await button("Approve #12 add-index").click();
+  await dialog.getByRole("button", { name: "Approve" }).click();
+  await textOf(panel("Just ended")).toContain("#12 add-index landed");
+
   // Revert. Each then points at the other.
   await page.goto(`${server.url}/#/rigs/shop/8`);
   await button("Revert #8 hotfix").click();
   await button("Submit the revert").click();
-  await textOf(main).toMatch(/^#12 \S+ landed .* Reverts #8/);
+  await textOf(main).toMatch(/^#13 \S+ landed .* Reverts #8/);
   await link("#8").click();
-  await textOf(main).toContain("Reverted by #12");
+  await textOf(main).toContain("Reverted by #13");
   expect(world.git(shop.canonical, "ls-tree", "-r", "--name-only", "main")).not.toContain("notice.md");
 
   // The stats and the overview agree with the command line.

@@ -20,7 +20,7 @@ async function workersOf(host: Host, rigId: number): Promise<WorkerStatus | null
   return staysHere(host, rigId) ? null : workersIfRemote(host);
 }
 
-const hookProblemsOf = async (host: Host, rigId: number): Promise<HookProblem[]> =>
+export const hookProblemsOf = async (host: Host, rigId: number): Promise<HookProblem[]> =>
   mayHaveHooks(host) ? (await import("../../hooks/problems.ts")).hookProblems(host, rigId) : [];
 
 export async function status(context: Context, { all, ended = 100 }: StatusInput) {

@@ -11,6 +11,7 @@ import { type BoardPart, countIn, firstIn, newestSubmissions } from "../../store
 import { lastEnded, lastSubmissionOf } from "../../store/queue/submissions.ts";
 import { allRigs, type Rig } from "../../store/repositories/rigs.ts";
 import { workspacesOf } from "../../store/repositories/workspaces.ts";
+import { hookProblemsOf } from "../gate/status.ts";
 import { atMost, type Inspections } from "./inspections.ts";
 import { watchTips } from "./tip-watch.ts";
 
@@ -64,11 +65,13 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
 
   async function ofOne(name: string) {
     askForTip(rigNamed(host, name));
+    const hookProblems = await hookProblemsOf(host, rigNamed(host, name).id);
     await refresh([rigNamed(host, name)]);
     const rig = rigNamed(host, name);
     const list = (part: BoardPart) => statusRows(host, rig, firstIn(host, rig.id, part, MOST_IN_PART));
     return {
       ...summaryOf(rig),
+      hookProblems,
       approvals: list("approvals"),
       unmended: list("unmended"),
       running: list("running"),

@@ -1,5 +1,6 @@
 // One button for each operation that steers the gate.
 import type { Submission } from "../../http/shapes.ts";
+import { someOf } from "../format.ts";
 import { asApiError, call } from "../live/api.ts";
 import { rigPath, submissionPath } from "../live/resources.ts";
 import { useAction } from "../live/use-action.ts";
@@ -58,14 +59,33 @@ interface Of {
 const postTo = ({ rig, submission }: Of, action: string, body?: object) =>
   post(`${submissionPath(rig, submission.id)}/${action}`, body);
 
+const approve = (props: Of) => async () => `Approved ${nameOf(await postTo(props, "approve"))}.`;
+
 export const Approve = (props: Of) => (
-  <Acts
-    label="Approve"
-    of={nameOf(props.submission)}
-    style={`primary ${props.style ?? ""}`}
-    act={async () => `Approved ${nameOf(await postTo(props, "approve"))}.`}
-  />
+  <Acts label="Approve" of={nameOf(props.submission)} style="primary" act={approve(props)} />
 );
+
+/** It asks first, since the next row takes this one's place, and a second click would approve that too. */
+export function ApproveFromRow(props: Of) {
+  const { rig, submission, style } = props;
+  const body = (
+    <p>
+      It changes {someOf(submission.failure?.paths ?? [])}, and will then land on {submission.target}.{" "}
+      <a href={link("rigs", rig, submission.id)}>Read its diff</a>
+    </p>
+  );
+  return (
+    <Asks
+      label="Approve"
+      of={nameOf(submission)}
+      style={`primary ${style}`}
+      title={`Approve ${nameOf(submission)}?`}
+      confirm="Approve"
+      body={body}
+      act={approve(props)}
+    />
+  );
+}
 
 const prioritise = (props: Of, priority: string) => async () =>
   `${nameOf(await postTo(props, "priority", { priority }))} has ${priority} priority.`;

@@ -1,4 +1,4 @@
-import type { RigSummary } from "../../http/shapes.ts";
+import type { Board } from "../../http/shapes.ts";
 import { Resume } from "../controls/controls.tsx";
 import { count } from "../format.ts";
 import { ErrorNotice, Notice } from "../parts/notice.tsx";
@@ -6,7 +6,7 @@ import { Prose } from "../parts/prose.tsx";
 import { isStalled } from "./state.ts";
 
 /** What stands in the way of the whole rig, each with its way out. */
-export function Health({ rig }: { rig: RigSummary }) {
+export function Health({ rig }: { rig: Board }) {
   const { name, problems, red, tip, audit, paused, remote, reportsBehind } = rig;
   return (
     <>
@@ -44,6 +44,11 @@ export function Health({ rig }: { rig: RigSummary }) {
         </Notice>
       )}
       <ErrorNotice error={remote?.problem ?? undefined} />
+      {rig.hookProblems.map(({ message, hint }) => (
+        <Notice key={message} tone="warn" title={message}>
+          <Prose text={hint} />
+        </Notice>
+      ))}
       {reportsBehind?.reason && (
         <Notice tone="warn" title={`Reports to ${count(reportsBehind.requests.length, "request")} are behind`}>
           <Prose text={reportsBehind.reason} />

@@ -10,15 +10,15 @@ const firstLine = (text: string): string => text.split("\n")[0] ?? "";
 function sentenceOf(submission: Submission): string {
   const { state, failure, waiting, step, commit, generation, target } = submission;
   if (commit) return `${short(commit)} on ${target}${generation === null ? "" : `, generation ${generation}`}`;
-  if (failure && needsApproval(submission)) return `It changes ${someOf(failure.paths)}, which needs approval.`;
-  if (failure?.code === "target_red") return `It is not to blame: ${target} itself fails “${failure.check}”.`;
-  if (failure?.code === "check_failed") return `The check “${failure.check}” failed.`;
-  if (state === "conflict" && failure?.paths.length) return `It conflicts with ${target} in ${someOf(failure.paths)}.`;
+  if (failure && needsApproval(submission)) return `It changes ${someOf(failure.paths)}, which needs approval`;
+  if (failure?.code === "target_red") return `It is not to blame: ${target} itself fails “${failure.check}”`;
+  if (failure?.code === "check_failed") return `The check “${failure.check}” failed`;
+  if (state === "conflict" && failure?.paths.length) return `It conflicts with ${target} in ${someOf(failure.paths)}`;
   if (failure) return firstLine(failure.summary);
   if (isRunning(submission))
-    return step?.startsWith("waiting for ") ? `It is ${step}.` : step ? `Running ${step}` : "Starting";
+    return step?.startsWith("waiting for ") ? `It is ${step}` : step ? `Running ${step}` : "Starting";
   if (waiting) return firstLine(waiting.message);
-  return state === "passed" ? `It passes every check on ${target}.` : `It was meant for ${target}.`;
+  return state === "passed" ? `It passes every check on ${target}` : `It was meant for ${target}`;
 }
 
 export const SubmissionLink = ({ rig, id }: { rig: string; id: number }) => <a href={link("rigs", rig, id)}>#{id}</a>;
@@ -26,6 +26,7 @@ export const SubmissionLink = ({ rig, id }: { rig: string; id: number }) => <a h
 export const Reason = ({ rig, submission }: { rig: string; submission: Submission }) => (
   <>
     {sentenceOf(submission)
+      .replace(/\.$/, "")
       .split(/(?<=\()(#\d+)(?=\))/)
       .map((part, index) => {
         const id = submission.waiting?.submissions?.find((each) => part === `#${each}`);

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Submission } from "../../http/shapes.ts";
-import { Approve, PutFirst, Withdraw } from "../controls/controls.tsx";
+import { ApproveFromRow, PutFirst, Withdraw } from "../controls/controls.tsx";
 import { Badge, Tag } from "../parts/badge.tsx";
 import { When } from "../parts/when.tsx";
 import { link, withQuery } from "../route.ts";
@@ -19,7 +19,7 @@ function Controls(props: { rig: string; submission: Submission }) {
   const canPass = submission.kind === "land" && submission.state !== "held" && submission.priority !== "high";
   return (
     <div class="row actions">
-      {needsApproval(submission) && <Approve {...props} style="small" />}
+      {needsApproval(submission) && <ApproveFromRow {...props} style="small" />}
       {canPass && !isRunning(submission) && <PutFirst {...props} style="small" />}
       <Withdraw {...props} style="small bare" />
     </div>
@@ -39,21 +39,21 @@ export function SubmissionRow({ rig, submission, withRig, children }: Props) {
   const { id, item, kind, agent, priority, parent, createdAt, endedAt } = submission;
   return (
     <li class="entry">
+      <div class="titled">
       <div class="row">
         <SubmissionName rig={rig} id={id} item={item} />
         <Badge state={standingOf(submission)} />
         {kind === "check" && <Tag>check only</Tag>}
         {priority !== "normal" && <Tag>{priority} priority</Tag>}
         {parent && !endedAt && <Tag>stacked on {parent}</Tag>}
-        <span class="end">
-          <When at={endedAt ?? createdAt} />
-        </span>
+      </div>
+      <When at={endedAt ?? createdAt} />
       </div>
       <p class="quiet dotted">
         {withRig && <span>{rig}</span>}
         {agent && (
           <span>
-            <a href={withQuery(link("rigs", rig, "submissions"), { agent })}>{agent}</a>
+            <a class="quiet" href={withQuery(link("rigs", rig, "submissions"), { agent })}>{agent}</a>
           </span>
         )}
         <span>
