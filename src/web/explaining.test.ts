@@ -22,7 +22,8 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   const { page, textOf, inspect, button, link, panel } = await openDashboard(world, address);
   const main = page.getByRole("main");
   const open = (path = "") => page.goto(`${server.url}/#/rigs/shop${path}`);
-  const submit = async (item, file = item) => world.ok((await shop.work(item, { [file]: item })).path, "land", "--no-wait");
+  const submit = async (item, file = item) =>
+    world.ok((await shop.work(item, { [file]: item })).path, "land", "--no-wait");
 
   // While a failed batch is searched, each of its members is either running or waiting, and says which.
   await world.ok(shop.path, "pause");
@@ -46,9 +47,14 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   // A log of 1.5 MB shows its end with one answer.
   expect((await world.json(shop.path, "wait", 2)).data.state).toBe("failed");
   const [answer] = await Promise.all([page.waitForResponse(/\/2\/log/), open("/2")]);
-  expect((await answer.json()).data).toMatchObject({ done: true, text: expect.stringMatching(/^\d{6}\n.*the end\n$/s) });
+  expect((await answer.json()).data).toMatchObject({
+    done: true,
+    text: expect.stringMatching(/^\d{6}\n.*the end\n$/s),
+  });
   await textOf(panel("Log")).toMatch(/The end only.* 230000 Error: the end/);
-  expect(await page.getByRole("log").evaluate((log) => log.scrollHeight - log.scrollTop - log.clientHeight)).toBeLessThan(2);
+  expect(
+    await page.getByRole("log").evaluate((log) => log.scrollHeight - log.scrollTop - log.clientHeight),
+  ).toBeLessThan(2);
 
   // A check is marked as one.
   await world.json(shop.path, "check", "bad");
@@ -84,7 +90,16 @@ function recordPast(host, { id: rigId, path, head }) {
     const workspaces = Array.from({ length: 300 }, (_, n) => {
       const [item, agent] = [`item-${n}`, `agent-${n % 30}`];
       const place = { path: `${path}-${item}`, worktree: item, branch: `work/${item}`, port: 20_000 + n };
-      return insertWorkspace(host, { rigId, item, agent, ...place, state: "ready", target: "main", base: head, createdAt: 0 });
+      return insertWorkspace(host, {
+        rigId,
+        item,
+        agent,
+        ...place,
+        state: "ready",
+        target: "main",
+        base: head,
+        createdAt: 0,
+      });
     });
     for (let n = 0; n < 10_000; n++) {
       const { id: workspaceId, item, agent } = workspaces[n % 300];
@@ -92,12 +107,18 @@ function recordPast(host, { id: rigId, path, head }) {
       const { id } = insertSubmission(host, fields);
       const failure = { check: "unit", summary: `Error: case ${n}`, paths: [], code: "check_failed", hint: "Fix it." };
       const hasFailed = n % 13 === 0;
-      if (n < 9800) moveSubmission(host, id, hasFailed ? { state: "failed", failure } : { state: "landed", commit: head });
+      if (n < 9800)
+        moveSubmission(host, id, hasFailed ? { state: "failed", failure } : { state: "landed", commit: head });
       const createdAt = Math.round(Date.now() - 7 * DAY * (1 - n / 10_000) ** 1.2);
       const endedAt = n < 9800 ? createdAt + (2 + Math.floor(n / 1500) + (n % 5)) * MINUTE : null;
       store.update("submissions", id, { createdAt, endedAt });
       if (n % 50 !== 0 || !endedAt) continue;
-      const runs = ["unit", "lint", "browser"].map((step, at) => ({ step, verdict: "passed", durationMs: 9000 * 3 ** at, log: null }));
+      const runs = ["unit", "lint", "browser"].map((step, at) => ({
+        step,
+        verdict: "passed",
+        durationMs: 9000 * 3 ** at,
+        log: null,
+      }));
       const about = { purpose: "candidate", size: 1, tree: head, base: head, executor: "sandbox", confinement: "" };
       const flaky = n % 1000 === 0 ? ["browser"] : [];
       const trial = insertTrial(host, { rigId, submissionId: id, ...about, outcome: "passed", runs, flaky, endedAt });

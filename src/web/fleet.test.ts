@@ -25,7 +25,8 @@ test("a person steers a fleet of scripted agents with every control", async () =
     const ran = await world.run(shop.path, ["start", item, "--agent", name, ...from, "--", ...command]);
     expect(ran.exit, ran.stderr).toBe(0);
   }
-  const statusOf = async (item) => (await world.ok(shop.path, "status")).submissions.findLast((one) => one.item === item);
+  const statusOf = async (item) =>
+    (await world.ok(shop.path, "status")).submissions.findLast((one) => one.item === item);
   await agent("welcome", "docs/welcome.md", "Welcome");
   await world.ok(shop.path, "wait", 1);
   for (let n = 1; n <= 15; n++) await agent(`draft-${n}`, `docs/draft-${n}.md`, "To do", { submits: false });
@@ -35,7 +36,10 @@ test("a person steers a fleet of scripted agents with every control", async () =
   const { page, textOf, inspect, button, link, panel } = await openDashboard(world, address);
   const [main, dialog] = [page.getByRole("main"), page.getByRole("dialog")];
   const outcome = page.getByRole("status", { name: "Outcome" });
-  const row = (name, item) => panel(name).getByRole("listitem").filter({ hasText: new RegExp(`^(#\\d+ )?${item}`) });
+  const row = (name, item) =>
+    panel(name)
+      .getByRole("listitem")
+      .filter({ hasText: new RegExp(`^(#\\d+ )?${item}`) });
   await link("shop").first().click();
 
   // Pause, by keyboard. The agents go on submitting.
@@ -109,7 +113,18 @@ test("a person steers a fleet of scripted agents with every control", async () =
   await textOf(panel("Commits")).toContain("Write docs/test Test");
   await textOf(panel("Diff")).toMatch(/1 file .* docs\/test .* \+echo 'Error: 3 dead links'/);
   await inspect("failure");
-  await world.run(shop.path, ["exec", "fix-typos", "--", "sh", "-c", AGENT, "agent", "docs/test", ": mended", "submit"]);
+  await world.run(shop.path, [
+    "exec",
+    "fix-typos",
+    "--",
+    "sh",
+    "-c",
+    AGENT,
+    "agent",
+    "docs/test",
+    ": mended",
+    "submit",
+  ]);
   await textOf(main).toContain("Mended: it landed as #11");
   expect(await main.innerText()).not.toContain("Fix it");
   expect((await world.run(shop.path, ["log", 3])).stdout).toContain("has landed since, as submission 11");

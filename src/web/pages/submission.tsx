@@ -80,7 +80,9 @@ function Verdict({ rig, submission }: Props) {
     <>
       {failure && (
         <FailureCard failure={failure} tone={state === "held" ? "warn" : "bad"}>
-          {needsApproval(submission) && <p>Read the diff below, then approve or withdraw it. An approval is for this head only.</p>}
+          {needsApproval(submission) && (
+            <p>Read the diff below, then approve or withdraw it. An approval is for this head only.</p>
+          )}
         </FailureCard>
       )}
       {sequel && <Notice tone={revertedBy === null ? "idle" : "warn"}>{sequel}</Notice>}

@@ -15,7 +15,11 @@ export const FailureCard = (props: { failure: Failure; tone?: Tone; children?: C
   const { failure, tone = "bad", children } = props;
   return (
     <Notice tone={tone} title={titleOf(failure)}>
-      {failure.check || failure.summary.includes("\n") ? <pre>{failure.summary}</pre> : <Prose text={failure.summary} />}
+      {failure.check || failure.summary.includes("\n") ? (
+        <pre>{failure.summary}</pre>
+      ) : (
+        <Prose text={failure.summary} />
+      )}
       {failure.paths.length > 0 && <pre>{failure.paths.join("\n")}</pre>}
       {children || <Prose text={failure.hint} />}
     </Notice>

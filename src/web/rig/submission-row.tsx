@@ -40,20 +40,22 @@ export function SubmissionRow({ rig, submission, withRig, children }: Props) {
   return (
     <li class="entry">
       <div class="titled">
-      <div class="row">
-        <SubmissionName rig={rig} id={id} item={item} />
-        <Badge state={standingOf(submission)} />
-        {kind === "check" && <Tag>check only</Tag>}
-        {priority !== "normal" && <Tag>{priority} priority</Tag>}
-        {parent && !endedAt && <Tag>stacked on {parent}</Tag>}
-      </div>
-      <When at={endedAt ?? createdAt} />
+        <div class="row">
+          <SubmissionName rig={rig} id={id} item={item} />
+          <Badge state={standingOf(submission)} />
+          {kind === "check" && <Tag>check only</Tag>}
+          {priority !== "normal" && <Tag>{priority} priority</Tag>}
+          {parent && !endedAt && <Tag>stacked on {parent}</Tag>}
+        </div>
+        <When at={endedAt ?? createdAt} />
       </div>
       <p class="quiet dotted">
         {withRig && <span>{rig}</span>}
         {agent && (
           <span>
-            <a class="quiet" href={withQuery(link("rigs", rig, "submissions"), { agent })}>{agent}</a>
+            <a class="quiet" href={withQuery(link("rigs", rig, "submissions"), { agent })}>
+              {agent}
+            </a>
           </span>
         )}
         <span>
