@@ -25,6 +25,7 @@ export async function openInFirefox(world, address) {
   await page.goto(address);
   /** Polls the text of an element, with its white space folded. */
   const textOf = (selector) =>
+    // biome-ignore lint/performance/useDomNodeTextContent: what a reader sees is what is tested
     expect.poll(() => page.$eval(selector, (element) => element.innerText.replace(/\s+/g, " ")));
   return { page, textOf, click: (selector) => page.locator(selector).click() };
 }

@@ -19,7 +19,7 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   const shop = await world.rig("shop", { "slipway.toml": policy(script) });
   const server = await serve(world);
   const address = `${server.url}/#token=${server.token}`;
-  const { page, textOf, inspect, button, link, panel } = await openDashboard(world, address);
+  const { page, textOf, inspect, button, panel } = await openDashboard(world, address);
   const main = page.getByRole("main");
   const open = (path = "") => page.goto(`${server.url}/#/rigs/shop${path}`);
   const submit = async (item, file = item) =>
