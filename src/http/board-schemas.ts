@@ -2,6 +2,8 @@
 import * as z from "zod";
 import { gate, list, problem, remote, rig, submission, trial, workspace } from "./schemas.ts";
 
+const marked = workspace.extend({ submission: submission.pick({ id: true, state: true, kind: true }).nullable() });
+
 export const rigSummary = z
   .object({
     ...rig.pick({ name: true, identity: true, hosted: true, branch: true, generation: true, paused: true }).shape,
@@ -35,10 +37,10 @@ export const board = z.object({
   waiting: list(submission).describe("Every other open one, by priority and then by age"),
   ended: list(submission).describe("The last 10 to end, the latest first"),
   trials: list(trial).describe("The last 20 and all that are running, oldest first"),
-  workspaces: list(workspace.pick({ item: true, agent: true, submission: true })).describe("The 10 newest"),
+  workspaces: list(marked.pick({ item: true, agent: true, submission: true })).describe("The 10 newest"),
 });
 
 export const workspaceList = z.object({
   inspectedAt: rig.shape.inspectedAt,
-  workspaces: list(z.object({ ...workspace.shape, overlapCount: z.int().describe("`overlaps` has at most 10") })),
+  workspaces: list(z.object({ ...marked.shape, overlapCount: z.int().describe("`overlaps` has at most 10") })),
 });

@@ -97,7 +97,7 @@ export const workspace = z
     behind: z.int(),
     conflicts: list(text),
     problem: text.nullable(),
-    submission: submission.pick({ id: true, state: true, kind: true }).nullable().describe("Its last land or check"),
+    submission: z.object({ id: z.int(), state: submission.shape.state }).nullable().describe("Its last land or check"),
     overlaps: list(z.object({ item: text, paths: list(text) }))
       .optional()
       .describe("The workspaces whose commits would conflict with its own"),

@@ -36,7 +36,7 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   // A stopped runner.
   await world.ok(world.root, "stop");
   await textOf(main).toMatch(/^shop stopped .* The runner was stopped .* No check is running.* #1 first stopped/);
-  expect(await panel("Candidates").innerText()).not.toContain("running");
+  await textOf(panel("Candidates")).not.toContain("running");
   await panel("Waiting").getByRole("link", { name: "#1 first" }).click();
   await textOf(main).toMatch(/^#1 first stopped .* slipway resume --rig shop/);
   outside.raise("go");

@@ -27,7 +27,7 @@ export interface ListedWorkspace
   /** What is wrong with it, and the way out. */
   readonly problem: string | null;
   /** Its last `land` or `check`. */
-  readonly submission: Pick<Submission, "id" | "state" | "kind"> | null;
+  readonly submission: Pick<Submission, "id" | "state"> | null;
   /** Absent when they were not asked for, or git failed. */
   readonly overlaps?: readonly Overlap[];
 }

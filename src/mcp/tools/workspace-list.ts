@@ -25,7 +25,7 @@ export const workspaceList = defineTool({
         behind: z.number(),
         conflicts: NAMES,
         problem: z.string().nullable(),
-        submission: SUBMISSION.pick({ id: true, state: true, kind: true }).nullable(),
+        submission: SUBMISSION.pick({ id: true, state: true }).nullable(),
         overlaps: OVERLAPS.optional(),
       }),
     ),

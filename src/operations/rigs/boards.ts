@@ -8,7 +8,7 @@ import { SECOND } from "../../host/values/duration.ts";
 import { rigNamed } from "../../rigs/locate.ts";
 import { projectOfRig } from "../../store/apps/projects.ts";
 import { type BoardPart, countIn, firstIn, newestSubmissions } from "../../store/queue/board.ts";
-import { lastEnded, lastSubmissionOf } from "../../store/queue/submissions.ts";
+import { lastEnded, lastSubmissionOf, outlinesOf } from "../../store/queue/submissions.ts";
 import { allRigs, type Rig } from "../../store/repositories/rigs.ts";
 import { workspacesOf } from "../../store/repositories/workspaces.ts";
 import { hookProblemsOf } from "../gate/status.ts";
@@ -50,6 +50,12 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
     };
   }
 
+  /** A workspace's last submission may be only a check. */
+  function withKind(last: { id: number } | null) {
+    const [found] = last ? outlinesOf(host, [last.id]) : [];
+    return found ? { id: found.id, state: found.state, kind: found.kind } : null;
+  }
+
   const refresh = (rigs: readonly Rig[]) =>
     Promise.all([health.refresh(rigs, PATIENCE_MS), atMost(PATIENCE_MS, workerWatch.refresh())]);
 
@@ -81,7 +87,7 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
       workspaces: workspacesOf(host, rig.id)
         .slice(-LATEST)
         .reverse()
-        .map(({ id, item, agent }) => ({ item, agent, submission: lastSubmissionOf(host, id) })),
+        .map(({ id, item, agent }) => ({ item, agent, submission: withKind(lastSubmissionOf(host, id)) })),
     };
   }
 
@@ -92,6 +98,7 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
       inspectedAt,
       workspaces: workspaces.map(({ overlaps = [], ...workspace }) => ({
         ...workspace,
+        submission: withKind(workspace.submission),
         overlaps: overlaps.slice(0, MOST_OVERLAPS),
         overlapCount: overlaps.length,
       })),

@@ -139,9 +139,9 @@ export const lastLandedFrom = (host: Host, workspaceId: number): Submission | un
     workspaceId,
   );
 
-export const lastSubmissionOf = (host: Host, workspaceId: number): Pick<Submission, "id" | "state" | "kind"> | null =>
-  database(host).get<Pick<Submission, "id" | "state" | "kind">>(
-    "SELECT id, state, kind FROM submissions INDEXED BY submissionsByWorkspace WHERE workspaceId = ? ORDER BY id DESC LIMIT 1",
+export const lastSubmissionOf = (host: Host, workspaceId: number): Pick<Submission, "id" | "state"> | null =>
+  database(host).get<Pick<Submission, "id" | "state">>(
+    "SELECT id, state FROM submissions INDEXED BY submissionsByWorkspace WHERE workspaceId = ? ORDER BY id DESC LIMIT 1",
     workspaceId,
   ) ?? null;
 

@@ -1,4 +1,4 @@
-import type { Workspace, WorkspaceList } from "../../http/shapes.ts";
+import type { WorkspaceList } from "../../http/shapes.ts";
 import { Land } from "../controls/controls.tsx";
 import { someOf } from "../format.ts";
 import { useWorkspaces } from "../live/resources.ts";
@@ -10,6 +10,8 @@ import { Prose } from "../parts/prose.tsx";
 import { link, useRoute, withQuery } from "../route.ts";
 import { inStacks } from "./stacks.ts";
 import { OPEN_STATES } from "./state.ts";
+
+type Workspace = WorkspaceList["workspaces"][number];
 
 const PAGE = 50;
 const OVERLAPS = 3;
@@ -49,7 +51,7 @@ export function LastSubmission({ rig, submission }: { rig: string; submission: W
   );
 }
 
-function Row({ rig, one, depth }: { rig: string; one: WorkspaceList["workspaces"][number]; depth: number }) {
+function Row({ rig, one, depth }: { rig: string; one: Workspace; depth: number }) {
   const { item, agent, branch, target, port, head, parent, dirty, ahead, behind, conflicts, overlaps = [] } = one;
   return (
     <li class={depth > 0 ? "entry stacked" : "entry"} style={{ "--depth": Math.min(depth, DEEPEST) }}>
