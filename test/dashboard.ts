@@ -35,7 +35,8 @@ export async function openDashboard(world, address, options = {}) {
    */
   async function inspect(title) {
     const [folder, before] = [process.env.SCREENSHOTS, page.viewportSize()];
-    const setTheme = (theme) => page.evaluate((value) => document.documentElement.setAttribute("data-theme", value), theme);
+    const setTheme = (theme) =>
+      page.evaluate((value) => document.documentElement.setAttribute("data-theme", value), theme);
     for (const [screen, size] of Object.entries(SCREENS)) {
       await page.setViewportSize(size);
       await setTheme(screen === "desktop" ? "light" : "dark");
