@@ -39,7 +39,7 @@ function recordMember({ host, rig }: Binding, { commit, time, trailers }: Marked
   const source = { id, rigId: rig.id, kind: "land" as const, target: rig.branch, item, head, agent, workspaceId };
   const lineage = { regenerated: trailers.Regenerated?.replace(/ and \d+ more$/, "").split(", ") };
   const reverts = Number(trailers.Reverts) || null;
-  const end = { state: "landed", commit, generation } as const;
+  const end = { state: "landed", commit, landedOn: trailers.Onto, generation } as const;
   database(host).insert<Submission>("submissions", { ...source, lineage, reverts, createdAt: time });
   moveQuietly(host, id, end);
   database(host).update<Submission>("submissions", id, { endedAt: time });

@@ -73,14 +73,32 @@ test("guarded work is checked, then held through a resume, and lands only as the
   );
 });
 
-test("work stacked on held work lands after its approval", async () => {
+test("work stacked on held work holds up no change of the policy, and lands after the approval", async () => {
   const world = createWorld();
-  const shop = await shopWith(world, GUARDED);
-  await shop.work("lower", { "migrations/1.sql": "1\n" });
+  const text = policy("true", 'trace = true\n[landing]\napproval = ["*/migrations/**"]\n');
+  const shop = await shopWith(world, text);
+  await shop.work("lower", { "app/migrations/1.sql": "1\n", "*/decoy": "" });
   await shop.work("upper", { upper: "" }, "--from", "lower");
   const lower = (await shop.json("land", "lower")).data;
   const upper = (await shop.json("land", "upper")).data;
   expect([lower.failure.code, upper.failure.code]).toEqual(["needs_approval", "parent_held"]);
+  await shop.work("policy", { "slipway.toml": `${text}# A remark.\n` });
+  await shop.ok("land", "policy");
   await shop.ok("approve", lower.id);
   await reaches(world, shop, upper.id, { state: "landed", includes: [] });
+});
+
+test("a held head lands with the later one that is approved", async () => {
+  const world = createWorld();
+  const shop = await shopWith(world, GUARDED);
+  await shop.ok("pause");
+  const { path } = await shop.work("schema", { "migrations/1.sql": "1\n" });
+  const first = await shop.ok("land", "schema", "--no-wait");
+  world.commit(path, { more: "" });
+  const second = await shop.ok("land", "schema", "--no-wait");
+  await shop.ok("resume");
+  for (const { id } of [first, second]) expect((await shop.json("wait", id)).data.state).toBe("held");
+  await shop.ok("approve", second.id);
+  await shop.ok("wait", second.id);
+  expect((await shop.ok("wait", first.id)).state).toBe("landed");
 });

@@ -13,7 +13,7 @@ export async function guardedPaths(
     changedPaths(binding.git, onto, tree),
     import("../../checks/policy/patterns.ts"),
   ]);
-  const exists = (name: string): boolean => changed.some((path) => `${path}/`.startsWith(`${name}/`));
-  const guarded = changed.filter(matcherOf(entries, exists));
+  // A wildcard stays one, or a file that is named `*` would lift the rule.
+  const guarded = changed.filter(matcherOf(entries, () => false));
   return guarded.length > 0 ? guarded : undefined;
 }

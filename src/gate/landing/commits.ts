@@ -112,6 +112,8 @@ export async function writeLandingCommits(target: Target, tested: Candidate, tri
     } else {
       const line = await lineOf(target, member, style, onto, title);
       const { message, ...last } = line.pop() as Replayed;
+      // Nothing else in the history says where its commits begin.
+      if (style === "rebase") record.push(`Slipway-Onto: ${onto}`);
       line.push({ ...last, message: { ...message, trailers: [...message.trailers, ...record] } });
       commit = await writePicks(git, line, onto, committer);
     }

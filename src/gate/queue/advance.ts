@@ -3,12 +3,12 @@
 import { HOUR, MINUTE, SECOND } from "../../host/values/duration.ts";
 import { type Failure, isOpen } from "../../store/queue/submissions.ts";
 import { actOnVerdicts } from "./act.ts";
-import { isUrgent, shareAmongLanes } from "./crossing.ts";
+import { shareAmongLanes, urgentIn } from "./crossing.ts";
 import { sortIntoLanes } from "./lanes.ts";
 import { linesOf, standingAttempts } from "./line-up.ts";
 import { isResting, type Line, type QueueState, type Timer, type Tip } from "./state.ts";
 import { runningTrials, statusesOf } from "./statuses.ts";
-import { dropAttempts, endMembers, idsIn, resetTimer, type Step, show, startAfresh, updateMember } from "./step.ts";
+import { dropAttempts, endMembers, resetTimer, type Step, show, startAfresh, updateMember } from "./step.ts";
 import { redChecks } from "./verdicts.ts";
 
 /** The first delay, which doubles each time, and the longest. */
@@ -119,14 +119,12 @@ export function startable(state: QueueState, free: number, most = free): number[
   return shareAmongLanes(state, tip, free, most);
 }
 
-/** Whether the next run is for a lane with urgent work, in which nothing runs yet. */
+/** Whether the next run is for urgent work, of which none runs yet in its lane. */
 export function needsSlotNow(state: QueueState): boolean {
   const isRunning = (id: number): boolean => state.attempts.has(id) && !state.attempts.get(id)?.judgement;
-  const idle = state.lines.filter((line) => isUrgent(state, line) && !idsIn(line).some(isRunning));
-  const [next] = idle.length > 0 ? startable(state, 1) : [];
-  return next !== undefined && idle.some((line) => idsIn(line).includes(next));
+  const idle = state.lines.map((line) => urgentIn(state, line)).flatMap((ids) => (ids.some(isRunning) ? [] : ids));
+  return idle.length > 0 && startable(state, 1).some((id) => idle.includes(id));
 }
 
-/** Whether a run of this submission's candidate is in a lane with urgent work. */
 export const runsUrgently = (state: QueueState, id: number): boolean =>
-  state.lines.some((line) => isUrgent(state, line) && idsIn(line).includes(id));
+  state.lines.some((line) => urgentIn(state, line).includes(id));

@@ -16,8 +16,11 @@ function byClaim(state: QueueState): { line: Line; claim: number }[] {
   return state.lines.map((line) => ({ line, claim: claimOf(state, line) })).sort((a, b) => a.claim - b.claim);
 }
 
-export const isUrgent = ({ members }: QueueState, { candidates }: Line): boolean =>
-  candidates.some(({ submission }) => members.get(submission.id)?.isUrgent);
+/** The candidates whose runs serve urgent work. In a batch that is all of them. */
+export function urgentIn({ members }: QueueState, line: Line): number[] {
+  const urgent = idsIn(line).filter((id) => members.get(id)?.isUrgent);
+  return urgent.length > 0 && line.shape === "prefixes" ? idsIn(line) : urgent;
+}
 
 /** Work that touches no check is proved without a run, and so needs no slot. */
 export const needsNoRun = ({ attempts }: QueueState, line: Line): boolean =>
@@ -87,7 +90,7 @@ export function shareAmongLanes(state: QueueState, tip: Tip, free: number, most:
   const { policy } = tip.target;
   const runsAtOnce = policy.kind === "valid" && isGraph(policy.policy);
   const lines = byClaim(state).map(({ line }) => line);
-  const urgent = new Set(lines.filter((line) => isUrgent(state, line)));
+  const urgent = new Set(lines.filter((line) => urgentIn(state, line).length > 0));
   const shares = [...urgent, ...lines.filter((line) => !urgent.has(line))].map((line) => {
     const { checks, isSifting, isContested } = line.lane;
     const attempts = idsIn(line).flatMap((id) => state.attempts.get(id) ?? []);

@@ -167,7 +167,8 @@ function mainLane({ attempts }: QueueState, all: readonly Predicted[], others: r
 
 export function sortIntoLanes(state: QueueState, tip: Tip): Sorting {
   const predicted = state.isOneByOne || redChecks(tip).length > 0 ? [] : beforeFence(state);
-  if (predicted.length === 0) return { lanes: [{ key: MAIN, members: [...state.members.values()] }], waiting: [] };
+  if (predicted.every(isHeldByParent))
+    return { lanes: [{ key: MAIN, members: [...state.members.values()] }], waiting: [] };
   const groups = sortByKey(state, predicted);
   const lanes: Lane[] = [...groups]
     .filter(([key]) => key !== MAIN && key !== WAITING)

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { expectSoundQueues, STEERED } from "../../../test/queue-scenarios.ts";
 import { simulate } from "../../../test/simulated-queue.ts";
+import { needsSlotNow, runsUrgently } from "./advance.ts";
 
 const [high, low] = [{ priority: "high" }, { priority: "low" }];
 const ARRIVE = { kind: "arrive" };
@@ -25,6 +26,13 @@ test("high work stays behind work that has passed", () => {
   const events = [{ kind: "pause" }, { kind: "finish" }, ARRIVE];
   const { state } = run({ queue: [1], fields: { 1000: high }, events, drains: false });
   expect([...state.members.keys()]).toEqual([1, 1000]);
+});
+
+test("on a red target, where each runs alone, a high fix may take the slot of another", () => {
+  const events = [{ kind: "push" }, ...Array(4).fill({ kind: "finish" }), ARRIVE];
+  const { state } = run({ queue: [1, 2], bad: [[100]], fields: { 1000: high }, events, drains: false });
+  expect(state.lines.map(({ shape }) => shape)).toEqual(["alone"]);
+  expect([needsSlotNow(state), runsUrgently(state, 2)]).toEqual([true, false]);
 });
 
 test("a priority can be raised and lowered, and a stack keeps its order through both", () => {

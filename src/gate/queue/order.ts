@@ -6,9 +6,13 @@ import { outranks, type Priority, type Submission } from "../../store/queue/subm
 import type { Member, QueueState } from "./state.ts";
 import { idsOf } from "./step.ts";
 
-export const MOST_PASSINGS = 10;
+const MOST_PASSINGS = 10;
 
-const isOverdue = ({ passedBy }: Member, by: Priority): boolean => (passedBy?.[by] ?? 0) >= MOST_PASSINGS;
+/** One that is held loses nothing by being passed. */
+const passings = ({ submission, passedBy }: Member, by: Priority): number =>
+  submission.state === "held" ? 0 : (passedBy?.[by] ?? 0);
+
+const isOverdue = (member: Member, by: Priority): boolean => passings(member, by) >= MOST_PASSINGS;
 
 function buildsOn({ item, workspaceId, lineage }: Submission, earlier: Submission): boolean {
   if (workspaceId === earlier.workspaceId && (workspaceId !== null || item === earlier.item)) return true;
@@ -38,7 +42,7 @@ function moveAhead(state: QueueState, line: Member[], index: number): void {
     inTrial ??= spared(state, priority);
     if (inTrial.has(other.submission.id) || moving.some(({ submission }) => buildsOn(submission, other.submission)))
       moving.push(other);
-    else passed.push({ ...other, passedBy: { ...other.passedBy, [priority]: (other.passedBy?.[priority] ?? 0) + 1 } });
+    else passed.push({ ...other, passedBy: { ...other.passedBy, [priority]: passings(other, priority) + 1 } });
   }
   for (const [back, each] of [...passed, ...moving].entries()) line[index - back] = each;
 }

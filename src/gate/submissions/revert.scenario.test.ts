@@ -47,13 +47,29 @@ test("a revert is queued once, and the hint of one that conflicts works", async 
 
 test("an item that landed inside another is reverted alone, or with it", async () => {
   const { shop, ok, onMain } = await styledRig("squash");
-  const files = () => onMain("ls-tree", "--name-only", "main", "lower", "upper");
+  const files = () => onMain("ls-tree", "--name-only", "main", "lower", "middle", "upper");
   await shop.work("lower", { lower: "1\n" });
-  await shop.work("upper", { upper: "2\n" }, "--from", "lower");
+  await shop.work("middle", { middle: "2\n" }, "--from", "lower");
+  await shop.work("upper", { upper: "3\n" }, "--from", "middle");
   const upper = await ok("land", "upper");
-  const lower = (await ok("status")).submissions.find(({ item }) => item === "lower");
-  await ok("revert", lower.id);
-  expect(files()).toBe("upper");
+  await ok("revert", (await ok("status")).submissions.find(({ item }) => item === "middle").id);
+  expect(files()).toBe("lower\nupper");
   await ok("revert", upper.id);
   expect(files()).toBe("");
+});
+
+test("a rebuilt database still knows all the commits of a rebase, and what was reverted", async () => {
+  const { world, shop, ok, json, onMain } = await styledRig("rebase");
+  async function rebuild() {
+    await ok("stop");
+    world.write(world.home, { "slipway.db": "damaged", "slipway.db-wal": null, "slipway.db-shm": null });
+    await json("doctor");
+  }
+  world.commit((await shop.work("a", { one: "1\n" })).path, { two: "2\n" });
+  const { id } = await ok("land", "a");
+  await rebuild();
+  const revert = await ok("revert", id);
+  expect(onMain("ls-tree", "--name-only", "main", "one", "two")).toBe("");
+  await rebuild();
+  expect((await ok("wait", id)).revertedBy).toBe(revert.id);
 });

@@ -1,13 +1,16 @@
 // A revert is a commit on top of the landing that it undoes. From there it goes through the gate like any other work.
+import { policyOf } from "../../checks/policy/policy-of.ts";
 import { siteOf } from "../../forges/site.ts";
 import { contains, resolveCommit, treeOf } from "../../git/history/history.ts";
 import { committerOf, writeCommit } from "../../git/objects/commits.ts";
+import { type Merge, mergeCommits } from "../../git/objects/merge.ts";
 import { refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, inQuotes, oneLine, shortSha, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";
 import { type Priority, type Submission, submissionById } from "../../store/queue/submissions.ts";
-import { type Landed, undo } from "../../workspaces/own-work/earlier-landings.ts";
+import { before, type Landed } from "../../workspaces/own-work/earlier-landings.ts";
+import { type Span, spanOf } from "../history/span.ts";
 import { startFrom } from "./failure.ts";
 import { submitSource } from "./submit.ts";
 
@@ -26,6 +29,23 @@ const alreadyOut = ({ id, target }: Landed, by?: number): SlipwayError =>
         `Submission ${by} has reverted submission ${id} already.`,
         `To bring the work back, run \`slipway revert ${by}\`.`,
       );
+
+/** An item that landed inside another's submission has only a part of that commit. */
+async function changeOf(binding: Binding, landing: Landed): Promise<Pick<Span, "from" | "to">> {
+  const { id, commit, landedOn, lineage } = landing;
+  if (lineage.includedIn) return spanOf(binding, landing);
+  const policy = landedOn === null ? await policyOf(binding, before(landing)) : undefined;
+  if (policy?.kind === "valid" && policy.policy.style === "rebase") {
+    const message = `Where the commits of submission ${id} begin was lost with a damaged database. The last is ${shortSha(commit)}.`;
+    throw refusal("record_lost", message, "Undo them with `git revert` in a workspace, and land that.");
+  }
+  return { from: before(landing), to: commit };
+}
+
+async function undo(binding: Binding, landing: Landed, ours: string): Promise<Merge> {
+  const { from, to } = await changeOf(binding, landing);
+  return mergeCommits(binding.git, { ours, theirs: from, bases: [to], scratch: binding.host.paths.scratch });
+}
 
 async function requireOnTarget(binding: Binding, landing: Landed): Promise<void> {
   const { git, host } = binding;

@@ -32,3 +32,14 @@ export function linkRevert(host: Host, id: number): void {
   for (const each of reverted ? [reverted, ...includedIn(host, reverted)] : [])
     database(host).update<Submission>("submissions", each.id, { revertedBy: id });
 }
+
+/** For a submission that has landed. Its item's earlier heads are in it, which their queue finds once they are back. */
+export function releaseEarlierHeads(host: Host, id: number): void {
+  const held = database(host).all<Submission>(
+    `SELECT s.* FROM submissions AS landed JOIN submissions AS s INDEXED BY submissionsByItem
+     ON s.rigId = landed.rigId AND s.item = landed.item AND s.target = landed.target
+     WHERE landed.id = ? AND s.id < landed.id AND s.state = 'held'`,
+    id,
+  );
+  for (const earlier of held.filter(awaitsApproval)) moveSubmission(host, earlier.id, { state: "queued" });
+}

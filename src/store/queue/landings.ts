@@ -3,7 +3,7 @@ import { queueRelease } from "../apps/releases.ts";
 import { database } from "../database/database.ts";
 import { note } from "../database/notes.ts";
 import { rigById, updateRig } from "../repositories/rigs.ts";
-import { linkRevert } from "./controls.ts";
+import { linkRevert, releaseEarlierHeads } from "./controls.ts";
 import { tellQueue } from "./messages.ts";
 import type { Failure } from "./submissions.ts";
 import { countOpen, moveSubmission, type Submission, setRegenerated, submissionById } from "./submissions.ts";
@@ -132,6 +132,7 @@ export function settleLanding(host: Host, landing: Landing, difference?: Failure
         moveSubmission(host, each, move);
       }
       linkRevert(host, id);
+      releaseEarlierHeads(host, id);
       landedOn = commit;
     }
   });

@@ -55,12 +55,6 @@ export async function repeat(binding: Binding, landing: Landed, onto: string, re
   });
 }
 
-/** Takes a landing's change out of a commit. */
-export async function undo(binding: Binding, landing: Landed, ours: string): Promise<Merge> {
-  const { from, to } = await changeOf(binding, landing);
-  return mergeCommits(binding.git, { ours, theirs: from, bases: [to], scratch: binding.host.paths.scratch });
-}
-
 /** The paths that a merge would change in `onto`. One in conflict has been changed further there, so it is not among them. */
 export async function lacking({ git }: Binding, onto: string, merge: Merge): Promise<string[]> {
   const paths = await changedPaths(git, onto, merge.tree);
