@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { styledRig } from "../../test/own-work.ts";
 import { createWorld } from "../../test/world.ts";
 import { connect } from "../store/database/sqlite.ts";
 
@@ -85,4 +86,20 @@ test("a newer Slipway's database is refused, and neither it nor its log changes"
   expect(finding).toMatchObject({ ok: false, hint: expect.stringContaining("Upgrade") });
   expect(files()).toEqual(before);
   expect(readdirSync(world.home).filter((name) => name.startsWith("damaged"))).toEqual([]);
+});
+
+test("a rebuilt database still knows all the commits of a rebase, and what was reverted", async () => {
+  const { world, shop, ok, json, onMain } = await styledRig("rebase");
+  async function rebuild() {
+    await ok("stop");
+    world.write(world.home, { "slipway.db": "damaged", "slipway.db-wal": null, "slipway.db-shm": null });
+    await json("doctor");
+  }
+  world.commit((await shop.work("a", { one: "1\n" })).path, { two: "2\n" });
+  const { id } = await ok("land", "a");
+  await rebuild();
+  const revert = await ok("revert", id);
+  expect(onMain("ls-tree", "--name-only", "main", "one", "two")).toBe("");
+  await rebuild();
+  expect((await ok("wait", id)).revertedBy).toBe(revert.id);
 });

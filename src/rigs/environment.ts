@@ -87,7 +87,10 @@ function toolchainsOf(host: Host): Variables {
   const usual = Object.entries(TOOLCHAIN_HOMES)
     .flatMap(([name, folder]) => (folder ? [[name, join(host.paths.userHome, folder)] as const] : []))
     .filter(([, folder]) => existsSync(folder));
-  return { ...Object.fromEntries(usual), ...valuesOf(host, [...Object.keys(TOOLCHAIN_HOMES), ...VERSION_CHOICES]) };
+  // A home such as `JAVA_HOME` that mise has set is that of today's pin, and would outlast it.
+  const mise = managersOf(host).managers?.MISE_DATA_DIR;
+  const named = Object.entries(valuesOf(host, [...Object.keys(TOOLCHAIN_HOMES), ...VERSION_CHOICES]));
+  return Object.fromEntries([...usual, ...named.filter(([, value]) => !(mise && value.startsWith(`${mise}/`)))]);
 }
 
 function managersOf({ env, paths }: Host): Pick<RecordedEnvironment, "managers"> {

@@ -1,7 +1,7 @@
 import type { Git } from "../../git/git.ts";
 import { readPattern } from "../policy/patterns.ts";
 import type { CacheRule, Policy } from "../policy/types.ts";
-import { filesOfCommand, textOf } from "../verdicts/command-files.ts";
+import { filesOfCommand, textOf, VERSION_FILES } from "../verdicts/command-files.ts";
 import { readLinkedTree } from "../verdicts/linked-tree.ts";
 import { namedFiles } from "../verdicts/named-files.ts";
 import { remembering } from "../verdicts/remembering.ts";
@@ -45,7 +45,8 @@ export function keyRules(git: Git, { toolchain }: Policy, rules: readonly CacheR
     rules.map(async (rule): Promise<KeyedRule> => {
       const isStrict = rule.partial === false;
       // Where an exact hit is trusted, it must not outlive the step's own script or its tool's settings.
-      const implied = toolchain && (toolchain.skipOnCacheHit || isStrict) ? filesOfCommand(textOf(toolchain)) : [];
+      const implied =
+        toolchain && (toolchain.skipOnCacheHit || isStrict) ? filesOfCommand(textOf(toolchain)) : VERSION_FILES;
       const read = () => readKeyFiles(git, tree, rule.key, implied);
       const { files, ...rest } = await keyFiles([tree, rule.key, implied], read);
       const family = shortDigest([[...rule.paths].sort(), imageId ?? PLATFORM]);

@@ -57,19 +57,3 @@ test("an item that landed inside another is reverted alone, or with it", async (
   await ok("revert", upper.id);
   expect(files()).toBe("");
 });
-
-test("a rebuilt database still knows all the commits of a rebase, and what was reverted", async () => {
-  const { world, shop, ok, json, onMain } = await styledRig("rebase");
-  async function rebuild() {
-    await ok("stop");
-    world.write(world.home, { "slipway.db": "damaged", "slipway.db-wal": null, "slipway.db-shm": null });
-    await json("doctor");
-  }
-  world.commit((await shop.work("a", { one: "1\n" })).path, { two: "2\n" });
-  const { id } = await ok("land", "a");
-  await rebuild();
-  const revert = await ok("revert", id);
-  expect(onMain("ls-tree", "--name-only", "main", "one", "two")).toBe("");
-  await rebuild();
-  expect((await ok("wait", id)).revertedBy).toBe(revert.id);
-});

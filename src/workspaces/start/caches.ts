@@ -49,7 +49,7 @@ export const sourcesOf = (caches: readonly Cache[]): CacheSource[] =>
   caches.map(({ folder, paths }) => ({ folder, paths }));
 
 export const givenBy = (caches: readonly Cache[]): Given => ({
-  paths: caches.flatMap(({ rule }) => rule.paths),
+  empty: caches.flatMap(({ rule, paths }) => rule.paths.filter((path) => !paths.includes(path))),
   older: caches.flatMap(({ rule, exact }) => (exact ? [] : rule.paths)),
 });
 
@@ -97,6 +97,7 @@ export async function copyCaches({ host }: Binding, git: Git, folder: string, ca
     if (paths.length === 0) continue;
     try {
       await (await shelf()).copyCache(host, { ...cache, paths }, makeFolder(draft));
+      (await import("./home-records.ts")).removeHomeRecords(host, draft, paths.map(dirname));
       for (const path of paths) {
         makeFolder(dirname(join(root, path)));
         unlessMissing(() => renameSync(join(draft, path), join(root, path)));

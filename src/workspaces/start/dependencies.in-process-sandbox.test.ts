@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createWorld, policy } from "../../../test/world.ts";
 
-const INSTALL = "mkdir -p node_modules; cp yarn.lock node_modules/made; echo installed";
+const INSTALL =
+  "mkdir -p node_modules; cp yarn.lock node_modules/made; echo $HOME/ >node_modules/.modules.yaml; echo installed";
 const source = (install: string) => `[toolchain]\nrun = '${install}'\n${policy()}
 [[checkout.cache]]\nkey = ["package.json", "yarn.lock"]\npaths = "node_modules"\nworkspaces = true`;
 
@@ -15,7 +16,8 @@ test("`start` and `update` say when dependencies are missing or stale, and `--se
   expect(await said("start", "a")).toContain("are not installed here. `slipway start a --setup`");
   const { path } = await shop.work("a", { a: "" });
   await world.ok(path, "land");
-  expect(await said("start", "b")).toBe("");
+  const copied = await world.json(shop.path, "start", "b");
+  expect([copied.stderr, readdirSync(join(copied.data.path, "node_modules"))]).toEqual(["", ["made"]]);
 
   shop.push({ "package.json": "{ }" });
   expect(await world.json(path, "update")).toMatchObject({ data: { outcome: "merged", stale: [] }, stderr: "" });

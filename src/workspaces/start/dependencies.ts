@@ -23,17 +23,17 @@ export const installsOf = ({ toolchain, caches }: Policy): Install[] =>
 
 /** What the caches gave a workspace. */
 export interface Given {
-  /** The paths of the rules that had a cache. A package without dependencies leaves nothing at them. */
-  readonly paths: readonly string[];
-  /** Those whose cache was built from other key files. */
+  /** The paths at which a cache has nothing, as for a package without dependencies. */
+  readonly empty: readonly string[];
+  /** The paths whose cache was built from other key files. */
   readonly older: readonly string[];
 }
 
 export type Lack = "missing" | "older";
 
-export function lackOf(folder: string, installs: readonly Install[], { paths, older }: Given): Lack | undefined {
-  const isCurrent = (name: string): boolean => paths.includes(name) && !older.includes(name);
-  const wanting = installs.filter((names) => !names.some(isCurrent));
+export function lackOf(folder: string, installs: readonly Install[], { empty, older }: Given): Lack | undefined {
+  const needsNothing = (name: string): boolean => empty.includes(name) && !older.includes(name);
+  const wanting = installs.filter((names) => !names.some(needsNothing));
   if (wanting.some((names) => !names.some((name) => existsSync(join(folder, name))))) return "missing";
   return wanting.flat().some((name) => older.includes(name)) ? "older" : undefined;
 }

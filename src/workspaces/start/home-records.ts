@@ -1,10 +1,8 @@
-// A set-up's home goes when it ends, so nothing in the workspace may still name it. The step wrote these files: no
+// A step's home goes when it ends, so nothing in the workspace may still name it. The step wrote these files: no
 // link is followed.
 import { lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Stage } from "../../checks/executors/executor.ts";
 import { INSIDE } from "../../checks/executors/inside.ts";
-import { homeFolderOf } from "../../checks/executors/step-environment.ts";
 import { readText, realPath, unlessMissing } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 
@@ -12,16 +10,16 @@ import type { Host } from "../../host/host.ts";
 const PNPM_RECORDS = [".modules.yaml", ".pnpm-workspace-state.json", ".pnpm-workspace-state-v1.json"];
 const LARGEST = 64 * 1024 * 1024;
 
-/** `folders`: those of the workspace that may have had an install, from its root. */
-export function removeHomeRecords(host: Host, stage: Stage, folders: readonly string[]): void {
-  const homes = [INSIDE.home, realPath(homeFolderOf(stage))];
+/** `folders`: those of the workspace that may have had an install, from its `root`. `home`: where the host had it. */
+export function removeHomeRecords(host: Host, root: string, folders: readonly string[], home?: string): void {
+  const homes = [INSIDE.home, ...(home ? [realPath(home)] : [])];
   function namesHome(file: string): boolean {
     const stats = unlessMissing(() => lstatSync(file));
     if (!stats?.isFile() || stats.size > LARGEST || realPath(dirname(file)) !== dirname(file)) return false;
     const text = readText(file) ?? "";
-    return homes.some((home) => text.includes(`${home}/`));
+    return homes.some((each) => text.includes(`${each}/`));
   }
-  for (const folder of folders.map((each) => join(realPath(stage.folder), each))) {
+  for (const folder of folders.map((each) => join(realPath(root), each))) {
     for (const file of PNPM_RECORDS.map((name) => join(folder, "node_modules", name)).filter(namesHome)) rmSync(file);
     if (!namesHome(join(folder, ".venv/pyvenv.cfg"))) continue;
     rmSync(join(folder, ".venv"), { recursive: true });

@@ -7,6 +7,7 @@ import { readableCaches } from "../../checks/caches/shelf.ts";
 import { chooseExecutor } from "../../checks/executors/choose.ts";
 import type { Executor, Stage, Step, StepResult } from "../../checks/executors/executor.ts";
 import { executorFor } from "../../checks/executors/for-policy.ts";
+import { homeFolderOf } from "../../checks/executors/step-environment.ts";
 import { maskingOutput } from "../../checks/output/secrets.ts";
 import { describeEnding, wasKilled } from "../../checks/output/step-ending.ts";
 import { KILLED } from "../../checks/output/step-outcome.ts";
@@ -70,7 +71,7 @@ async function runIn(binding: Binding, policy: Policy, stage: Stage, step: Step,
   } finally {
     masked.end();
     for (const held of heldIn(slots)) held.release();
-    removeHomeRecords(host, stage, folders);
+    removeHomeRecords(host, stage.folder, folders, homeFolderOf(stage));
     moveToTrash(host, stage.scratch);
   }
 }

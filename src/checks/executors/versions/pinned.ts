@@ -61,10 +61,11 @@ async function openStage(executor: Executor, managers: readonly Manager[], stage
 export function withPinnedVersions(chosen: Executor, homes: Homes, recorded: RecordedEnvironment, userHome: string) {
   const forPolicy: Executor["forPolicy"] = async (needs) => {
     const executor = await executorFor(chosen, needs);
+    const installing = needs.toolchain?.run.replace(/(^|\s)#.*/g, "") ?? "";
     // An image has its own tools, and so has a toolchain step that installs them.
     const managers = executor.image
       ? []
-      : managersAt(homes, recorded, userHome).filter(({ install }) => !needs.toolchain?.run.includes(install));
+      : managersAt(homes, recorded, userHome).filter(({ install }) => !installing.includes(install));
     if (managers.length === 0) return executor;
     const state = managers.map(({ name, shown, files }) => [name, shown.map(stampOf), files]);
     return {

@@ -50,8 +50,11 @@ test("with mise, a check runs the pinned version or the user's default, and neve
   expect(await run("node", pinned)).toBe("18.2.0");
 
   // As `mise activate` leaves a shell.
-  await record([join(home, "installs/node/16.1.0/bin")], { MISE_SHELL: "bash" });
-  expect(await run("node", pinned)).toBe("18.2.0");
+  await record([join(home, "installs/node/16.1.0/bin")], {
+    MISE_SHELL: "bash",
+    JAVA_HOME: join(home, "installs/java/17"),
+  });
+  expect(await run('node; echo "$JAVA_HOME"', pinned)).toBe("18.2.0");
 });
 
 test("with fnm, a check runs the pinned version, else the one of the shell that was recorded", async () => {

@@ -1,7 +1,7 @@
 // How each package manager of a package.json installs, and what of that is cached.
 import { type Package, readPackage } from "../package-scripts.ts";
 import { type Manager, nodeChecks } from "./node-checks.ts";
-import { downloadsIn, has, present, type Recipe, relockWith, type Survey } from "./recipe.ts";
+import { downloadsIn, has, isArchive, present, type Recipe, relockWith, type Survey } from "./recipe.ts";
 
 interface Installer {
   readonly locks: readonly string[];
@@ -68,11 +68,15 @@ const withOwnCache = ({ texts }: Survey, install: string): string =>
     ? install
     : `YARN_ENABLE_GLOBAL_CACHE=false ${install}`;
 
-/** A downloaded copy stands in for a tracked archive of the same name, and would hide that this has changed. */
-const namesArchive = ({ texts }: Survey): boolean =>
-  Object.entries(texts).some(
-    ([path, text = ""]) => path.endsWith("package.json") && /"(file:|\.\.?\/)[^"]*\.(tgz|tar(\.gz)?)"/.test(text),
-  );
+const DEPENDENCY_LISTS = ["dependencies", "devDependencies", "optionalDependencies", "resolutions", "overrides"];
+
+/** What the root and the members take from the repository itself, such as `file:../lib`. */
+const localPackages = ({ texts }: Survey): string[] =>
+  Object.entries(texts)
+    .flatMap(([path, text = ""]) => (path.endsWith("package.json") ? Object.entries(readPackage(text)) : []))
+    .flatMap(([name, list]) => (DEPENDENCY_LISTS.includes(name) ? Object.values(list ?? {}) : []))
+    .map(String)
+    .filter((source) => /^(file:|\.\.?\/)/.test(source));
 
 export function node(survey: Survey): Recipe | undefined {
   const text = survey.texts["package.json"];
@@ -93,8 +97,9 @@ export function node(survey: Survey): Recipe | undefined {
   const hooks = ["preinstall", "install", "postinstall", "prepublish", "prepare"].map(script).join("");
   const readsTree = hooks !== "" || isMonorepo || has(survey, "binding.gyp") || /"(file:|link:|\.\.?\/)/.test(text);
   const startsEmpty = kind === "npm" && isLocked;
+  const local = localPackages(survey);
   // These copy a local package once, and do not notice when it changes.
-  const keepsOldCopies = (kind === "yarn" || kind === "bun") && /"(file:|\.\.?\/)/.test(text);
+  const keepsOldCopies = (kind === "yarn" || kind === "bun") && local.length > 0;
   const manifests = members.length > 0 && !startsEmpty ? "**/package.json" : "package.json";
   const patches = survey.paths.some((path) => path.startsWith("patches/")) && !startsEmpty ? ["patches"] : [];
   const cache = {
@@ -114,7 +119,7 @@ export function node(survey: Survey): Recipe | undefined {
     skippable: startsEmpty && !readsTree,
     checks: nodeChecks(survey, manifest, kind, isBerry),
     cache: isBerry || keepsOldCopies ? undefined : cache,
-    downloads: namesArchive(survey) ? undefined : downloads,
+    downloads: local.some(isArchive) ? undefined : downloads,
     relock: relockWith(installer.relock, locks),
   };
 }

@@ -41,6 +41,9 @@ export const has = (survey: Survey, ...names: string[]): boolean => present(surv
 export const nested = ({ paths }: Survey, ...names: string[]): string[] =>
   names.filter((name) => paths.some((path) => path.endsWith(`/${name}`))).map((name) => `**/${name}`);
 
+/** A downloaded or built copy stands in for a tracked archive of the same name, and would hide that this has changed. */
+export const isArchive = (path: string): boolean => /\.(tgz|tar(\.(gz|bz2|xz))?|whl|zip)$/.test(path);
+
 export const downloadsIn = (key: readonly string[], ...paths: string[]): CacheRule => ({
   key,
   paths,

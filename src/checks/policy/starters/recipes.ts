@@ -4,7 +4,17 @@ import { shellWord } from "../../../host/values/text.ts";
 import { MAKEFILES } from "../../verdicts/command-files.ts";
 import { cargoMembers, goMembers } from "./members.ts";
 import { node } from "./node-recipe.ts";
-import { downloadsIn, has, IN_MEMBER, nested, present, type Recipe, relockWith, type Survey } from "./recipe.ts";
+import {
+  downloadsIn,
+  has,
+  IN_MEMBER,
+  isArchive,
+  nested,
+  present,
+  type Recipe,
+  relockWith,
+  type Survey,
+} from "./recipe.ts";
 
 const AT_ROOT = [
   ".gitattributes",
@@ -118,10 +128,12 @@ function python(survey: Survey, isLastResort = false): Recipe | undefined {
   const install = `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install --quiet --cache-dir "$HOME/.cache/pip" ${wanted.join(" ")}`;
   // Unlike `uv sync`, pip removes nothing. So the key holds every file that may list a package.
   const lists = survey.paths.filter((path) => /(requirements|constraints).*\.(txt|in)$/.test(path));
-  const wider = [...new Set([...key, ...nested(survey, "pyproject.toml", "setup.py", "setup.cfg"), ...lists])];
+  const archives = [...new Set(survey.paths.filter(isArchive).map((path) => `**/*${posix.extname(path)}`))];
+  const manifests = nested(survey, "pyproject.toml", "setup.py", "setup.cfg");
+  const wider = [...new Set([...key, ...manifests, ...archives, ...lists])];
   const strict = cache && { ...cache, key: wider.slice(0, 100), partial: false };
   const checks = testWith(".venv/bin/python -m pytest");
-  const downloads = strict && downloadsIn(strict.key, "~/.cache/pip");
+  const downloads = strict && { ...downloadsIn(strict.key, "~/.cache/pip"), partial: archives.length === 0 };
   return { kind: "pytest", program: "python3", install, checks, cache: strict, downloads, recordsPath: true };
 }
 

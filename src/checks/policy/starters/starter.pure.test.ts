@@ -112,3 +112,13 @@ test("downloads are not cached beside a tracked archive, and a changelog gets ad
   expect(sourceFor({ "CHANGELOG.md": "" })).toContain(".gitattributes: /CHANGELOG.md merge=union");
   expect(sourceFor({ "CHANGELOG.md": "", ".gitattributes": "*.md merge=union" })).not.toContain("union");
 });
+
+test("no cache hides a change to a member's local package, or to a tracked archive", async () => {
+  const cached = async (files) => (await policyFor(files)).caches.flatMap(({ paths }) => paths);
+  const yarn = { "package.json": manifest({ workspaces: ["packages/*"], main: "./index.js" }), "yarn.lock": "" };
+  expect(await cached(yarn)).toContain("node_modules");
+  const member = manifest({ dependencies: { lib: "file:../../vendor/lib" } });
+  expect(await cached({ ...yarn, "packages/a/package.json": member })).not.toContain("node_modules");
+  const { caches } = await policyFor({ "requirements.txt": "", "test_a.py": "", "vendor/lib-1.0.tar.gz": "" });
+  expect(caches).toMatchObject(Array(2).fill({ key: expect.arrayContaining(["**/*.gz"]), partial: false }));
+});

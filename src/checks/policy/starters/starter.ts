@@ -132,6 +132,9 @@ export async function surveyCommit(git: Git, commit: string): Promise<Survey> {
     git,
     manifests.map(({ id }) => id),
   );
-  const texts = manifests.map(({ path }, index) => [path, new TextDecoder().decode(blobs[index])]);
+  const texts = manifests.map(({ path }, index) => [
+    path,
+    new TextDecoder().decode(blobs[index]).replaceAll("\r\n", "\n"),
+  ]);
   return { paths: files.map(({ path }) => path), texts: Object.fromEntries(texts) };
 }
