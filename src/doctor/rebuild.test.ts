@@ -92,7 +92,7 @@ test("a rebuilt database still knows all the commits of a rebase, and what was r
   const { world, shop, ok, json, onMain } = await styledRig("rebase");
   async function rebuild() {
     await ok("stop");
-    world.write(world.home, { "slipway.db": "damaged", "slipway.db-wal": null, "slipway.db-shm": null });
+    for (const ending of ["", "-wal", "-shm"]) rmSync(join(world.home, `slipway.db${ending}`), { force: true });
     await json("doctor");
   }
   world.commit((await shop.work("a", { one: "1\n" })).path, { two: "2\n" });
