@@ -4,7 +4,7 @@ import { database } from "../database/database.ts";
 import { note } from "../database/notes.ts";
 import { rigById, updateRig } from "../repositories/rigs.ts";
 import { noteLandedTip } from "../repositories/tips.ts";
-import { linkRevert } from "./controls.ts";
+import { linkRevert, releaseEarlierHeads } from "./controls.ts";
 import { tellQueue } from "./messages.ts";
 import type { Failure } from "./submissions.ts";
 import { countOpen, moveSubmission, type Submission, setRegenerated, submissionById } from "./submissions.ts";
@@ -134,6 +134,7 @@ export function settleLanding(host: Host, landing: Landing, difference?: Failure
         moveSubmission(host, each, move);
       }
       linkRevert(host, id);
+      releaseEarlierHeads(host, id);
       landedOn = commit;
     }
   });
