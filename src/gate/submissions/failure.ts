@@ -5,6 +5,8 @@ import type { ErrorCode } from "../../host/error-codes.ts";
 import { refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, plural, printable, shortSha } from "../../host/values/text.ts";
 import type { Failure, Submission } from "../../store/queue/submissions.ts";
+import { commandFor } from "../../workspaces/names.ts";
+import type { Work } from "../../workspaces/own-work/work.ts";
 import type { Target } from "../candidates/target.ts";
 
 export interface FailedStep {
@@ -46,13 +48,10 @@ const takeInTarget = (submission: Submission): string =>
     ? `Merge the canonical's ${submission.target} into your branch`
     : `Run \`slipway update${named(submission)}\``;
 
-export const startFrom = ({
-  item,
-  head,
-  target,
-  lineage,
-}: Pick<Submission, "item" | "head" | "target" | "lineage">): string =>
-  `\`slipway start ${hintWord(item)} --from ${shortSha(head)}${lineage.isAside ? ` --into ${hintWord(target)}` : ""}\``;
+export function startFrom({ item, head, target, lineage }: Omit<Work, "workspaceId">): string {
+  const into = lineage.isAside ? ["--into", target] : [];
+  return commandFor("start", item, "--from", shortSha(head), ...into);
+}
 
 /** A revert has no workspace in which to mend it. */
 const mendRevert = (submission: Submission): string | undefined =>

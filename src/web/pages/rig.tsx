@@ -26,7 +26,7 @@ const About = ({ rig: { branch, tip, generation, runner, stopped, remote, hosted
       {branch} at <code>{short(tip)}</code>
     </span>
     <span>generation {generation}</span>
-    <span>runner {stopped ? "stopped" : runner ? "up" : "asleep"}</span>
+    <span>runner {stopped ? "stopped" : runner ? "running" : "asleep"}</span>
     {remote?.workers && <span>{count(remote.workers.length, "worker")}</span>}
     <span class="roomy">{hosted ? "hosted by Slipway" : identity}</span>
   </p>

@@ -18,7 +18,7 @@ function sentenceOf(submission: Submission): string {
   if (isRunning(submission))
     return step?.startsWith("waiting for ") ? `It is ${step}` : step ? `Running ${step}` : "Starting";
   if (waiting) return firstLine(waiting.message);
-  return state === "passed" ? `It passes every check on ${target}` : `It was meant for ${target}`;
+  return state === "passed" ? `It passes every check on ${target}` : `It did not land on ${target}`;
 }
 
 export const SubmissionLink = ({ rig, id }: { rig: string; id: number }) => <a href={link("rigs", rig, id)}>#{id}</a>;
