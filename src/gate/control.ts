@@ -10,7 +10,7 @@ import { recordApproval } from "../store/queue/controls.ts";
 import { acceptDifferences, forgiveRewinds, unsettledLandings } from "../store/queue/landings.ts";
 import { countOpen, moveSubmission, resumeHeld, type Submission, submissionById } from "../store/queue/submissions.ts";
 import { type Rig, updateRig } from "../store/repositories/rigs.ts";
-import { setRedness } from "../store/repositories/tips.ts";
+import { doubtRedness } from "../store/repositories/tips.ts";
 
 export const isBeingPushed = (host: Host, { id, rigId, target }: Submission): boolean =>
   unsettledLandings(host, rigId, target)
@@ -78,7 +78,7 @@ export function resume(host: Host, rig: Rig): number {
     updateRig(host, rig.id, { paused: false });
     forgiveRewinds(host, rig.id);
     acceptDifferences(host, rig.id);
-    setRedness(host, rig.id, null);
+    doubtRedness(host, rig.id);
     return resumeHeld(host, rig.id);
   });
   if (countOpen(host, rig.id) > 0) summonRunner(host);

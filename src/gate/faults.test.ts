@@ -29,6 +29,17 @@ test("a red target holds submissions, a fix still lands, and then so do they", a
   expect((await world.json(shop.path, "wait", held.data.id)).exit).toBe(4);
   await world.ok((await shop.work("fix", { red: null })).path, "land");
   await reaches(world, shop, held.data.id, { state: "landed" });
+
+  // With an empty queue nothing probes, so a resume only puts the red mark in doubt.
+  const red = async () => (await world.ok(shop.path, "status")).red;
+  shop.push({ red: "" });
+  await world.ok(shop.path, "withdraw", (await world.json((await shop.work("next", { b: "" })).path, "land")).data.id);
+  expect((await red()).confirmed).toBe(true);
+  await world.ok(shop.path, "resume");
+  expect(await red()).toMatchObject({ confirmed: false, message: expect.stringContaining("not been checked since") });
+  shop.push({ red: null });
+  await world.ok(shop.path, "start", "later");
+  expect(await red()).toBeNull();
 });
 
 test("a hold ends when the target moves, or on resume once the host has healed", async () => {

@@ -39,8 +39,10 @@ export interface GateStatus extends GateSummary {
 /** Starts a runner in place of one that was killed with work left, or for an audit that is due. */
 export function reviveRunner(host: Host, rig: Rig): void {
   if (runnerPid(host) !== undefined || runnerRecord(host).stoppedAt !== null) return;
-  const hasQueue =
-    !rig.paused && openSubmissions(host, rig.id).some((open) => open.kind === "land" && !awaitsApproval(open));
+  // Even during a pause, only a runner can put back in line what the last one was testing.
+  const hasQueue = openSubmissions(host, rig.id).some(
+    (open) => open.state === "testing" || (!rig.paused && open.kind === "land" && !awaitsApproval(open)),
+  );
   if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null || isAuditDue(host, rig))
     summonRunner(host);
   else summonForHooks(host);

@@ -26,7 +26,7 @@ export function createApi(
   host: Host,
   token: string,
   events: Events,
-  { health, inspections }: Readonly<Record<"health" | "inspections", Inspections>>,
+  { current, health, listed }: Readonly<Record<"current" | "health" | "listed", Inspections>>,
 ): Api {
   const api: Api = new OpenAPIHono();
   // Only what comes before the token's check is public.
@@ -42,8 +42,8 @@ export function createApi(
   appRoutes(api, host);
   generationRoutes(api, host);
   historyRoutes(api, host);
-  rigRoutes(api, host, inspections);
-  boardRoutes(api, openBoards(host, health, inspections));
+  rigRoutes(api, host, current);
+  boardRoutes(api, openBoards(host, health, listed));
   submissionRoutes(api, host);
   changeRoutes(api, host);
   controlRoutes(api, host);

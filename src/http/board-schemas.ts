@@ -15,6 +15,7 @@ export const rigSummary = z
     remote,
     counts: z.object({
       approvals: z.int(),
+      blocked: z.int(),
       unmended: z.int(),
       running: z.int(),
       waiting: z.int(),
@@ -31,8 +32,11 @@ export const overview = z.object({
 export const board = z.object({
   ...rigSummary.shape,
   hookProblems: list(z.object({ hook: z.int().nullable(), message: z.string(), hint: z.string() })),
-  approvals: list(submission).describe("Held until someone approves. This and the next three have at most 100"),
-  unmended: list(submission).describe("Failures, conflicts and errors that no later submission of the item follows"),
+  approvals: list(submission).describe("Held until someone approves. This and the next four have at most 100"),
+  blocked: list(submission).describe("Held until someone mends the target or accepts what happened to it"),
+  unmended: list(submission).describe(
+    "Failures, conflicts and errors that no later submission of the item to that target follows",
+  ),
   running: list(submission),
   waiting: list(submission).describe("Every other open one, by priority and then by age"),
   ended: list(submission).describe("The last 10 to end, the latest first"),
@@ -40,7 +44,14 @@ export const board = z.object({
   workspaces: list(marked.pick({ item: true, agent: true, submission: true })).describe("The 10 newest"),
 });
 
+export const disputedList = z.object({
+  landings: list(
+    z.object({ target: z.string(), commit: z.string(), state: z.string().describe("rewound or differs") }),
+  ),
+});
+
 export const workspaceList = z.object({
+  mayBeStale: z.boolean().describe("Git is slow to look at them, so what it found is kept for longer"),
   inspectedAt: rig.shape.inspectedAt,
   workspaces: list(z.object({ ...marked.shape, overlapCount: z.int().describe("`overlaps` has at most 10") })),
 });

@@ -46,7 +46,9 @@ export const submission = z
     followedBy: z
       .object({ id: z.int(), state: text })
       .nullable()
-      .describe("If it came to nothing: of its item's later submissions, the first that landed, or else the newest"),
+      .describe(
+        "If it came to nothing: of its item's later submissions, the first that landed, or else the newest that was not withdrawn",
+      ),
     createdAt: time,
     endedAt: time.nullable(),
     step: text.nullable().optional().describe("What is running for it, or awaited"),
@@ -113,7 +115,12 @@ export const gate = z.object({
   tip: text.describe("Of the branch, when the canonical was last asked"),
   stopped: z.boolean().describe("By `slipway stop`, and no command has needed the runner since"),
   red: z
-    .object({ ...checksFailed.shape, commit: text, summary: text })
+    .object({
+      ...checksFailed.shape,
+      commit: text,
+      confirmed: z.boolean().describe("False after a resume, or once the branch has moved"),
+      summary: text,
+    })
     .nullable()
     .describe("What the branch itself fails"),
   audit: z.object({ lastAt: time.nullable(), dueAt: time.nullable(), failure: checksFailed.nullable() }).nullable(),

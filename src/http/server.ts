@@ -66,8 +66,13 @@ export async function serve(caller: Host, options: ServeOptions): Promise<void> 
   const router = createRouter(host);
   const events = new Events(host);
   const tell = ({ name }: { name: string }): void => events.tell({ type: "rig", rig: name });
-  const [health, inspections] = [new Inspections(host, "health", tell), new Inspections(host, "workspaces", tell)];
-  const api = createApi(host, token, events, { health, inspections });
+  const inspections = {
+    current: new Inspections(host, "workspaces", tell),
+    // An open page asks all the time, which for hundreds of workspaces would keep git busy.
+    health: new Inspections(host, "health", tell, { rests: true }),
+    listed: new Inspections(host, "workspaces", tell, { rests: true }),
+  };
+  const api = createApi(host, token, events, inspections);
   const adapting = { overrideGlobalObjects: false, errorHandler: unreadable };
   const answer = getRequestListener(api.fetch, adapting);
   const answerGit = getRequestListener(offerCanonicals(host, fetchToken).fetch, adapting);
@@ -105,8 +110,7 @@ export async function serve(caller: Host, options: ServeOptions): Promise<void> 
     const watched = watchLabels(host, signal, { onNews }).catch((error: unknown) => host.warn(explain(error).message));
     await Promise.all([kept, watched, asked]);
   } finally {
-    health.close();
-    inspections.close();
+    for (const each of Object.values(inspections)) each.close();
     await Promise.all([listener.close(), router.close()]);
     lock?.release();
   }

@@ -26,6 +26,7 @@ export type Overview = z.infer<typeof boards.overview>;
 /** `GET /v1/rigs/:rig/board` */
 export type Board = z.infer<typeof boards.board>;
 /** `GET /v1/rigs/:rig/workspaces` */
+export type DisputedList = z.infer<typeof boards.disputedList>;
 export type WorkspaceList = z.infer<typeof boards.workspaceList>;
 /** `GET /v1/rigs` */
 export type RigList = Shape<"rigList">;

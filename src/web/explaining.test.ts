@@ -38,10 +38,13 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   await textOf(main).toMatch(/^shop stopped .* The runner was stopped .* No check is running.* #1 first stopped/);
   await textOf(panel("Candidates")).not.toContain("running");
   await panel("Waiting").getByRole("link", { name: "#1 first" }).click();
-  await textOf(main).toMatch(/^#1 first stopped .* slipway resume --rig shop/);
+  await textOf(main).toMatch(/^#1 first stopped .* slipway wait 1 --rig shop/);
   outside.raise("go");
   await button("Start it").click();
   await textOf(main).toMatch(/^#1 first landed/);
+  expect((await world.ok(shop.path, "audit-log")).entries.map(({ tool }) => tool).join()).toBe(
+    "pause,resume,start-runner",
+  );
   await textOf(panel("Candidates")).toMatch(/#1 first .* landed .* #1 first #2 bad .* failed$/);
 
   // A log of 1.5 MB shows its end with one answer.
@@ -65,7 +68,24 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   await textOf(panel("Workspaces")).toContain("bad check only #3 failed");
   expect(await panel("Needs you").locator(".name").allInnerTexts()).toEqual(["#2 bad"]);
 
+  // A failure still needs you once its successor is withdrawn.
+  const failure = async () => (await world.ok(shop.path, "status")).submissions.find(({ id }) => id === 2).failure;
+  await world.ok(shop.path, "pause");
+  const retry = await world.ok(shop.path, "land", "bad", "--no-wait");
+  expect((await failure()).hint).toContain(`Submission ${retry.id} has followed it`);
+  await textOf(panel("Needs you")).not.toContain("#2 bad");
+  await world.ok(shop.path, "withdraw", retry.id);
+  expect((await failure()).hint).toContain("Fix it");
+  await textOf(panel("Needs you")).toContain("#2 bad");
+  // Nor does a submission to another target mend it.
+  const store = database(world.host());
+  store.update("submissions", retry.id, { state: "landed", target: "other" });
+  expect((await server.api("GET", "/v1/rigs/shop/board")).data.unmended).toMatchObject([{ id: 2 }]);
+  store.update("submissions", retry.id, { state: "withdrawn", target: "main" });
+  await world.ok(shop.path, "resume");
+
   // Someone else pushes, and breaks the target.
+  const sound = shop.tip();
   const broken = shop.push({ bad: "pushed" });
   await textOf(main).toContain(`main at ${broken.slice(0, 7)}`);
   const { id } = await submit("innocent");
@@ -81,6 +101,37 @@ test("the page explains a failed batch, a check, a stop, a long log and a red ta
   await world.ok((await shop.work("mend", { bad: null })).path, "land");
   await expect.poll(() => main.innerText()).not.toContain("has moved since");
   expect((await world.ok(shop.path, "status")).red).toBeNull();
+
+  // A rewound target needs a person, and no button accepts the loss without asking.
+  world.git(shop.canonical, "update-ref", "refs/heads/main", sound);
+  const held = (await world.json(shop.path, "land", "innocent")).data;
+  await textOf(page.getByRole("alert")).toMatch(/^The target has lost a landing .* was rewound/);
+  await textOf(panel("Needs you")).toMatch(/innocent held .* was rewound/);
+  await world.ok(world.root, "stop");
+  await button("Start it").click();
+  await textOf(main).not.toContain("The runner was stopped");
+  shop.push({ "slipway.toml": "not toml" });
+  await button("Pause").click();
+  await button("Resume").click();
+  await textOf(page.getByRole("dialog")).toContain("main has lost the landing");
+  await button("Accept and resume").click();
+
+  // So does a broken policy.
+  await textOf(main).toMatch(/^shop needs you .* The target's slipway.toml is broken .* Needs you .* innocent held/);
+  await open(`/${held.id}`);
+  await textOf(main).toMatch(/^#\d+ innocent held .* The target's slipway.toml is broken/);
+
+  // Land is offered for a workspace that had no commits, if that may be old news.
+  await world.ok(shop.path, "start", "idle");
+  await open("/workspaces?q=idle");
+  await textOf(panel("Workspaces")).toContain("0 ahead");
+  await page.route("**/shop/workspaces", async (route) => {
+    const { data } = await server.api("GET", "/v1/rigs/shop/workspaces");
+    await route.fulfill({ json: { data: { ...data, mayBeStale: true } } });
+  });
+  await page.reload();
+  await textOf(panel("Workspaces")).toMatch(/0 ahead.* Land/);
+  await page.unrouteAll({ behavior: "wait" });
 });
 
 /** Records only: landing 10,000 submissions and checking out 300 workspaces would take many minutes. */

@@ -32,7 +32,7 @@ export interface SubmissionView
   readonly lane: string | null;
   /** The item that it was stacked on when it was submitted. */
   readonly parent: string | null;
-  /** For one that came to nothing: of its item's later submissions, the first that landed, or else the newest. */
+  /** For one that came to nothing: its item's first later landing, or else the newest that was not withdrawn. */
   readonly followedBy: Pick<Submission, "id" | "state"> | null;
   readonly createdAt: string;
   readonly endedAt: string | null;
@@ -44,14 +44,29 @@ const checksOfTrial = (host: Host, { id, state, trialId }: Submission): Checks =
 const cameToNothing = ({ state, endedAt }: Submission): boolean =>
   endedAt !== null && state !== "landed" && state !== "passed";
 
+/** A failure that has been followed no longer asks for a fix. A replaced one names its successor already. */
+function failureOf({ failure }: Submission, followedBy: SubmissionView["followedBy"]): Failure | null {
+  if (!failure || !followedBy || failure.code === "replaced") return failure;
+  const { id, state } = followedBy;
+  const hint =
+    state === "landed"
+      ? `Nothing: the item has landed since, as submission ${id}.`
+      : `Submission ${id} has followed it. Run \`slipway wait ${id}\`.`;
+  return { ...failure, hint };
+}
+
 /** For a list of submissions: of many checks, it names only some. */
-export const briefViewOf = (host: Host, submission: Submission): SubmissionView => ({
-  ...recordOf(submission),
-  // One that ended in a home of format 1.
-  ...(!submission.briefChecks && inBrief(checksOfTrial(host, submission))),
-  waiting: waitingOf(host, submission),
-  followedBy: cameToNothing(submission) ? successorOf(host, submission) : null,
-});
+export function briefViewOf(host: Host, submission: Submission): SubmissionView {
+  const followedBy = cameToNothing(submission) ? successorOf(host, submission) : null;
+  return {
+    ...recordOf(submission),
+    // One that ended in a home of format 1.
+    ...(!submission.briefChecks && inBrief(checksOfTrial(host, submission))),
+    failure: failureOf(submission, followedBy),
+    waiting: waitingOf(host, submission),
+    followedBy,
+  };
+}
 
 export function viewOf(host: Host, submission: Submission): SubmissionView {
   const view = briefViewOf(host, submission);

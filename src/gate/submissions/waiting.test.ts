@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { createWorld, policy } from "../../../test/world.ts";
+import { database } from "../../store/database/database.ts";
+import { updateRunner } from "../../store/processes/runner.ts";
 
 test("every answer says why an open submission waits", async () => {
   const world = createWorld();
@@ -29,4 +31,10 @@ test("every answer says why an open submission waits", async () => {
   await ok("stop");
   expect((await waiting(other)).code).toBe("stopped");
   expect((await ok("withdraw", other.id)).waiting).toBeNull();
+
+  // What a runner leaves that is killed during a pause.
+  await ok("pause");
+  database(world.host()).update("submissions", first.id, { state: "testing" });
+  updateRunner(world.host(), { stoppedAt: null });
+  await expect.poll(async () => (await ok("status")).submissions[0].state).toBe("queued");
 });

@@ -1,9 +1,18 @@
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
 import { remoteContext } from "../../operations/context.ts";
-import { approve, pause, prioritize, resume, withdraw } from "../../operations/gate/control.ts";
+import {
+  approve,
+  listDisputed,
+  pause,
+  prioritize,
+  resume,
+  startRunner,
+  withdraw,
+} from "../../operations/gate/control.ts";
 import { submit } from "../../operations/gate/land.ts";
 import { revert } from "../../operations/gate/revert.ts";
+import { disputedList } from "../board-schemas.ts";
 import { type Api, addRoute } from "../route.ts";
 import * as schemas from "../schemas.ts";
 
@@ -78,5 +87,24 @@ export function controlRoutes(api: Api, host: Host): void {
     summary: "End a pause, and clear every hold but those for approval",
     answer: pausing.extend({ released: z.int() }),
     run: ({ params }) => resume(remoteContext(host, params.rig)),
+  });
+
+  addRoute(api, {
+    ...ofRig,
+    method: "get",
+    path: "/v1/rigs/{rig}/disputed-landings",
+    operationId: "listDisputedLandings",
+    summary: "The lost or differing landings that a resume would accept",
+    answer: disputedList,
+    run: ({ params }) => listDisputed(remoteContext(host, params.rig)),
+  });
+
+  addRoute(api, {
+    ...ofRig,
+    path: "/v1/rigs/{rig}/start-runner",
+    operationId: "startRunner",
+    summary: "Start the runner, which serves every rig, without ending a pause or accepting anything",
+    answer: z.object({ started: z.boolean().describe("False if it was running already") }),
+    run: ({ params }) => startRunner(remoteContext(host, params.rig)),
   });
 }

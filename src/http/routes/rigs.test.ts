@@ -1,8 +1,10 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { serve } from "../../../test/server.ts";
 import { createWorld, policy } from "../../../test/world.ts";
+import { Inspections } from "../../operations/rigs/inspections.ts";
+import { rigByName } from "../../store/repositories/rigs.ts";
 import * as schemas from "../schemas.ts";
 
 const soon = (read) => expect.poll(read, { timeout: 20_000 });
@@ -26,6 +28,21 @@ test("rigs show their health, workspaces, queue and trials, and a broken one hid
     { name: "lost", problems: [{ repair: expect.any(String) }], workspaces: [{ item: "stranded" }] },
     { name: "shop", paused: true, problems: [], workspaces: [{ ahead: 1 }, { ahead: 1 }] },
   ]);
+
+  // After a slow inspection, only the dashboard's list goes without a look at a new workspace.
+  const host = world.host();
+  const rig = rigByName(host, "shop");
+  const both = [{}, { rests: true }].map((options) => new Inspections(host, "workspaces", () => {}, options));
+  for (const each of both) {
+    const clock = vi.spyOn(performance, "now").mockReturnValue(-60_000);
+    const refreshed = each.refresh([rig], 60_000);
+    clock.mockRestore();
+    await refreshed;
+  }
+  await shop.work("c", { c: "" });
+  for (const each of both) await each.refresh([rig], 60_000);
+  expect(both.map((each) => each.of(rig).workspaces.at(-1).ahead)).toEqual([1, 0]);
+  expect(both.map((each) => each.mayBeStale(rig))).toEqual([false, true]);
 
   const seen = await events();
   await world.ok(shop.path, "resume");

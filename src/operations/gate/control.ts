@@ -3,6 +3,8 @@ import { readPriority, reprioritize } from "../../gate/submissions/priority.ts";
 import { checkMayWithdraw } from "../../gate/submissions/submitter.ts";
 import { findSubmission, viewOf } from "../../gate/submissions/view.ts";
 import { committerOf } from "../../git/objects/commits.ts";
+import { summonRunner } from "../../runner-client/summon.ts";
+import { disputedLandings } from "../../store/queue/landings.ts";
 import type { Context } from "../context.ts";
 import { audited } from "./audited.ts";
 
@@ -37,6 +39,14 @@ export const pause = (context: Context) =>
     control.pause(context.host, rig);
     return { rig: rig.name, paused: true };
   });
+
+/** Unlike `resume`, it ends no pause and accepts nothing. */
+export const startRunner = (context: Context) =>
+  audited(context, "start-runner", {}, async () => ({ started: summonRunner(context.host) }));
+
+export const listDisputed = async (context: Context) => ({
+  landings: disputedLandings(context.host, (await context.rig()).id),
+});
 
 export const resume = (context: Context) =>
   audited(context, "resume", {}, async () => {

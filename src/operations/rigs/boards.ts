@@ -42,6 +42,7 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
       remote: staysHere(host, rig.id) ? null : workerWatch.latest,
       counts: {
         approvals: count("approvals"),
+        blocked: count("blocked"),
         unmended: count("unmended"),
         running: count("running"),
         waiting: count("waiting"),
@@ -79,6 +80,7 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
       ...summaryOf(rig),
       hookProblems,
       approvals: list("approvals"),
+      blocked: list("blocked"),
       unmended: list("unmended"),
       running: list("running"),
       waiting: list("waiting"),
@@ -96,6 +98,7 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
     const { workspaces, inspectedAt } = whole.of(rigNamed(host, name));
     return {
       inspectedAt,
+      mayBeStale: whole.mayBeStale(rigNamed(host, name)),
       workspaces: workspaces.map(({ overlaps = [], ...workspace }) => ({
         ...workspace,
         submission: withKind(workspace.submission),

@@ -32,7 +32,7 @@ const FRESH_MS = 2 * SECOND;
 const FRESH_PER_RIG_MS = SECOND / 2;
 /** A rig that hangs gives up its turn after this long. */
 const TURN_MS = 5 * SECOND;
-/** One that took longer than this, as of hundreds of workspaces, stands `REST` times as long, whatever has changed. */
+/** With `rests`, one that took longer than this stands `REST` times as long, whatever has changed. */
 const SLOW_MS = 2 * SECOND;
 const REST = 5;
 const NOTHING: Findings = { problems: [], workspaces: [] };
@@ -45,8 +45,6 @@ type Depth = "health" | "workspaces";
 
 const basisOf = (host: Host, rig: Rig, depth: Depth): string =>
   JSON.stringify([rig.head, depth === "workspaces" && workspacesOf(host, rig.id)]);
-
-const isResting = ({ at, tookMs }: Inspection): boolean => tookMs > SLOW_MS && isRecent(at, REST * tookMs);
 
 async function inspect(host: Host, rig: Rig, depth: Depth): Promise<Findings> {
   const problems: Problem[] = [];
@@ -71,6 +69,7 @@ export class Inspections {
     readonly host: Host,
     readonly depth: Depth,
     readonly onNews: (rig: Rig) => void,
+    readonly options: { readonly rests?: boolean } = {},
   ) {}
 
   /** Inspects those that are due, and waits for that no longer than `patienceMs`. A rig alone skips the line. */
@@ -78,7 +77,7 @@ export class Inspections {
     const freshMs = Math.max(FRESH_MS, rigs.length * FRESH_PER_RIG_MS);
     const due = rigs.filter((rig) => {
       const known = this.#known.get(rig.id);
-      if (!known || isResting(known)) return !known;
+      if (!known || this.#isResting(known)) return !known;
       return !isRecent(known.at, freshMs) || known.basis !== basisOf(this.host, rig, this.depth);
     });
     if (due.length === 0) return;
@@ -107,8 +106,21 @@ export class Inspections {
     return { ...this.problemsOf(rig), workspaces };
   }
 
+  mayBeStale(rig: Rig): boolean {
+    const known = this.#known.get(rig.id);
+    return known !== undefined && this.#earnsRest(known);
+  }
+
   close(): void {
     this.#waiting.clear();
+  }
+
+  #earnsRest({ tookMs }: Inspection): boolean {
+    return this.options.rests === true && tookMs > SLOW_MS;
+  }
+
+  #isResting(inspection: Inspection): boolean {
+    return this.#earnsRest(inspection) && isRecent(inspection.at, REST * inspection.tookMs);
   }
 
   async #takeTurns(): Promise<void> {
@@ -137,6 +149,6 @@ export class Inspections {
     if (JSON.stringify({ problems, workspaces }) !== JSON.stringify(findings)) this.onNews(rig);
     // Whoever asked meanwhile joined an inspection that was already out of date.
     const now = rigById(this.host, id);
-    if (now && !isResting(inspection) && basisOf(this.host, now, this.depth) !== basis) await this.#record(id);
+    if (now && !this.#isResting(inspection) && basisOf(this.host, now, this.depth) !== basis) await this.#record(id);
   }
 }

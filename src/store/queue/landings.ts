@@ -70,6 +70,13 @@ export const setLandingState = (host: Host, id: number, state: Landing["state"])
 export const dropLanding = (host: Host, id: number): void =>
   void database(host).run("DELETE FROM landings WHERE id = ?", id);
 
+/** Those that `resume` would accept as lost, or as different from what was tested. */
+export const disputedLandings = (host: Host, rigId: number): Pick<Landing, "target" | "commit" | "state">[] =>
+  database(host).all(
+    `SELECT target, "commit", state FROM landings WHERE rigId = ? AND state IN ('rewound', 'differs') ORDER BY id`,
+    rigId,
+  );
+
 export const forgiveRewinds = (host: Host, rigId: number): void =>
   void database(host).run("UPDATE landings SET state = 'forgiven' WHERE rigId = ? AND state = 'rewound'", rigId);
 

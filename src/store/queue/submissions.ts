@@ -145,14 +145,17 @@ export const lastSubmissionOf = (host: Host, workspaceId: number): Pick<Submissi
     workspaceId,
   ) ?? null;
 
-/** Of the item's later submissions, the first that landed, or else the newest. A `check` follows only a `check`. */
+/**
+ * Of the item's later submissions to its target, the first that landed, or else the newest that was not withdrawn.
+ * A `check` follows only a `check`.
+ */
 export const successorOf = (
   host: Host,
   { id, rigId, item, target, kind }: Submission,
 ): Pick<Submission, "id" | "state"> | null =>
   database(host).get<Pick<Submission, "id" | "state">>(
     `SELECT id, state FROM submissions INDEXED BY submissionsByItem
-     WHERE rigId = ? AND item = ? AND id > ? AND target = ? AND kind IN ('land', ?)
+     WHERE rigId = ? AND item = ? AND id > ? AND target = ? AND kind IN ('land', ?) AND state != 'withdrawn'
      ORDER BY state = 'landed' DESC, iif(state = 'landed', id, -id) LIMIT 1`,
     rigId,
     item,

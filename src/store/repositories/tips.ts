@@ -6,6 +6,8 @@ export interface Redness {
   /** The tip that failed. */
   readonly commit: string;
   readonly checks: readonly { readonly name: string; readonly summary: string }[];
+  /** The user has said since that the cause is gone, which no run has shown yet. */
+  readonly resumed?: true;
 }
 
 export interface TipRecord {
@@ -29,6 +31,11 @@ export function noteTip(host: Host, rigId: number, commit: string, before: strin
 /** What lands has passed every check, so the branch is red no longer. */
 export const noteLandedTip = (host: Host, rigId: number, commit: string): void =>
   void database(host).run(`REPLACE INTO tips (id, "commit") VALUES (?, ?)`, rigId, commit);
+
+export function doubtRedness(host: Host, rigId: number): void {
+  const failure = tipOf(host, rigId)?.failure;
+  if (failure) setRedness(host, rigId, { ...failure, resumed: true });
+}
 
 export const setRedness = (host: Host, rigId: number, failure: Redness | null): void =>
   database(host).update<TipRecord>("tips", rigId, { failure });

@@ -1,6 +1,6 @@
 // One button for each operation that steers the gate.
-import type { Submission } from "../../http/shapes.ts";
-import { someOf } from "../format.ts";
+import type { DisputedList, Submission } from "../../http/shapes.ts";
+import { short, someOf } from "../format.ts";
 import { asApiError, call } from "../live/api.ts";
 import { rigPath, submissionPath } from "../live/resources.ts";
 import { useAction } from "../live/use-action.ts";
@@ -20,11 +20,15 @@ interface Look {
 const nameOf = ({ id, item }: Submission): string => `#${id} ${item}`;
 const post = (path: string, body?: object) => call<Submission>(path, { method: "POST", body });
 
-function Acts({ label, of, style = "", pressed, act }: Look & { pressed?: boolean; act: () => Promise<string> }) {
+/** Returns what to tell the user, unless it has asked a question instead. */
+type Act = () => Promise<string | undefined>;
+
+function Acts({ label, of, style = "", pressed, act }: Look & { pressed?: boolean; act: Act }) {
   const { busy, run } = useAction();
   async function tell(): Promise<void> {
     try {
-      say({ tone: "good", message: await act() });
+      const message = await act();
+      if (message) say({ tone: "good", message });
     } catch (thrown) {
       const { message, hint } = asApiError(thrown);
       say({ tone: "bad", message, hint });
@@ -158,17 +162,34 @@ export function Land({ rig, item, target }: { rig: string; item: string; target:
   );
 }
 
-/** Resuming also starts a stopped runner, and clears every hold. */
-export function Resume({ rig, label = "Resume", style }: { rig: string; label?: string; style?: string }) {
-  const resume = () => post(`${rigPath(rig)}/resume`).then(() => `The queue of ${rig} goes on.`);
-  return <Acts label={label} style={style} act={resume} />;
+export function StartRunner({ rig }: { rig: string }) {
+  const start = () => post(`${rigPath(rig)}/start-runner`).then(() => "The runner has started.");
+  return <Acts label="Start it" act={start} />;
 }
+
+/** Resuming also accepts every lost or differing landing, so it asks first if there is one. */
+async function resume(rig: string): ReturnType<Act> {
+  const act = () => post(`${rigPath(rig)}/resume`).then(() => `The queue of ${rig} goes on.`);
+  const { landings } = await call<DisputedList>(`${rigPath(rig)}/disputed-landings`);
+  if (landings.length === 0) return act();
+  const body = landings.map(({ target, commit, state }) => (
+    <p key={commit}>
+      {state === "rewound"
+        ? `${target} has lost the landing ${short(commit)}. The queue will go on without that work.`
+        : `${target} got ${short(commit)}, which is not the tree that passed. The queue will build on it.`}
+    </p>
+  ));
+  ask({ danger: true, title: `Accept this and resume ${rig}?`, confirm: "Accept and resume", body, act });
+  return undefined;
+}
+
+export const Resume = ({ rig, label = "Resume" }: { rig: string; label?: string }) => (
+  <Acts label={label} act={() => resume(rig)} />
+);
 
 /** It is one button, so that the focus stays when the one turns into the other. */
 export function PauseOrResume({ rig, paused }: { rig: string; paused: boolean }) {
   const flip = () =>
-    post(`${rigPath(rig)}/${paused ? "resume" : "pause"}`).then(
-      () => `The queue of ${rig} ${paused ? "goes on" : "is paused"}.`,
-    );
+    paused ? resume(rig) : post(`${rigPath(rig)}/pause`).then(() => `The queue of ${rig} is paused.`);
   return <Acts label={paused ? "Resume" : "Pause"} style={paused ? "primary" : ""} act={flip} />;
 }

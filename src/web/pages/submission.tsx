@@ -1,5 +1,5 @@
 import type { Submission } from "../../http/shapes.ts";
-import { Approve, Priority, Resume, Revert, Withdraw } from "../controls/controls.tsx";
+import { Approve, Priority, Resume, Revert, StartRunner, Withdraw } from "../controls/controls.tsx";
 import { duration, short, someOf } from "../format.ts";
 import { submissionPath, useSubmission } from "../live/resources.ts";
 import { Facts } from "../parts/facts.tsx";
@@ -43,10 +43,14 @@ function Wait({ rig, submission }: Props) {
       <Notice
         tone="warn"
         title={isPaused ? "The queue is paused" : "The runner was stopped"}
-        action={<Resume rig={rig} label={isPaused ? "Resume" : "Start it"} />}
+        action={isPaused ? <Resume rig={rig} /> : <StartRunner rig={rig} />}
       >
         <p>
-          It keeps its place. Go on here, or with <code>slipway resume --rig {rig}</code>.
+          It keeps its place. Go on here, or with{" "}
+          <code>
+            slipway {isPaused ? "resume" : `wait ${submission.id}`} --rig {rig}
+          </code>
+          .
         </p>
       </Notice>
     );
@@ -70,16 +74,10 @@ function Verdict({ rig, submission }: Props) {
       <Sequel rig={rig} submission={submission} />
     </p>
   );
-  if (failure && followedBy)
-    return (
-      <FailureCard failure={failure} tone="idle">
-        {sequel}
-      </FailureCard>
-    );
   return (
     <>
       {failure && (
-        <FailureCard failure={failure} tone={state === "held" ? "warn" : "bad"}>
+        <FailureCard failure={failure} tone={followedBy ? "idle" : state === "held" ? "warn" : "bad"}>
           {needsApproval(submission) && (
             <p>Read the diff below, then approve or withdraw it. An approval is for this head only.</p>
           )}

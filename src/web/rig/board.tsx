@@ -20,7 +20,7 @@ export function NeedsYou({ rig }: { rig: Board }) {
   return (
     <Panel title="Needs you" aside={figure(all.count)}>
       {all.count === 0 && <Calm>No work waits for approval, and no failure is left unanswered.</Calm>}
-      <Few name="needs" items={[...rig.approvals, ...rig.unmended]} few={4} all={all}>
+      <Few name="needs" items={[...rig.approvals, ...rig.blocked, ...rig.unmended]} few={4} all={all}>
         {(shown) => <SubmissionRows rig={rig.name} submissions={shown} />}
       </Few>
     </Panel>

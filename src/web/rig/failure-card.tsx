@@ -4,9 +4,12 @@ import type { Tone } from "../parts/badge.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
 
-function titleOf({ code, check, paths }: Failure): string {
+export function titleOf({ code, check, paths }: Failure): string {
   if (code === "needs_approval") return "It waits for approval";
   if (code === "target_red") return `The target itself fails “${check}”`;
+  if (code === "target_policy_invalid") return "The target's slipway.toml is broken";
+  if (code === "canonical_rewound") return "The target has lost a landing";
+  if (code === "tree_differs") return "The target got a tree that was not tested";
   return check ? `The check “${check}” failed` : paths.length > 0 ? "It has conflicts" : "It has not landed";
 }
 

@@ -1,13 +1,36 @@
 import type { Board } from "../../http/shapes.ts";
-import { Resume } from "../controls/controls.tsx";
+import { Resume, StartRunner } from "../controls/controls.tsx";
 import { count } from "../format.ts";
 import { ErrorNotice, Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
+import { titleOf } from "./failure-card.tsx";
 import { isStalled } from "./state.ts";
+
+/** One for each target and cause, however many submissions it holds. */
+function Blocks({ rig: { name, blocked, paused } }: { rig: Board }) {
+  const causes = new Map(
+    blocked.flatMap(({ target, failure }) => (failure ? [[`${target} ${failure.code}`, failure] as const] : [])),
+  );
+  return (
+    <>
+      {[...causes].map(([key, failure]) => (
+        <Notice
+          key={key}
+          tone="bad"
+          title={titleOf(failure)}
+          action={!paused && failure.code !== "target_policy_invalid" && <Resume rig={name} label="Accept it" />}
+        >
+          <Prose text={failure.summary} />
+          <Prose text={failure.hint} />
+        </Notice>
+      ))}
+    </>
+  );
+}
 
 /** What stands in the way of the whole rig, each with its way out. */
 export function Health({ rig }: { rig: Board }) {
-  const { name, problems, red, tip, audit, paused, remote, reportsBehind } = rig;
+  const { name, problems, red, audit, paused, remote, reportsBehind } = rig;
   return (
     <>
       {problems.map(({ code, message, repair }) => (
@@ -15,11 +38,14 @@ export function Health({ rig }: { rig: Board }) {
           <Prose text={repair} />
         </Notice>
       ))}
+      <Blocks rig={rig} />
       {red && (
         <Notice
-          tone={red.commit === tip ? "bad" : "warn"}
+          tone={red.confirmed ? "bad" : "warn"}
           title={red.message}
-          action={!paused && <Resume rig={name} label="The cause is gone" />}
+          action={
+            !paused && (red.confirmed || red.commit !== rig.tip) && <Resume rig={name} label="The cause is gone" />
+          }
         >
           <Prose text={red.hint} />
           <details>
@@ -39,8 +65,8 @@ export function Health({ rig }: { rig: Board }) {
         </Notice>
       )}
       {!paused && isStalled(rig) && (
-        <Notice tone="warn" title="The runner was stopped" action={<Resume rig={name} label="Start it" />}>
-          <Prose text={`Nothing is checked until you start it, here or with \`slipway resume --rig ${name}\`.`} />
+        <Notice tone="warn" title="The runner was stopped" action={<StartRunner rig={name} />}>
+          <Prose text="Nothing is checked until you start it, here or with `slipway wait` or `slipway land`." />
         </Notice>
       )}
       <ErrorNotice error={remote?.problem ?? undefined} />

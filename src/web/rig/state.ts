@@ -17,16 +17,17 @@ export function standingOf(submission: Submission): string {
   return waiting?.code === "paused" || waiting?.code === "stopped" ? waiting.code : "waiting";
 }
 
-export const countOpen = ({ counts }: RigSummary): number => counts.approvals + counts.running + counts.waiting;
-export const countNeeds = ({ counts }: RigSummary): number => counts.approvals + counts.unmended;
+export const countOpen = ({ counts }: RigSummary): number =>
+  counts.approvals + counts.blocked + counts.running + counts.waiting;
+export const countNeeds = ({ counts }: RigSummary): number => counts.approvals + counts.blocked + counts.unmended;
 
 /** A stopped runner matters only while work waits for it. */
-export const isStalled = ({ stopped, counts }: RigSummary): boolean => stopped && counts.waiting > 0;
+export const isStalled = ({ stopped, counts }: RigSummary): boolean => stopped && counts.waiting + counts.blocked > 0;
 
 export function rigState(rig: RigSummary): string {
-  const { problems, red, audit, tip, paused, remote, counts } = rig;
+  const { problems, red, audit, paused, remote, counts } = rig;
   if (problems.length > 0) return "needs repair";
-  if (red?.commit === tip || audit?.failure) return "red";
+  if (red?.confirmed || audit?.failure) return "red";
   if (paused) return "paused";
   if (isStalled(rig)) return "stopped";
   if (remote?.problem) return "no worker";

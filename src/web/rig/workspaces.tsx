@@ -19,8 +19,9 @@ const DEEPEST = 4;
 
 const isIn = (states: string, { submission }: Workspace): boolean =>
   states.split(",").includes(submission?.state ?? "");
-/** One that git has not looked at yet may have commits. */
-const canLand = (one: Workspace): boolean => (one.ahead > 0 || !one.head) && !one.problem && !isIn(OPEN_STATES, one);
+/** One that git has not looked at yet, or not lately, may have commits. */
+const canLand = (one: Workspace, mayBeStale = false): boolean =>
+  (one.ahead > 0 || !one.head || mayBeStale) && !one.problem && !isIn(OPEN_STATES, one);
 
 const FILTERS = new Map<string, { label: string; test: (one: Workspace) => boolean }>([
   ["unlanded", { label: "Not in the queue, with commits", test: canLand }],
@@ -51,7 +52,7 @@ export function LastSubmission({ rig, submission }: { rig: string; submission: W
   );
 }
 
-function Row({ rig, one, depth }: { rig: string; one: Workspace; depth: number }) {
+function Row({ rig, one, depth, mayBeStale }: { rig: string; one: Workspace; depth: number; mayBeStale?: boolean }) {
   const { item, agent, branch, target, port, head, parent, dirty, ahead, behind, conflicts, overlaps = [] } = one;
   return (
     <li class={depth > 0 ? "entry stacked" : "entry"} style={{ "--depth": Math.min(depth, DEEPEST) }}>
@@ -85,7 +86,7 @@ function Row({ rig, one, depth }: { rig: string; one: Workspace; depth: number }
         )}
       </div>
       <div class="row actions">
-        {canLand(one) && <Land rig={rig} item={item} target={target} />}
+        {canLand(one, mayBeStale) && <Land rig={rig} item={item} target={target} />}
         <a
           class="button small bare"
           aria-label={`History of ${item}`}
@@ -128,7 +129,7 @@ export function Workspaces({ rig }: { rig: string }) {
       )}
       <ul class="rows">
         {shown.map(({ one, depth }) => (
-          <Row key={one.item} rig={rig} one={one} depth={depth} />
+          <Row key={one.item} rig={rig} one={one} depth={depth} mayBeStale={data?.mayBeStale} />
         ))}
       </ul>
       {found.length > 0 && (

@@ -92,10 +92,13 @@ interface Span {
   isMissingFrom(commit: string | undefined): Promise<boolean>;
 }
 
-async function spanOf(binding: Binding, landings: readonly Landed[]): Promise<Span> {
-  const { git } = binding;
-  const changes = await Promise.all(landings.map((landing) => changeOf(binding, landing)));
-  const paths = [...new Set((await Promise.all(changes.map(({ from, to }) => changedPaths(git, from, to)))).flat())];
+async function pathsOf(binding: Binding, landing: Landed): Promise<string[]> {
+  const { from, to } = await changeOf(binding, landing);
+  return changedPaths(binding.git, from, to);
+}
+
+function spanOf({ git }: Binding, landings: readonly Landed[], pathsOfEach: readonly string[][]): Span {
+  const paths = [...new Set(pathsOfEach.flat())];
   async function isMissingFrom(commit: string | undefined): Promise<boolean> {
     if (!commit || paths.length === 0) return false;
     const changed = new Set(await changedPaths(git, before(landings.at(-1) as Landed), commit));
@@ -106,8 +109,10 @@ async function spanOf(binding: Binding, landings: readonly Landed[]): Promise<Sp
 
 /** The last landing, with those before it that a force push took away together with it, if nothing is left of them. */
 async function goneFrom(binding: Binding, ground: string, landings: readonly Landed[]): Promise<Span | undefined> {
-  for (let count = Math.max(1, (await upToSeen(binding, landings, ground)).length); count > 0; count--) {
-    const span = await spanOf(binding, landings.slice(0, count));
+  const latest = landings.slice(0, Math.max(1, (await upToSeen(binding, landings, ground)).length));
+  const pathsOfEach = await Promise.all(latest.map((landing) => pathsOf(binding, landing)));
+  for (let count = latest.length; count > 0; count--) {
+    const span = spanOf(binding, latest.slice(0, count), pathsOfEach.slice(0, count));
     if (await span.isMissingFrom(ground)) return span;
   }
   return undefined;
@@ -128,9 +133,10 @@ async function reverted(
   const named = await revertedIn(binding.git, ground, [head, landings[0]?.commit ?? head]);
   const losses: Loss[] = [];
   for (const landing of named.length > 0 ? landings : []) {
-    if (!(await contains(binding.git, ground, landing.commit))) continue;
+    if (!(await resolveCommit(binding.git, landing.commit))) continue;
     const commits = await commitsBetween(binding.git, before(landing), landing.commit);
     if (!commits.some((commit) => named.some((id) => commit.startsWith(id)))) continue;
+    if (!(await contains(binding.git, ground, landing.commit))) continue;
     const paths = await changedPaths(binding.git, ground, (await repeat(binding, landing, ground)).tree);
     if (paths.length > 0) losses.push({ landing, paths });
   }

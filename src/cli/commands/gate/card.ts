@@ -33,12 +33,6 @@ function checkCount({ checkCounts: { ran, failed, reused } }: SubmissionView): s
   return ran + reused > 0 ? [`${plural(ran, "check")} ran${ofThose}, ${reused} reused`] : [];
 }
 
-/** A failure that has been mended asks for nothing. */
-function failureOf({ failure, followedBy }: SubmissionView): SubmissionView["failure"] {
-  if (!failure || followedBy?.state !== "landed") return failure;
-  return { ...failure, hint: `Nothing: the item has landed since, as submission ${followedBy.id}.` };
-}
-
 export function card(terminal: Terminal, view: SubmissionView): string {
   const title = `${terminal.paint("bold", oneLine(view.item))} (#${view.id}) ${terminal.paint(STYLE_OF[view.state], headline(view))}`;
   const flaky = view.flaky.map(
@@ -47,7 +41,6 @@ export function card(terminal: Terminal, view: SubmissionView): string {
   const warnings = view.warnings.map((warning) => `${terminal.paint("yellow", "warning:")} ${warning}`);
   const waiting = view.waiting && view.state !== "held" ? [view.waiting.message.replace(/^/gm, "  ")] : [];
   const count = checkCount(view).map((line) => `  ${terminal.paint("dim", line)}`);
-  const failure = failureOf(view);
   const decisions = [
     view.endedAt === null && view.priority !== "normal" && `  Its priority is ${view.priority}.`,
     view.approval && `  ${oneLine(view.approval.by)} has approved ${shortSha(view.head)}.`,
@@ -60,13 +53,13 @@ export function card(terminal: Terminal, view: SubmissionView): string {
     ...waiting,
     ...flaky,
     ...warnings,
-    ...(failure ? cardBody(terminal, failure) : []),
+    ...(view.failure ? cardBody(terminal, view.failure) : []),
   ].join("\n");
 }
 
 /** A card says "fix it", which from another folder, as after `init`, leaves open where. */
-export function whereToFix({ host, cwd }: Context, { id, state }: SubmissionView): string | undefined {
-  const path = state === "failed" || state === "conflict" ? workspaceOf(host, id)?.path : undefined;
+export function whereToFix({ host, cwd }: Context, { id, state, followedBy }: SubmissionView): string | undefined {
+  const path = !followedBy && (state === "failed" || state === "conflict") ? workspaceOf(host, id)?.path : undefined;
   return path === undefined || isInside(cwd, path)
     ? undefined
     : `The work is in its workspace: \`cd ${shellWord(path)}\`.`;
