@@ -25,8 +25,9 @@ export type RigSummary = z.infer<typeof boards.rigSummary>;
 export type Overview = z.infer<typeof boards.overview>;
 /** `GET /v1/rigs/:rig/board` */
 export type Board = z.infer<typeof boards.board>;
-/** `GET /v1/rigs/:rig/workspaces` */
+/** `GET /v1/rigs/:rig/disputed-landings` */
 export type DisputedList = z.infer<typeof boards.disputedList>;
+/** `GET /v1/rigs/:rig/workspaces` */
 export type WorkspaceList = z.infer<typeof boards.workspaceList>;
 /** `GET /v1/rigs` */
 export type RigList = Shape<"rigList">;

@@ -183,8 +183,8 @@ async function resume(rig: string): ReturnType<Act> {
   return undefined;
 }
 
-export const Resume = ({ rig, label = "Resume" }: { rig: string; label?: string }) => (
-  <Acts label={label} act={() => resume(rig)} />
+export const Resume = ({ rig, label = "Resume", style }: { rig: string; label?: string; style?: string }) => (
+  <Acts label={label} style={style} act={() => resume(rig)} />
 );
 
 /** It is one button, so that the focus stays when the one turns into the other. */

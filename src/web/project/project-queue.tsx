@@ -11,7 +11,7 @@ const LATEST = 4;
 export function ProjectQueue({ name }: { name: string }) {
   const { data: rig } = useBoard(name);
   if (!rig) return null;
-  const submissions = [...rig.approvals, ...rig.running, ...rig.waiting, ...rig.ended];
+  const submissions = [...rig.approvals, ...rig.blocked, ...rig.running, ...rig.waiting, ...rig.ended];
   const aside = (
     <>
       {rig.paused && <Resume rig={name} style="small primary" />}
