@@ -92,8 +92,10 @@ interface Span {
   isMissingFrom(commit: string | undefined): Promise<boolean>;
 }
 
+/** By the target's names for them: it may have renamed a file that an included item changed. */
 async function pathsOf(binding: Binding, landing: Landed): Promise<string[]> {
-  const { from, to } = await changeOf(binding, landing);
+  const from = before(landing);
+  const to = landing.lineage.includedIn ? (await repeat(binding, landing, from)).tree : landing.commit;
   return changedPaths(binding.git, from, to);
 }
 

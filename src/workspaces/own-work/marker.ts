@@ -2,7 +2,7 @@
 // is a marker: a commit with the new base as its first parent and tree, whose further parents are what the work leaves.
 
 import type { Git } from "../../git/git.ts";
-import { type Graph, reachable } from "../../git/history/graph.ts";
+import { type Graph, type GraphCommit, reachable } from "../../git/history/graph.ts";
 import { writeCommit } from "../../git/objects/commits.ts";
 
 const SUBJECT = "Merge a new base into the work, in place of the commits that it was on";
@@ -10,13 +10,27 @@ const SUBJECT = "Merge a new base into the work, in place of the commits that it
 export const writeMarker = (git: Git, base: string, left: readonly string[]): Promise<string> =>
   writeCommit(git, { tree: `${base}^{tree}`, parents: [base, ...left], message: SUBJECT });
 
+const markersIn = (graph: Graph): GraphCommit[] =>
+  [...graph.values()].filter(({ subject, parents }) => subject === SUBJECT && parents.length > 1);
+
 /** The commits that the work still descends from, though it no longer has their changes. */
 export function leftBehind(graph: Graph): Set<string> {
-  const markers = [...graph.values()].filter(({ subject, parents }) => subject === SUBJECT && parents.length > 1);
   return new Set(
-    markers.flatMap(({ parents: [base = "", ...left] }) => {
+    markersIn(graph).flatMap(({ parents: [base = "", ...left] }) => {
       const kept = reachable(graph, [base]);
       return [...left, ...reachable(graph, left)].filter((id) => !kept.has(id));
     }),
   );
+}
+
+/**
+ * The markers that are bases too. A parent may still hold what the work has left for a new base. Only the marker tells
+ * git that those commits are settled, so that their changes do not come back into the merge of the bases.
+ */
+export function markersAmong(graph: Graph, bases: readonly string[]): string[] {
+  const markers = markersIn(graph).filter(({ parents: [base = ""] }) => bases.includes(base));
+  const held = reachable(graph, markers.length > 0 ? bases : []);
+  return markers
+    .filter(({ id, parents: [, ...left] }) => !held.has(id) && left.some((commit) => held.has(commit)))
+    .map(({ id }) => id);
 }

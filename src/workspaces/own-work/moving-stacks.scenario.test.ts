@@ -142,3 +142,30 @@ test("a hint about --into keeps to that branch", async () => {
   await ok("land", "upper", "--into", "release");
   expect(main()).toEqual([]);
 });
+
+test("an amend of included work counts, though the target had renamed its file", async () => {
+  const text = "one\ntwo\nthree\nfour\n";
+  const { shop, work, ok, json, amend, onMain } = await styledRig("merge", { old: text });
+  const lower = await work("lower", { old: `${text}five\n` });
+  await work("upper", UPPER, "--from", "lower");
+  shop.push({ old: null, new: text });
+  await ok("land", "upper");
+  amend(lower, { old: text });
+  expect((await json("finish", "lower")).error.code).toBe("unlanded_work");
+  await ok("land", "lower");
+  expect(onMain("show", "main:new")).toBe(text.trim());
+});
+
+test("a child may delete a file that the target brought back after its parent's squash", async () => {
+  const { shop, work, ok, commit, main } = await styledRig("squash", { back: "back\n" });
+  const lower = await work("lower", { back: null, first: "1\n" });
+  await ok("land", "lower");
+  commit(lower, { second: "2\n" });
+  const upper = await work("upper", UPPER, "--from", "lower");
+  shop.push({ back: "back\n" });
+  await ok("update", "upper");
+  commit(upper, { back: null });
+  await ok("land", "lower");
+  await ok("land", "upper");
+  expect(main()).toEqual(["first", "second", "upper.txt"]);
+});

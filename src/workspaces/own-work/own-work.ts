@@ -16,7 +16,7 @@ import { includedIn, landedAmong, replacedAmong, type Submission } from "../../s
 import { type Earlier, earlierLandings, type Landed, lacking, repeat } from "./earlier-landings.ts";
 import { formerTipsIn } from "./former-tips.ts";
 import { lastPatchLanded } from "./landed-elsewhere.ts";
-import { leftBehind } from "./marker.ts";
+import { leftBehind, markersAmong } from "./marker.ts";
 import { branchRewritten, landedDifferently } from "./objections.ts";
 import { revisionBases } from "./revision.ts";
 import { type Standing, standingOf } from "./stack.ts";
@@ -227,7 +227,7 @@ export async function ownWork(binding: Binding, work: Work, ground: Ground, read
   const [refusal] = parents.flatMap(({ standing }) => (standing.kind === "refused" ? [standing.objection] : []));
   const own: OwnWork = {
     ...{ head, commits, leaves, isMarked, purged, waitsFor },
-    bases: await afterMergeByHand(binding, head, ground.commit, landed, bases),
+    bases: [...markersAmong(graph, bases), ...(await afterMergeByHand(binding, head, ground.commit, landed, bases))],
     isPlain: leaves.length + earlier.repeated.length === 0 && !isMarked && !earlier.before,
     hasForeign: commits.length < graph.size,
     includes: [...included, ...includedAgain(binding, earlier)],
