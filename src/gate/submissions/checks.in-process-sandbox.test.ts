@@ -59,7 +59,7 @@ test("the log of checks that run at once only grows", async () => {
   const { id } = await world.ok((await shop.work("item", { notes: "" })).path, "land", "--no-wait");
   let [text, part] = ["", { nextOffset: 0 }];
   function follow() {
-    part = followLog(world.host(), submissionById(world.host(), id), part.nextOffset);
+    part = followLog(world.host(), submissionById(world.host(), id), { offset: part.nextOffset });
     text += part.text;
     return part.done;
   }
