@@ -8,7 +8,8 @@ import { database, hasDatabase } from "../store/database/database.ts";
 import { updateRunner } from "../store/processes/runner.ts";
 import { recordApproval } from "../store/queue/controls.ts";
 import { acceptDifferences, forgiveRewinds, unsettledLandings } from "../store/queue/landings.ts";
-import { countOpen, moveSubmission, resumeHeld, type Submission, submissionById } from "../store/queue/submissions.ts";
+import { resumeHeld } from "../store/queue/line.ts";
+import { countOpen, moveSubmission, type Submission, submissionById } from "../store/queue/submissions.ts";
 import { type Rig, updateRig } from "../store/repositories/rigs.ts";
 import { doubtRedness } from "../store/repositories/tips.ts";
 

@@ -8,7 +8,8 @@ import { createWorld, policy } from "../../test/world.ts";
 import { hasEnded } from "../host/processes/own-processes.ts";
 import { database } from "../store/database/database.ts";
 import { owesHooks } from "../store/queue/hook-events.ts";
-import { insertSubmission, moveSubmission, recheckHold } from "../store/queue/submissions.ts";
+import { recheckHold } from "../store/queue/line.ts";
+import { insertSubmission, moveSubmission } from "../store/queue/submissions.ts";
 import { targetAuditOf, updateTargetAudit } from "../store/queue/target-audits.ts";
 
 const OPEN = '[runs]\nexecutor = "open"\n';

@@ -8,7 +8,8 @@ import type { Host } from "../host/host.ts";
 import { byShortPath, socketOf, type Topic } from "../runner-client/wake-ups.ts";
 import { onWrite } from "../store/database/database.ts";
 import { revision } from "../store/database/revision.ts";
-import { stillInLine, submissionById } from "../store/queue/submissions.ts";
+import { stillInLine } from "../store/queue/line.ts";
+import { submissionById } from "../store/queue/submissions.ts";
 
 interface Waiter {
   readonly socket: Socket;

@@ -1,6 +1,7 @@
 import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import type { Host } from "../../host/host.ts";
-import { openChecks, queueSummaries } from "../../store/queue/submissions.ts";
+import { queueSummaries } from "../../store/queue/line.ts";
+import { openChecks } from "../../store/queue/submissions.ts";
 import { openWarmUps } from "../../store/queue/warm-ups.ts";
 import { preview } from "../candidates/preview.ts";
 import { runWarmUp } from "../warming/warm-up.ts";

@@ -6,6 +6,7 @@ import { requireUnarchived } from "../../rigs/archived.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { wakeRunner } from "../../runner-client/summon.ts";
 import { database } from "../../store/database/database.ts";
+import { recheckHold } from "../../store/queue/line.ts";
 import type { Lineage } from "../../store/queue/lineage.ts";
 import * as store from "../../store/queue/submissions.ts";
 import { namesOf } from "../../workspaces/own-work/work.ts";
@@ -81,7 +82,7 @@ export function enqueue(binding: Binding, id: number, { fields, replaced, submit
   const same = openAs(binding, fields);
   if (same) {
     reprioritize(host, same, fields.priority ?? same.priority, submitter);
-    store.recheckHold(host, same.id);
+    recheckHold(host, same.id);
     return withdrawReplaced(binding, replaced, store.submissionById(host, same.id) ?? same);
   }
   checkMayRaise(submitter, "normal", fields.priority ?? "normal");

@@ -136,7 +136,7 @@ export const targetRed = ({ branch, tip }: Target, { check, summary }: FailedSte
 
 export const needsApproval = ({ id, head, target }: Submission, paths: readonly string[]): Failure => ({
   check: null,
-  summary: `It passes, and waits for approval: the policy of ${target} asks for that for ${plural(paths.length, "file")} that it changes.`,
+  summary: `It has passed, and needs approval to change ${plural(paths.length, "file")} on ${target}.`,
   paths,
   code: "needs_approval",
   hint: `A person looks at ${shortSha(head)}, and then runs \`slipway approve ${id}\` or \`slipway withdraw ${id}\`.`,

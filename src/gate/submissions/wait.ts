@@ -7,13 +7,8 @@ import { silenceIn } from "../../runner-client/silences.ts";
 import { runnerLog, runnerPid, summonForHooks, summonRunner } from "../../runner-client/summon.ts";
 import { wakeUpsFor } from "../../runner-client/wake-ups.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
-import {
-  awaitsApproval,
-  countAhead,
-  recheckHold,
-  type Submission,
-  submissionById,
-} from "../../store/queue/submissions.ts";
+import { countAhead, recheckHold } from "../../store/queue/line.ts";
+import { awaitsApproval, type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { type TrialRecord, trialById } from "../../store/queue/trials.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { awaitReport } from "../reports/behind.ts";
