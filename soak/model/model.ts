@@ -102,13 +102,21 @@ export function onMain({ main }: Model, parts: readonly Part[]): Merged {
   );
 }
 
-/** The item's last landing, if main has lost all of it and the author has not taken in the target since. */
+/** Without the files that only the items above this one changed. */
+function effectUpTo({ parts, effect }: Landing, item: string): Change[] {
+  const end = parts.findIndex(({ version }) => version.item === item) + 1;
+  const isIn = (some: readonly Part[], name: string): boolean =>
+    some.some(({ changes }) => changes.some((change) => change.name === name));
+  return effect.filter(({ name }) => isIn(parts.slice(0, end), name) || !isIn(parts.slice(end), name));
+}
+
+/** The item's last landing, if main has lost all its part of it and the author has not taken in the target since. */
 export function lostLanding({ landings, main }: Model, { item, landingsSeen }: Version): Landing | undefined {
   const last = landings
     .slice(landingsSeen)
     .findLast((landing) => partsOf(item, [landing]).some(({ changes }) => changes.length > 0));
-  const isLost = last?.effect.length && last.effect.every(({ name, from }) => isSame(main.get(name), from));
-  return isLost ? last : undefined;
+  const effect = last ? effectUpTo(last, item) : [];
+  return effect.length > 0 && effect.every(({ name, from }) => isSame(main.get(name), from)) ? last : undefined;
 }
 
 /** What "landed" may bring. Reverted work must come back; work that later changes happened to undo may. */
