@@ -20,10 +20,15 @@ export interface Request extends Omit<Issue, "state"> {
   readonly branch: string;
   /** Whether `branch` lives in another repository. */
   readonly fromFork: boolean;
+  /** That repository's slug, where its owner lets this one's maintainers push to `branch`. */
+  readonly editableFork?: string;
   readonly target: string;
   /** What merged it, where the forge says. */
   readonly mergeCommit: string | null;
 }
+
+/** How a commit's message or a comment links to a request. */
+export const requestLink = (kind: ForgeKind, number: number): string => `${kind === "gitlab" ? "!" : "#"}${number}`;
 
 export interface Thread {
   readonly kind: "issue" | "request";
@@ -49,39 +54,81 @@ export interface NewRequest {
 export const STATUS_NAME = "slipway";
 
 export interface CommitStatus {
-  readonly state: "pending" | "success" | "failure" | "error";
+  /**
+   * `error`: no verdict. `withdrawn` is no failure, and must not fail the team's own pipeline. Nor may it meet a rule
+   * that requires this status. A forge that has no such state shows it as `error`.
+   */
+  readonly state: "pending" | "success" | "failure" | "error" | "withdrawn";
   readonly description: string;
 }
 
-/** What the forge's own rules ask of a request's head. */
+/**
+ * What the forge's own rules ask of a request's head, also those that this account may bypass. Being behind the target
+ * is not among them, nor the gate's own status, nor a conflict: the gate sees to those.
+ */
 export interface Readiness {
   /** Why its approvals do not suffice, such as "0 of 1 approvals" or a request for changes. */
   readonly unapproved: string | undefined;
-  /** The required checks, without the gate's own. One that has not reported is pending. */
+  /**
+   * Why it may not land until a person acts, as a clause that names the rule: "2 threads are unresolved", "it depends
+   * on #7, which is open", "main has the rule X, which Slipway does not know". The request is refused or withdrawn.
+   */
+  readonly blocked?: string;
+  /**
+   * The required checks, without the gate's own. One that has not reported is pending, and so is any other rule that
+   * time alone will meet. The request waits for those, and fails with one that failed.
+   */
   readonly checks: readonly { readonly name: string; readonly state: "pending" | "success" | "failure" }[];
 }
 
-/** What would refuse a landing by this account, as a sentence each. Empty when nothing would. */
+export const STYLES = ["merge", "squash", "rebase"] as const;
+export type Style = (typeof STYLES)[number];
+
+/** For each style that would be refused, or landed as another, a sentence that names the setting as the forge shows it. */
+export type RefusedStyles = Readonly<Partial<Record<Style, string>>>;
+
+/** Read by `init` and `doctor`, when a request is queued, and when it lands. A rule that cannot be read is `unknown`. */
 export interface BranchRules {
+  /**
+   * What would refuse every landing by this account, as a sentence each, but for styles, signing and being up to date.
+   * An empty `againstPush` says that it may push a new commit, whatever becomes of a request's approvals and checks.
+   */
   readonly againstPush: readonly string[];
   readonly againstMerge: readonly string[];
-  /** Rules that this account may not read. */
+  /** Rules that may refuse a landing: this account may not read them, or they depend on the change. */
   readonly unknown: readonly string[];
+  /** A repository's merge buttons bind only `merge`. A rule such as linear history binds both. */
+  readonly refusedStyles: { readonly push: RefusedStyles; readonly merge: RefusedStyles };
+  /** A sentence that names the setting, where a commit that the gate pushes must be signed. */
+  readonly needsSigning?: string;
+  /**
+   * Whether a request's head must hold the target's tip, also where this account may bypass that. The gate then pushes
+   * to the request's branch with git, waits for `readiness` of the new head, and lands that.
+   */
+  readonly needsUpToDate: boolean;
+  /**
+   * How a request comes to read as merged when the gate lands its own commit.
+   * `told`: `concludeRequest` tells the forge, whatever the commit.
+   * `ancestry`: the forge sees a push bring the request's head into the target. So before it pushes a squash or a rebase,
+   * the gate moves the request's branch to that commit, and waits until `readRequest` and `headRef` show it.
+   * `fast-forward`: the gate moves the branch likewise, and calls `fastForward` in place of the push.
+   */
+  readonly readsAsMerged: "told" | "ancestry" | "fast-forward" | "never";
   /** The setting to turn on, where a request that a push lands would read as closed without it. */
   readonly toReadAsMerged?: string;
 }
 
 export interface MergeCall {
   readonly head: string;
-  readonly style: "merge" | "squash" | "rebase";
+  readonly style: Style;
   readonly title: string;
   readonly message: string;
 }
 
 export type MergeResult =
   | { readonly kind: "merged"; readonly commit: string }
-  /** `head-moved`: the pinned head is no longer the request's. */
-  | { readonly kind: "head-moved" | "refused"; readonly words: string };
+  /** `head-moved`: the pinned head is no longer the request's. `behind`: it must hold the target's tip first. */
+  | { readonly kind: "head-moved" | "behind" | "refused"; readonly words: string };
 
 /** What tells a repository that Slipway created from any other. */
 export interface Ownership {
@@ -107,6 +154,8 @@ export interface Forge {
   /** Without requests. Newest first. */
   listIssues(filter: { state: "open" | "closed" | "all"; label?: string }): Promise<Issue[]>;
   readIssue(number: number): Promise<Issue>;
+  /** Closes it as done, since a landing said so. Safe to repeat. Does nothing where the repository has turned that off. */
+  closeIssue(number: number): Promise<void>;
   /** What people wrote, oldest first. */
   listComments(thread: Thread): Promise<Comment[]>;
   addComment(thread: Thread, body: string): Promise<Comment>;
@@ -128,6 +177,8 @@ export interface Forge {
   branchRules(branch: string): Promise<BranchRules>;
   /** The forge's own merge call, with the head pinned. */
   merge(number: number, call: MergeCall): Promise<MergeResult>;
+  /** Moves the target to exactly `head`, and writes no commit. Only where `readsAsMerged` may be `fast-forward`. */
+  fastForward?(number: number, head: string): Promise<MergeResult>;
   /** After a push landed a request as `commit`: has it read as merged, or closes it where the forge cannot. */
   concludeRequest(number: number, commit: string): Promise<Request>;
 }
