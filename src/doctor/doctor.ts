@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { probeServe } from "../checks/remote/served.ts";
 import { siteAt } from "../forges/site.ts";
-import { gitVersion } from "../git/repository.ts";
+import { requireGit } from "../git/version.ts";
 import { ignore } from "../host/debug.ts";
 import { explain, SlipwayError } from "../host/errors.ts";
 import { isDiskFull } from "../host/files/files.ts";
@@ -59,7 +59,7 @@ export async function diagnose(
   const writable = `Make ${state} a folder that you can write to, or set SLIPWAY_HOME.`;
   if (existsSync(state) && isDiskFull(state))
     checks.push({ name: "disk", ...bad(`${state} is on a full disk`, "Free some space.") });
-  await examine("git", "Install git.", async () => atLeast("git", await gitVersion(host.env), "2.39"));
+  await examine("git", "Install git.", async () => good(await requireGit(host.env)));
   await examine("node", "Install Node.js.", () => atLeast("Node.js", process.versions.node, "20"));
   await examine("settings", `Make ${host.paths.settings} a file that you can read.`, async () => {
     settings = await loadSettings(host);

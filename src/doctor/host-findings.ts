@@ -9,7 +9,7 @@ import { askForWorkers } from "../checks/remote/worker-status.ts";
 import type { Host } from "../host/host.ts";
 import { findChromium, INSTALL_CHROMIUM } from "../host/processes/find-chromium.ts";
 import { findProgram } from "../host/processes/subprocess.ts";
-import { plural } from "../host/values/text.ts";
+import { isAtLeast, plural } from "../host/values/text.ts";
 import { trustedPath } from "../rigs/environment.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { TemporalSettings } from "../settings/temporal.ts";
@@ -21,8 +21,9 @@ import { bad, good, type Result } from "./finding.ts";
 import { rebuildIfDamaged } from "./rebuild.ts";
 
 export function atLeast(program: string, version: string, least: string): Result {
-  const isRecent = version.localeCompare(least, "en", { numeric: true }) >= 0;
-  return isRecent ? good(version) : bad(`${version} is too old.`, `Install ${program} ${least} or later.`);
+  return isAtLeast(version, least)
+    ? good(version)
+    : bad(`${version} is too old.`, `Install ${program} ${least} or later.`);
 }
 
 export function examineSettings(host: Host, settings: Settings): Result {

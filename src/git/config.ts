@@ -20,9 +20,17 @@ export function parseConfig(records: readonly string[]): GitConfig {
   return config;
 }
 
+const MARK = "slipway.mark";
+
 /** What the user configured, without Slipway's own overrides. */
-export const readConfig = async (git: Git): Promise<GitConfig> =>
-  parseConfig(await git.records(["config", "-z", "--list"], { env: { GIT_CONFIG_COUNT: "0" } }));
+export async function readConfig(git: Git): Promise<GitConfig> {
+  const env = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: MARK, GIT_CONFIG_VALUE_0: "" };
+  const records = await git.records(["config", "-z", "--list"], { env });
+  const own = records.filter((record) => record !== `${MARK}\n`);
+  // Before 2.31 git ignores overrides in silence, and so would run hooks and filters.
+  if (own.length === records.length) await git.refuseIfOld();
+  return parseConfig(own);
+}
 
 export const configValue = (config: GitConfig, key: string): string | undefined => config.get(key)?.at(-1);
 

@@ -2,7 +2,7 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { delimiter, isAbsolute } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { ignore } from "../host/debug.ts";
-import { diskFull, fault, type SlipwayError } from "../host/errors.ts";
+import { diskFull, EXIT, fault, type SlipwayError } from "../host/errors.ts";
 import { isDiskFull } from "../host/files/files.ts";
 import type { Environment } from "../host/host.ts";
 import { type ProgramResult, runProgram } from "../host/processes/subprocess.ts";
@@ -85,6 +85,8 @@ function gitFailure(args: readonly string[], result: ProgramResult, folder: stri
   return fault("git_failed", message, "Run `slipway rig verify` and `slipway doctor`, then try again.");
 }
 
+const USAGE = 129;
+
 const standingKey = (args: readonly string[], { env, config }: GitOptions): string =>
   JSON.stringify([args, env, config]);
 
@@ -121,7 +123,19 @@ export class Git {
   }
 
   /** For commands whose exit status is an answer. */
-  attempt(args: readonly string[], options: GitOptions = {}): Promise<ProgramResult> {
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<ProgramResult> {
+    const result = await this.#start(args, options);
+    // A git that is too old does not know some flag, and its usage text would tell the user nothing.
+    if (result.status === USAGE) await this.refuseIfOld();
+    return result;
+  }
+
+  /** For when git has acted oddly. It costs a process. */
+  async refuseIfOld(): Promise<void> {
+    await (await import("./version.ts")).requireGit(this.#env, EXIT.noVerdict);
+  }
+
+  #start(args: readonly string[], options: GitOptions): Promise<ProgramResult> {
     const standing = this.#standing.get(standingKey(args, options));
     if (standing && options.input !== undefined) return standing(options.input);
     const { input, timeoutMs, enoughBytes } = options;

@@ -31,7 +31,10 @@ export async function openRepository(env: Environment, location: GitLocation): P
 /** The repository that holds a folder, as git finds it. */
 export async function findCheckout(env: Environment, folder: string): Promise<Checkout | undefined> {
   const args = ["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-toplevel"];
-  const [gitDir, commonDir, root] = (await new Git(env, { cwd: folder }).attempt(args)).stdout.split("\n");
+  const git = new Git(env, { cwd: folder });
+  const [gitDir, commonDir, root] = (await git.attempt(args)).stdout.split("\n");
+  // `rev-parse` prints a flag that it does not know.
+  if (gitDir === args[1]) await git.refuseIfOld();
   return gitDir && commonDir ? { root: root || undefined, gitDir, commonDir } : undefined;
 }
 
@@ -50,9 +53,3 @@ export function checkoutAtTop(folder: string): Checkout | undefined {
 }
 
 export const whyNoRepository = async (git: Git): Promise<string> => gitWords(await git.attempt(["rev-parse"]));
-
-/** The installed git's version, such as "2.39.5". */
-export async function gitVersion(env: Environment): Promise<string> {
-  const answer = await new Git(env, { cwd: "/" }).run(["version"]);
-  return /\d+(\.\d+)+/.exec(answer)?.[0] ?? answer;
-}

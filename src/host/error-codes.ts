@@ -86,6 +86,7 @@ export type ErrorCode =
   | "generation_conflict"
   | "git_failed"
   | "git_locked"
+  | "git_too_old"
   | "head_missing"
   | "holds_checkout"
   | "host_failed"

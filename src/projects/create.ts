@@ -1,3 +1,4 @@
+import { requireGit } from "../git/version.ts";
 import { EXIT, explain, refusal, SlipwayError } from "../host/errors.ts";
 import { uniqueName } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
@@ -47,6 +48,7 @@ export async function createProject(host: Host, wanted: { name: string; slug: st
   const [name, slug] = [wanted.name.trim(), wanted.slug];
   checkName(name);
   checkSlug(slug);
+  await requireGit(host.env);
   const former = projectBySlug(host, slug);
   if (former && isExpired(former)) await cleanUpProject(host, former);
   const project = await whileRegistering(host, async () => {

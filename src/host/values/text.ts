@@ -58,3 +58,7 @@ export function firstFree(name: string, isTaken: (choice: string) => boolean): s
     if (!isTaken(choice)) return choice;
   }
 }
+
+/** Compares versions such as "2.39.5" number by number. */
+export const isAtLeast = (version: string, least: string): boolean =>
+  version.localeCompare(least, "en", { numeric: true }) >= 0;

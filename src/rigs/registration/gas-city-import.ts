@@ -1,3 +1,4 @@
+import { requireGit } from "../../git/version.ts";
 import { explain, type SlipwayError } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { type CityRig, readCity } from "../gas-city.ts";
@@ -13,6 +14,7 @@ export interface CityImport {
 
 /** Registers each of a city's rigs under the city's name for it. One that is refused does not stop the others. */
 export async function importCity(host: Host, city: string): Promise<CityImport> {
+  await requireGit(host.env);
   const { rigs, unbound, orphans } = readCity(host, city);
   const result: CityImport = { registered: [], failed: [], unbound, orphans };
   for (const { name, path } of rigs) {

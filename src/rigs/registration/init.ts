@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { requireGit } from "../../git/version.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { type Rig, updateRig } from "../../store/repositories/rigs.ts";
@@ -50,6 +51,8 @@ async function registerFor(host: Host, client: Clone, options: InitOptions): Pro
 
 /** Gives the clone that holds a folder a rig in the Slipway home. The clone's files, index and HEAD are only read. */
 export async function initRig(host: Host, folder: string, options: InitOptions): Promise<Registration> {
+  // An old git would misread the clone, before the registration has asked.
+  await requireGit(host.env);
   const client = await openClone(host, folder);
   return registerOnce(host, () => registerFor(host, client, options));
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { requireGit } from "../../git/version.ts";
 import { ignore } from "../../host/debug.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
@@ -27,6 +28,7 @@ export const whileRegistering = <T>(host: Host, body: () => Promise<T>): Promise
 
 /** Runs a registration, and records the environment of the rig that it gives. */
 export async function registerOnce(host: Host, body: () => Promise<Registration>): Promise<Registration> {
+  await requireGit(host.env);
   // Read first, so that a mistake in the settings refuses the command before anything has changed.
   if (existsSync(host.paths.settings)) await loadSettings(host);
   const registration = await whileRegistering(host, body);

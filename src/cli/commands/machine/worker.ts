@@ -5,6 +5,7 @@ import { runWorker } from "../../../checks/remote/worker.ts";
 import { workerHome } from "../../../checks/remote/worker-rig.ts";
 import { describeEngine } from "../../../doctor/container-findings.ts";
 import { examineSandbox } from "../../../doctor/host-findings.ts";
+import { requireGit } from "../../../git/version.ts";
 import { fault, refusal } from "../../../host/errors.ts";
 import { oneLine, plural } from "../../../host/values/text.ts";
 import { Chores } from "../../../runner/chores.ts";
@@ -16,6 +17,7 @@ export const run: Run<{ name?: string }> = async ({ host: caller, terminal, opti
   if (options.name !== undefined && !/^[\w.@-]{1,64}$/.test(name)) {
     throw refusal("usage", "--name takes up to 64 letters, digits and . _ @ -", "Try a name such as build-3.");
   }
+  await requireGit(caller.env);
   const signal = endingSignal();
   const host = workerHome(caller);
   const chores = new Chores(host, [cacheChores]);
