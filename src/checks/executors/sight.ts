@@ -5,8 +5,9 @@ import { realPath } from "../../host/files/files.ts";
 import { isInside } from "../../host/paths.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../rigs/environment.ts";
-import { GLOBAL_NPMRC } from "../../rigs/network-settings.ts";
+import { GLOBAL_NPMRC, localPaths } from "../../rigs/network-settings.ts";
 import type { Stage } from "./executor.ts";
+import { linksOutOf } from "./links-out.ts";
 import { systemPaths } from "./system.ts";
 import { toolchainPaths } from "./toolchains.ts";
 
@@ -31,10 +32,15 @@ export function sightOf({ binding, recorded, granted }: Viewer) {
   const guarded = guardedPaths(binding);
   const isShowable = (real: string): boolean =>
     !isInside(userHome, real) && !guarded.some((folder) => isInside(real, folder));
-  const toolchains = toolchainPaths(recorded, userHome).filter(
-    (path) => existsSync(path) && isShowable(realPath(path)),
-  );
-  return { shown: [...systemPaths(), ...toolchains, ...granted], hidden: hiddenPaths(binding) };
+  const showable = (paths: readonly string[]) => paths.filter((path) => existsSync(path) && isShowable(realPath(path)));
+  const system = systemPaths();
+  const withLinks = (paths: readonly string[]) => [...paths, ...showable(linksOutOf(paths, system))];
+  return {
+    shown: [...withLinks(system), ...showable(toolchainPaths(recorded, userHome)), ...granted],
+    hidden: hiddenPaths(binding),
+    /** What a step with the network may read as well. */
+    forNetwork: () => withLinks(localPaths(recorded.network)),
+  };
 }
 
 export const readOnlyFiles = (stage: Stage, root: string): string[] =>

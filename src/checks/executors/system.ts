@@ -9,8 +9,18 @@ const ETC =
   /^(alternatives|ld\.so\.(cache|conf|conf\.d)|ld-musl-.*|localtime|timezone|os-release|debian_version|protocols|services|mime\.types|fonts|chromium\.d|terminfo|ca-certificates|crypto-policies|java(-.*)?|python3[.\d]*|perl|php|R|lsb-release|shells|locale\.alias|magic|xml|sgml|groff|texmf|papersize|ImageMagick-\d|mono|dotnet)$/;
 const ETC_PARTS = [
   ...["certs", "cert.pem", "openssl.cnf"].flatMap((part) => [`ssl/${part}`, `pki/tls/${part}`]),
-  ...["pki/ca-trust", "pki/java", "maven/m2.conf", "maven/logging"],
+  ...[
+    "ssl/ca-bundle.pem",
+    "ssl/trust-source",
+    "pki/ca-trust",
+    "pki/trust",
+    "pki/java",
+    "maven/m2.conf",
+    "maven/logging",
+  ],
 ];
+
+const SUSE_CERTIFICATES = "/var/lib/ca-certificates";
 
 /** Not all of `/System`: the users' files are mounted below it. Apple's `git`, `make` and `cc` lead into Xcode. */
 const MAC_PATHS = [
@@ -26,7 +36,7 @@ const MAC_PATHS = [
 
 export const systemPaths = (): string[] => [
   ...SYSTEM_FOLDERS,
-  ...(process.platform === "darwin" ? MAC_PATHS : []),
+  ...(process.platform === "darwin" ? MAC_PATHS : [SUSE_CERTIFICATES]),
   ...[...listFolder("/etc").filter((name) => ETC.test(name)), ...ETC_PARTS].map((name) => join("/etc", name)),
 ];
 

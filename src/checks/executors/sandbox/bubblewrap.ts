@@ -1,20 +1,21 @@
 // Running bubblewrap, and finding out what it can do on this host.
 import { spawn } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { Writable } from "node:stream";
 import { ignore } from "../../../host/debug.ts";
 import { makeFolder } from "../../../host/files/files.ts";
 import { scratchPath } from "../../../host/files/scratch.ts";
 import { deleteFolders } from "../../../host/files/trash.ts";
 import type { Environment, Host } from "../../../host/host.ts";
+import { isInside } from "../../../host/paths.ts";
 import { kill } from "../../../host/processes/own-processes.ts";
 import { findProgram, runProgram } from "../../../host/processes/subprocess.ts";
 import { MINUTE } from "../../../host/values/duration.ts";
 import { clip } from "../../../host/values/text.ts";
 import { refusedCalls, straceArguments } from "../../trace/strace.ts";
 import type { Overlay } from "../executor.ts";
-import { mountArguments } from "../mounts.ts";
+import { mountArguments, trace } from "../mounts.ts";
 import { complaintOf, type Started, type Stdio } from "../supervise.ts";
 import { SYSTEM_FOLDERS, USER } from "../system.ts";
 
@@ -103,6 +104,16 @@ export function startSandbox(
   };
 }
 
+/** The system's folders, and the links by which the shell and a `PATH` of profiles lead into them. */
+export function minimalMounts(path: string): string[] {
+  const isSystem = (entry: string): boolean => {
+    const real = trace(entry)?.real;
+    return real !== undefined && SYSTEM_FOLDERS.some((folder) => isInside(real, folder));
+  };
+  const shown = [...SYSTEM_FOLDERS, "/bin/sh", ...path.split(delimiter).filter(isSystem)];
+  return mountArguments({ shown, hidden: [], blank: "/dev/null" }).mount;
+}
+
 /** Why a script fails in a minimal sandbox, or `undefined` when it works. */
 export async function failureOf(
   program: string,
@@ -110,8 +121,7 @@ export async function failureOf(
   script: string,
   path: string,
 ): Promise<string | undefined> {
-  const { mount } = mountArguments({ shown: SYSTEM_FOLDERS, hidden: [], blank: "/dev/null" });
-  const command = [...CONFINEMENT, ...mount, ...args, "--", "/bin/sh", "-c", script];
+  const command = [...CONFINEMENT, ...minimalMounts(path), ...args, "--", "/bin/sh", "-c", script];
   const { status, stderr } = await runProgram(program, command, { env: { PATH: path }, timeoutMs: MINUTE });
   return status === 0 ? undefined : clip(stderr.trim(), 500) || `${program} ended with status ${status}`;
 }

@@ -6,7 +6,6 @@ import { listFolder, makeFolder, realPath } from "../../../host/files/files.ts";
 import { digest } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
-import { localPaths } from "../../../rigs/network-settings.ts";
 import type { Settings } from "../../../settings/settings.ts";
 import { withBridge } from "../../allowlist/bridge.ts";
 import { proxyingLists, type StepProxy } from "../../allowlist/proxied-step.ts";
@@ -75,13 +74,13 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
     ...homeArguments(sandbox, stage, own.home),
   ];
   // The host is surveyed while git answers.
-  const [git, { shown, hidden }] = await Promise.all([
+  const [git, { shown, hidden, forNetwork }] = await Promise.all([
     gitArguments(sandbox, stage, root, blank),
     inCommon(stage, "sight", () => Promise.resolve(sandbox).then(sightOf)),
   ]);
 
   function argumentsFor({ network }: Step, proxy?: StepProxy): string[] {
-    const more = network ? [...(proxy ? [process.execPath] : RESOLVER_FILES), ...localPaths(recorded.network)] : [];
+    const more = network ? [...(proxy ? [process.execPath] : RESOLVER_FILES), ...forNetwork()] : [];
     const { mount, seal } = mountArguments({
       shown: [...shown, ...more, ...(stage.shown ?? [])],
       hidden,
@@ -94,7 +93,10 @@ async function openStage(sandbox: Sandbox, stage: Stage): Promise<RunStep> {
       ...(network === true ? ["--share-net", "--ro-bind", own.npmrc, INSIDE.npmrc] : []),
       ...(proxy ? ["--ro-bind", proxy.folder, PROXY] : []),
       ...privateFolders,
-      ...etc.flatMap(({ name, file }) => ["--ro-bind", isHosts(name) ? "/etc/hosts" : file, `/etc/${name}`]),
+      // Where a granted file is a link, as `/etc/hosts` is on NixOS, no link could be made over the generated one.
+      ...etc
+        .filter(({ name }) => !mount.includes(`/etc/${name}`))
+        .flatMap(({ name, file }) => ["--ro-bind", isHosts(name) ? "/etc/hosts" : file, `/etc/${name}`]),
       ...mount,
       ...(writable ? [] : place),
       ...git,

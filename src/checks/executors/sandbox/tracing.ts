@@ -9,10 +9,8 @@ import { MINUTE } from "../../../host/values/duration.ts";
 import { openTrace } from "../../trace/trace.ts";
 import type { StepResult } from "../executor.ts";
 import { PLACE } from "../inside.ts";
-import { mountArguments } from "../mounts.ts";
 import { complaintOf, type Started, type Stdio, type Supervision, supervise } from "../supervise.ts";
-import { SYSTEM_FOLDERS } from "../system.ts";
-import { CONFINEMENT, startSandbox, type Tracer } from "./bubblewrap.ts";
+import { CONFINEMENT, minimalMounts, startSandbox, type Tracer } from "./bubblewrap.ts";
 
 export const NO_STRACE = "strace is not installed, or not on PATH";
 
@@ -52,8 +50,7 @@ export async function superviseSandbox(
 /** Traces a small step from end to end. */
 async function traceFailure(host: Host, bubblewrap: string, path: string): Promise<string | undefined> {
   const scratch = makeFolder(scratchPath(host.paths.scratch, "probe"));
-  const { mount } = mountArguments({ shown: SYSTEM_FOLDERS, hidden: [], blank: "/dev/null" });
-  const args = [...CONFINEMENT, ...mount, "--dir", `${PLACE}/folder`, "--chdir", PLACE];
+  const args = [...CONFINEMENT, ...minimalMounts(path), "--dir", `${PLACE}/folder`, "--chdir", PLACE];
   const step = { run: "cd folder && echo * && ! test -e file", timeoutMs: MINUTE, network: false };
   const trace = openTrace({ linkAt: () => undefined, startOf: () => undefined });
   try {

@@ -8,7 +8,7 @@ import type { Host } from "../../../host/host.ts";
 import { digest, shellWord } from "../../../host/values/text.ts";
 import type { Binding } from "../../../rigs/binding.ts";
 import type { RecordedEnvironment } from "../../../rigs/environment.ts";
-import { localPaths, npmrcText, withoutProxies } from "../../../rigs/network-settings.ts";
+import { npmrcText, withoutProxies } from "../../../rigs/network-settings.ts";
 import type { Settings } from "../../../settings/settings.ts";
 import { directHosts, spellEntry } from "../../allowlist/host-list.ts";
 import { withRefusals } from "../../allowlist/refusals.ts";
@@ -50,14 +50,14 @@ async function openStage(sandbox: Sandbox, given: Stage): Promise<RunStep> {
   const directNpmrc = stageFile(stage, "npmrc-direct", direct);
   const readOnly = readOnlyFiles(stage, stage.folder);
   const git = await stageGit(binding, stage, recorded.path);
-  const { shown, hidden } = sightOf(sandbox);
+  const { shown, hidden, forNetwork } = sightOf(sandbox);
   const writable = [stage.folder, own.home, own.tmp, ...git.writable];
   // Programs make Unix sockets in `TMPDIR`, and a socket's path may have only 104 bytes.
   const tmp = `/tmp/slipway-${uniqueName()}`;
 
   function confinementOf(network: Step["network"]): Confinement {
     const online = network === true ? [...RESOLVER_FILES, own.npmrc] : [directNpmrc];
-    const more = network ? [...online, ...localPaths(recorded.network)] : [];
+    const more = network ? [...online, ...forNetwork()] : [];
     return {
       shown: [...shown, tmp, ...NAME_FILES, ...git.shown, ...more, ...(stage.shown ?? [])],
       hidden,
