@@ -8,6 +8,7 @@ import { bind } from "../../rigs/binding.ts";
 import { knownTip } from "../../rigs/canonical.ts";
 import { isGateWanted, noteAuditKey, targetAuditOf, updateTargetAudit } from "../../store/queue/target-audits.ts";
 import { allRigs, type Rig } from "../../store/repositories/rigs.ts";
+import { landedAt } from "../candidates/target.ts";
 import type { Job } from "../job.ts";
 import type { Slots } from "../queue/slots.ts";
 import { runAudit } from "./run.ts";
@@ -64,14 +65,16 @@ export class AuditJob implements Job {
     return versionOf(rig) !== (this.#read.get(rig.id) ?? targetAuditOf(this.host, rig.id)?.seen);
   }
 
-  /** Asks no canonical, so a rig without the key costs no more than this. */
+  /** Asks no canonical, and after a landing not even git, so a rig without the key costs next to nothing. */
   async #readKeys(rigs: readonly Rig[], signal: AbortSignal): Promise<void> {
     for (const rig of rigs) {
       if (signal.aborted) return;
       this.#read.set(rig.id, versionOf(rig));
-      const state = await bind(this.host, rig)
-        .then(async (binding) => policyOf(binding, (await knownTip(binding, rig.branch)) ?? rig.head))
-        .catch(ignore("the rig cannot be read"));
+      const state =
+        landedAt(rig.id, rig.head)?.policy ??
+        (await bind(this.host, rig)
+          .then(async (binding) => policyOf(binding, (await knownTip(binding, rig.branch)) ?? rig.head))
+          .catch(ignore("the rig cannot be read")));
       const everyMs = state?.kind === "valid" ? state.policy.auditMs : undefined;
       if (state) noteAuditKey(this.host, rig.id, versionOf(rig), everyMs ?? null);
     }
