@@ -55,6 +55,18 @@ export const CONDA_PROGRAMS = [
   { program: "cargo", package: "rust" },
 ];
 
+/** Versions that other machines have, from conda-forge, by the folder that each is installed in. */
+export const OTHER_VERSIONS = {
+  "git-too-old": { program: "git", package: "git=2.34" },
+  "git-2.25": { program: "git", package: "git=2.25" },
+  "git-newest": { program: "git", package: "git" },
+  "node-22": { program: "node", package: "nodejs=22" },
+  "node-24": { program: "node", package: "nodejs=24" },
+};
+
+/** The folder for a bubblewrap from before overlays, which came in 0.11. conda-forge has none, so it is apt's. */
+export const OLD_BUBBLEWRAP = "bubblewrap-old";
+
 /** The package managers that the starters are tested with, by the folder that each is installed in. */
 export const NPM_PROGRAMS = {
   "pnpm-10": "pnpm@10.34.10",

@@ -1,6 +1,6 @@
 // Readies a fresh clone for `npm start` or `npm test`. It runs before any dependency is installed.
 import { spawnSync } from "node:child_process";
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
@@ -10,6 +10,8 @@ import {
   findOnPath,
   INSTALLERS,
   NPM_PROGRAMS,
+  OLD_BUBBLEWRAP,
+  OTHER_VERSIONS,
   PROGRAMS,
 } from "./programs.mjs";
 
@@ -51,18 +53,43 @@ function installPrograms() {
   run(...(isRoot ? [] : ["sudo", "-n"]), "sh", "-c", command);
 }
 
-function installCondaPrograms() {
-  for (const { program, package: name } of CONDA_PROGRAMS.filter((row) => !findCondaProgram(row.program))) {
-    const args = ["create", "-y", "-p", condaFolder(program), "--override-channels", "-c", "conda-forge", name];
-    if (!findOnPath("micromamba")) {
-      const command = `micromamba ${args.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(" ")}`;
-      giveUp(
-        `The tests need ${program} on PATH. Or install micromamba, run this, then \`npm test\` again:\n\n  ${command}\n`,
-      );
-    }
-    console.error(`Installing ${program} from conda-forge…`);
-    run("micromamba", ...args);
+function installFromConda(folder, name, need) {
+  const args = ["create", "-y", "-p", condaFolder(folder), "--override-channels", "-c", "conda-forge", name];
+  if (!findOnPath("micromamba")) {
+    const command = `micromamba ${args.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(" ")}`;
+    giveUp(`The tests need ${need}. Or install micromamba, run this, then \`npm test\` again:\n\n  ${command}\n`);
   }
+  console.error(`Installing ${folder} from conda-forge…`);
+  run("micromamba", ...args);
+}
+
+function installCondaPrograms() {
+  for (const { program, package: name } of CONDA_PROGRAMS) {
+    if (!findCondaProgram(program)) installFromConda(program, name, `${program} on PATH`);
+  }
+  for (const [folder, { program, package: name }] of Object.entries(OTHER_VERSIONS)) {
+    const file = join(condaFolder(folder), "bin", program);
+    if (!existsSync(file)) installFromConda(folder, name, `${name} at ${file}`);
+  }
+}
+
+/** Unpacked beside the system's own, not installed over it. */
+function unpackOldBubblewrap() {
+  const folder = condaFolder(OLD_BUBBLEWRAP);
+  const file = join(folder, "bin/bwrap");
+  if (existsSync(file)) return;
+  const offered = () =>
+    spawnSync("apt-cache", ["madison", "bubblewrap"], { encoding: "utf8" }).stdout?.match(
+      /\b(?<=\| +)0\.(\d|10)\.\S+/,
+    )?.[0];
+  // A fresh image has no lists of packages.
+  if (!offered() && process.getuid() === 0) spawnSync("apt-get", ["update", "-qq"]);
+  const version = offered();
+  if (!version) return console.error(`warning: one test will fail until ${file} is a bubblewrap older than 0.11.`);
+  console.error(`Unpacking bubblewrap ${version}…`);
+  mkdirSync(folder, { recursive: true });
+  const script = 'cd "$1" && rm -f *.deb && apt-get download -qq "$2" && dpkg-deb -x *.deb . && ln -sfn usr/bin bin';
+  run("sh", "-c", script, "sh", folder, `bubblewrap=${version}`);
 }
 
 function installNpmPrograms() {
@@ -115,6 +142,7 @@ if (process.platform !== "linux" && (goal === "test" || process.platform !== "da
 installPrograms();
 if (goal === "test") {
   installCondaPrograms();
+  unpackOldBubblewrap();
   installNpmPrograms();
 }
 installDependencies();

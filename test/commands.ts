@@ -10,6 +10,8 @@ interface Call {
   readonly cwd: string;
   readonly env: Environment;
   readonly input?: string;
+  /** For a spawned command. */
+  readonly node?: string;
 }
 
 interface Ending {
@@ -19,8 +21,8 @@ interface Ending {
 }
 
 /** The promise also carries the `child` process. */
-export function spawnCommand({ entry, argv, cwd, env, input }: Call) {
-  const child = spawn(process.execPath, [entry, ...argv], { cwd, env });
+export function spawnCommand({ entry, argv, cwd, env, input, node = process.execPath }: Call) {
+  const child = spawn(node, [entry, ...argv], { cwd, env });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const)
     child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));

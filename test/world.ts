@@ -14,7 +14,7 @@ export const ENTRY = join(PROJECT, "dist/slipway.cjs");
 export const policy = (run = "true", more = "") => `[[check]]\nname = "test"\nrun = ${JSON.stringify(run)}\n${more}`;
 
 /** A temporary machine: its own user home, git config and Slipway home. Removed when the test ends. */
-export function createWorld() {
+export function createWorld({ node = process.execPath } = {}) {
   const tier = inject("tier");
   if (tier === "pure") throw new Error("A pure test has no world. Move it to a file named *.in-process.test.ts.");
   const isInProcess = tier === "in-process" || tier === "scenario";
@@ -51,7 +51,7 @@ export function createWorld() {
 
   /** Runs a command: `{exit, stdout, stderr}`. In an end-to-end test the promise also carries the `child` process. */
   const run = (cwd, args, options = {}) =>
-    command({ entry: ENTRY, argv: args.map(String), cwd, env: { ...env, ...options.env }, input: options.input });
+    command({ node, entry: ENTRY, argv: args.map(String), cwd, env: { ...env, ...options.env }, input: options.input });
 
   /** Runs with `--json`: `{exit, data, error, stderr}`. */
   async function json(cwd, ...args) {
