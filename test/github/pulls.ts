@@ -1,38 +1,33 @@
 import { Reply } from "../stand-in/server.ts";
 import { inState, threadReply } from "./issues.ts";
-import { demands, hasPassed } from "./rules.ts";
-import { ACCOUNTS, failure, invalid, mustWrite, page, SLUG, userReply } from "./state.ts";
+import { failure, invalid, mustWrite, page, SLUG, userReply } from "./state.ts";
+import { mergeableState, rulesFor, whyBlocked } from "./verdict.ts";
 
 const REVIEW_STATES = { APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED", COMMENT: "COMMENTED" };
 const OWN = { id: 1, full_name: SLUG };
 
-function reviewDecision(state, { pull }, user?) {
-  const { approvals } = demands(state, pull.target, user);
-  if (approvals === 0) return null;
-  const counted = pull.reviews.filter(
-    (review) => review.state !== "COMMENTED" && ACCOUNTS[review.user.login] !== "read",
-  );
-  const last = Object.values(Object.fromEntries(counted.map((review) => [review.user.login, review.state])));
-  if (last.includes("CHANGES_REQUESTED")) return "CHANGES_REQUESTED";
-  return last.filter((word) => word === "APPROVED").length >= approvals ? "APPROVED" : "REVIEW_REQUIRED";
-}
-
 /** A request from `fork` has no branch here, only its head. */
 export function addPull(state, user, { title, body, head: branch, base: target, draft = false }, head, fork?) {
-  const issue = state.addIssue(user, { title, body }, { branch, target, draft, fork, reviews: [], mergedAt: null });
+  const issue = state.addIssue(user, { title, body }, { branch, target, draft, fork, reviews: [], threads: [], mergedAt: null });
   state.setHead(issue, head);
   return issue;
 }
 
 export function pullRoutes(state) {
   const { repository } = state;
-  const trialMerge = ({ pull }) => repository.merge(repository.tip(pull.target), pull.head, "Trial merge");
+  const trials = new Map();
+  function trialMerge({ pull }) {
+    const base = repository.tip(pull.target);
+    if (!trials.has(base + pull.head)) trials.set(base + pull.head, repository.merge(base, pull.head, "Trial merge"));
+    return trials.get(base + pull.head);
+  }
   const listed = (issue) => ({
     ...threadReply(state, issue),
     node_id: `PR_${issue.number}`,
     draft: issue.pull.draft,
     merged_at: issue.pull.mergedAt,
     merge_commit_sha: issue.pull.mergeCommit ?? null,
+    stack: issue.pull.stack,
     head: {
       sha: issue.pull.head,
       ref: issue.pull.branch,
@@ -41,23 +36,20 @@ export function pullRoutes(state) {
     base: { ref: issue.pull.target, repo: OWN },
   });
   function whole(issue) {
-    if (issue.state !== "open") return { ...listed(issue), mergeable: null };
+    if (issue.state !== "open") return { ...listed(issue), mergeable: null, mergeable_state: "unknown" };
     const trial = trialMerge(issue);
-    return { ...listed(issue), mergeable: Boolean(trial), merge_commit_sha: trial ?? null };
+    const mergeable_state = trial ? mergeableState(state, issue) : "dirty";
+    return { ...listed(issue), mergeable: Boolean(trial), mergeable_state, merge_commit_sha: trial ?? null };
   }
 
   function whyNotMerge(issue, user, method) {
     const { pull } = issue;
-    const { checks, barred } = demands(state, pull.target, user);
-    const waiting = checks.find((name) => !hasPassed(state, pull.head, name));
     if (issue.state !== "open" || !trialMerge(issue)) return "Pull Request is not mergeable";
     if (pull.draft) return "Pull Request is still a draft";
-    if (barred) return "You're not authorized to push to this branch.";
+    if (pull.stack) return "A stacked pull request must be merged with the asynchronous merge API.";
     if (!state.settings[method === "squash" ? "allow_squash_merge" : "allow_merge_commit"])
       return "This merge method is not allowed on this repository.";
-    if ((reviewDecision(state, issue, user) ?? "APPROVED") !== "APPROVED")
-      return "An approving review is required by reviewers with write access.";
-    return waiting && `Required status check "${waiting}" is expected.`;
+    return whyBlocked(state, issue, rulesFor(state, pull.target, user), method);
   }
 
   return {
@@ -118,8 +110,34 @@ export function pullRoutes(state) {
         merge_method === "squash",
       );
       repository.git("update-ref", `refs/heads/${target}`, commit);
+      state.signedByGitHub.add(commit);
       state.markMerged(issue, commit);
+      state.notice(call.user);
       return { sha: commit, merged: true, message: "Pull Request successfully merged" };
+    },
+    "PUT /pulls/:number/update-branch": (call) => {
+      mustWrite(call);
+      const issue = state.pull(call.params.number);
+      const { head, target, branch, fork, maintainerCanModify } = issue.pull;
+      const tip = repository.tip(target);
+      if ((call.body.expected_head_sha ?? head) !== head)
+        return failure(422, "expected head sha didn’t match current head ref.");
+      if (fork && !maintainerCanModify) return failure(403, "user doesn't have permission to update head repository");
+      if (repository.contains(head, tip)) return failure(422, "There are no new commits on the base branch.");
+      const commit = repository.merge(head, tip, `Merge branch '${target}' into ${branch}`);
+      if (!commit) return failure(422, "merge conflict between base and head");
+      state.signedByGitHub.add(commit);
+      if (fork) state.setHead(issue, commit, call.user);
+      else repository.git("update-ref", `refs/heads/${branch}`, commit);
+      state.notice(call.user);
+      return new Reply(202, { message: "Updating pull request branch." });
+    },
+    "GET /pulls/:number/commits": (call) => {
+      const commits = state.commitsOf(state.pull(call.params.number).pull).slice(0, 250);
+      return page(
+        call,
+        commits.map((sha) => ({ sha, commit: { verification: { verified: state.isVerified(sha) } } })),
+      );
     },
     "GET /compare/:range": ({ params }) => {
       const [base, head] = params.range.split("...");
@@ -128,16 +146,4 @@ export function pullRoutes(state) {
       return { status: repository.contains(base, head) ? "behind" : "diverged" };
     },
   };
-}
-
-/** Knows the three operations that the adapter sends, by name. It does not parse GraphQL. */
-export function answerGraphql(state, { body: { query, variables } }) {
-  if (query.includes("reviewDecision")) {
-    return {
-      data: { repository: { pullRequest: { reviewDecision: reviewDecision(state, state.pull(variables.number)) } } },
-    };
-  }
-  const [mutation] = /convertPullRequestToDraft|markPullRequestReadyForReview/.exec(query);
-  state.pull(variables.id.replace("PR_", "")).pull.draft = mutation === "convertPullRequestToDraft";
-  return { data: { [mutation]: { clientMutationId: null } } };
 }

@@ -1,47 +1,21 @@
 import { Reply } from "../stand-in/server.ts";
 import { ACCOUNTS, failure, invalid, mustWrite, NOT_FOUND, page, userReply } from "./state.ts";
-
-const rulesOf = (rulesets) => rulesets.flatMap(({ id, rules }) => rules.map((rule) => ({ ...rule, ruleset_id: id })));
-
-/** What classic protection and rulesets together ask of `user` on a branch. */
-export function demands(state, branch, user?) {
-  const protection = state.protections[branch];
-  const classic = ACCOUNTS[user] === "admin" && !protection?.enforce_admins?.enabled ? undefined : protection;
-  const rules = rulesOf(state.rulesetsOf(branch).filter(({ bypass }) => bypass?.[user] !== "always"));
-  const parameters = (type) => rules.filter((rule) => rule.type === type).map((rule) => rule.parameters);
-  const reviews = [classic?.required_pull_request_reviews, ...parameters("pull_request")].filter(Boolean);
-  const unlisted = classic?.restrictions?.users.every(({ login }) => login !== user) && ACCOUNTS[user] !== "admin";
-  return {
-    request: reviews.length > 0,
-    approvals: Math.max(0, ...reviews.map((rule) => rule.required_approving_review_count)),
-    checks: [
-      ...(classic?.required_status_checks?.contexts ?? []),
-      ...parameters("required_status_checks").flatMap((rule) =>
-        rule.required_status_checks.map(({ context }) => context),
-      ),
-    ],
-    barred: unlisted || classic?.lock_branch?.enabled || parameters("update").length > 0,
-  };
-}
-
-export const hasPassed = (state, sha, name) =>
-  state.statuses.find((status) => status.sha === sha && status.context === name)?.state === "success" ||
-  ["success", "neutral", "skipped"].includes(
-    state.runs.find((run) => run.head_sha === sha && run.name === name)?.conclusion,
-  );
+import { rulesOf } from "./verdict.ts";
 
 export function ruleRoutes(state) {
   const { repository } = state;
   return {
     "GET /branches/:branch/protection": ({ params, user }) => {
       if (ACCOUNTS[user] !== "admin") return NOT_FOUND;
-      return state.protections[params.branch] ?? failure(404, "Branch not protected");
+      if (!state.protections[params.branch]) return failure(404, "Branch not protected");
+      // REST leaves out the required deployments.
+      return { ...state.protections[params.branch], deployments: undefined };
     },
     "GET /branches/:branch": ({ params: { branch } }) => {
       const sha = repository.branches()[branch];
       if (!sha) return failure(404, "Branch not found");
       const classic = state.protections[branch];
-      const checks = classic?.required_status_checks;
+      const { strict: _, ...checks } = classic?.required_status_checks ?? {};
       const level = classic?.enforce_admins?.enabled ? "everyone" : "non_admins";
       return {
         name: branch,
@@ -49,7 +23,7 @@ export function ruleRoutes(state) {
         protected: Boolean(classic) || state.rulesetsOf(branch).length > 0,
         protection: {
           enabled: Boolean(classic),
-          required_status_checks: { enforcement_level: checks ? level : "off", contexts: [], checks: [], ...checks },
+          required_status_checks: { enforcement_level: checks.contexts ? level : "off", contexts: [], checks: [], ...checks },
         },
       };
     },

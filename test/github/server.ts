@@ -1,13 +1,22 @@
 import { createdRepositories } from "../stand-in/created.ts";
-import { ASK_FOR_PASSWORD, answerGit, gitPathOf, passwordOf } from "../stand-in/git-http.ts";
+import { gitPathOf, passwordOf } from "../stand-in/git-http.ts";
 import { Reply, router, serve } from "../stand-in/server.ts";
+import { answerGraphql } from "./graphql.ts";
 import { issueRoutes } from "./issues.ts";
-import { answerGraphql, pullRoutes } from "./pulls.ts";
-import { demands, ruleRoutes } from "./rules.ts";
+import { pullRoutes } from "./pulls.ts";
+import { gitHandler } from "./pushes.ts";
+import { ruleRoutes } from "./rules.ts";
+import { ACTIONS_APP, scanRoutes } from "./scans.ts";
 import { ACCOUNTS, failure, gitHubState, invalid, NOT_FOUND, page, SLUG, userReply } from "./state.ts";
+import { gitHubTokens, refusalOf, tokenOf } from "./tokens.ts";
 
-export const tokenOf = (user) => `token-of-${user}`;
-const accountOf = (token) => Object.keys(ACCOUNTS).find((user) => tokenOf(user) === token);
+export { tokenOf };
+
+const OLDEST_VERSION = "2022-11-28";
+
+/** Since version 2026-03-10 a request does not name its merge commit. */
+const inVersion = (version, answer) =>
+  version === OLDEST_VERSION || answer.merge_commit_sha === undefined ? answer : { ...answer, merge_commit_sha: undefined };
 
 /**
  * A stand-in for GitHub Enterprise Server with one private repository. Replies hold the fields that the adapter reads,
@@ -28,13 +37,16 @@ export async function startGitHub(world, files = {}) {
     ...issueRoutes(state),
     ...pullRoutes(state),
     ...ruleRoutes(state),
+    ...scanRoutes(state),
   };
   const created = createdRepositories();
   const create = (owner, body) =>
     created.add(`${owner}/${body.name}`, body, invalid("Repository", "name already exists on this account"));
   const route = router(
     {
-      "GET /api/v3/user": ({ user }) => userReply(user),
+      "GET /api/v3/user": ({ user, grant: { scopes } }) =>
+        new Reply(200, userReply(user), scopes && { "x-oauth-scopes": scopes.join(", ") }),
+      "GET /api/v3/apps/github-actions": () => ({ id: ACTIONS_APP }),
       "POST /api/graphql": (call) => answerGraphql(state, call),
       ...Object.fromEntries(
         Object.entries(belowRepository).map(([key, handler]) => [key.replace(" ", ` /api/v3/repos/${SLUG}`), handler]),
@@ -47,35 +59,22 @@ export async function startGitHub(world, files = {}) {
     NOT_FOUND,
   );
 
-  async function git(call, path) {
-    const user = accountOf(passwordOf(call));
-    if (!user) return ASK_FOR_PASSWORD;
-    if (ACCOUNTS[user] === "read" && call.url.href.includes("git-receive-pack")) return new Reply(403);
-    const kept = [...Object.keys(state.protections), ...state.rulesets.map(({ branch }) => branch)];
-    const closed = kept.filter((branch) => {
-      const { request, checks, barred } = demands(state, branch, user);
-      return request || barred || checks.length > 0;
-    });
-    const reply = await answerGit(state.repository, call, path, {
-      user,
-      closed,
-      kept,
-      words: "error: GH006: Protected branch update failed",
-    });
-    state.notice();
-    return reply;
-  }
+  const git = gitHandler(state);
+  const { grantOf, newToken } = gitHubTokens();
 
   const { url, calls } = await serve((call) => {
     const path = gitPathOf(call, SLUG);
-    if (path) return git(call, path);
+    if (path) return git(call, path, grantOf(passwordOf(call)));
     const { authorization } = call.headers;
     if (!authorization)
       return call.url.pathname.includes("/repos/") ? NOT_FOUND : failure(401, "Requires authentication");
-    const user = accountOf(authorization.replace(/^(token|bearer) /i, ""));
-    if (!user) return failure(401, "Bad credentials");
+    const grant = grantOf(authorization.replace(/^(token|bearer) /i, ""));
+    if (!grant) return failure(401, "Bad credentials");
+    const version = call.headers["x-github-api-version"] ?? OLDEST_VERSION;
+    if (!github.apiVersions.includes(version)) return failure(400, `The version ${version} is not supported.`);
     state.notice();
-    return github.interpose(call) ?? route({ ...call, user });
+    const refusal = refusalOf(grant, call.url.pathname.replace(`/api/v3/repos/${SLUG}`, ""));
+    return github.interpose(call) ?? refusal ?? inVersion(version, route({ ...call, grant, user: grant.user }));
   });
 
   /** A call below the repository, as a person would make it. */
@@ -92,6 +91,9 @@ export async function startGitHub(world, files = {}) {
     created,
     api,
     slug: SLUG,
+    newToken,
+    /** As on Enterprise Server 3.19. */
+    apiVersions: [OLDEST_VERSION],
     interpose: (_call): Reply | undefined => undefined,
   });
   return github;
