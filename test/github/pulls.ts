@@ -28,6 +28,7 @@ export function pullRoutes(state) {
     merged_at: issue.pull.mergedAt,
     merge_commit_sha: issue.pull.mergeCommit ?? null,
     stack: issue.pull.stack,
+    maintainer_can_modify: issue.pull.maintainerCanModify ?? false,
     head: {
       sha: issue.pull.head,
       ref: issue.pull.branch,
@@ -114,23 +115,6 @@ export function pullRoutes(state) {
       state.markMerged(issue, commit);
       state.notice(call.user);
       return { sha: commit, merged: true, message: "Pull Request successfully merged" };
-    },
-    "PUT /pulls/:number/update-branch": (call) => {
-      mustWrite(call);
-      const issue = state.pull(call.params.number);
-      const { head, target, branch, fork, maintainerCanModify } = issue.pull;
-      const tip = repository.tip(target);
-      if ((call.body.expected_head_sha ?? head) !== head)
-        return failure(422, "expected head sha didn’t match current head ref.");
-      if (fork && !maintainerCanModify) return failure(403, "user doesn't have permission to update head repository");
-      if (repository.contains(head, tip)) return failure(422, "There are no new commits on the base branch.");
-      const commit = repository.merge(head, tip, `Merge branch '${target}' into ${branch}`);
-      if (!commit) return failure(422, "merge conflict between base and head");
-      state.signedByGitHub.add(commit);
-      if (fork) state.setHead(issue, commit, call.user);
-      else repository.git("update-ref", `refs/heads/${branch}`, commit);
-      state.notice(call.user);
-      return new Reply(202, { message: "Updating pull request branch." });
     },
     "GET /pulls/:number/commits": (call) => {
       const commits = state.commitsOf(state.pull(call.params.number).pull).slice(0, 250);

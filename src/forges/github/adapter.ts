@@ -3,13 +3,13 @@ import { forgeError } from "../errors.ts";
 import { type Forge, STATUS_NAME, type Thread } from "../forge.ts";
 import { once, repeatable } from "../once.ts";
 import { ownedRepository } from "../repositories.ts";
-import { createApi } from "./api.ts";
+import { createApi, readAccount } from "./api.ts";
 import { branchRules } from "./branch-rules.ts";
 import { concludeRequest, merge } from "./merge.ts";
 import { readiness } from "./readiness.ts";
-import { type CommentReply, type IssueReply, sameName, toComment, toIssue, toRequest } from "./replies.ts";
+import { type CommentReply, type IssueReply, sameName, toComment, toIssue } from "./replies.ts";
 import { repositoryCalls } from "./repository.ts";
-import { labelledAfterPush, listRequests, openRequest, readPull, updateRequest } from "./requests.ts";
+import { labelledAfterPush, listRequests, openRequest, readPull, updateRequest, withMergeCommit } from "./requests.ts";
 
 /** GitHub refuses a status whose description is over 140 characters, or holds one of four bytes. */
 function fitted(description: string): string {
@@ -20,7 +20,7 @@ function fitted(description: string): string {
 export function createGitHub(connection: Connection): Forge {
   const { site } = connection;
   const api = createApi(connection);
-  const account = async () => (await api.call<{ login: string }>("read the token's account", "GET", "/user")).login;
+  const account = () => readAccount(api);
 
   async function listComments({ kind, number }: Thread) {
     return (await api.list<CommentReply>(`read the comments of ${kind} ${number}`, `issues/${number}/comments`)).map(
@@ -47,6 +47,13 @@ export function createGitHub(connection: Connection): Forge {
       if (reply.pull_request) throw forgeError(site, 404, `${number} is a pull request`, what);
       return toIssue(reply);
     },
+    async closeIssue(number) {
+      const what = `close issue ${number}`;
+      const { state, pull_request } = await api.call<IssueReply>(what, "GET", `issues/${number}`);
+      // The same call would close a request, or change why an issue was closed.
+      if (state === "open" && !pull_request)
+        await api.repeat(what, "PATCH", `issues/${number}`, { state: "closed", state_reason: "completed" });
+    },
     listComments,
     async addComment(thread, body) {
       const what = `comment on ${thread.kind} ${thread.number}`;
@@ -61,7 +68,7 @@ export function createGitHub(connection: Connection): Forge {
       await api.repeat(`edit comment ${id}`, "PATCH", `issues/comments/${id}`, { body });
     },
     listRequests: (filter) => listRequests(api, filter),
-    readRequest: async (number) => toRequest(await readPull(api, number)),
+    readRequest: async (number) => withMergeCommit(api, await readPull(api, number)),
     openRequest: (request) => openRequest(api, request),
     updateRequest: (number, changes) => updateRequest(api, number, changes),
     async removeLabel(number, label) {
@@ -75,10 +82,10 @@ export function createGitHub(connection: Connection): Forge {
     headRef: (number) => `refs/pull/${number}/head`,
     readiness: (request) => readiness(api, request),
     async setStatus(commit, { state, description }) {
-      const fields = { state, context: STATUS_NAME, description: fitted(description) };
+      const fields = { state: state === "withdrawn" ? "error" : state, context: STATUS_NAME, description: fitted(description) };
       await api.repeat(`set the status of ${commit}`, "POST", `statuses/${commit}`, fields);
     },
-    branchRules: (branch) => branchRules(api, branch, account),
+    branchRules: (branch) => branchRules(api, branch),
     merge: (number, call) => merge(api, number, call),
     concludeRequest: (number, commit) => concludeRequest(api, number, commit),
   };

@@ -8,16 +8,22 @@ type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 type Fields = Record<string, unknown>;
 
 type Reply<T> =
-  | { readonly ok: true; readonly data: T; readonly next: string | undefined }
+  | { readonly ok: true; readonly data: T; readonly next: string | undefined; readonly scopes?: string[] }
   | { readonly ok: false; readonly status: number; readonly words: string };
 
 interface Failure {
   readonly message: string;
   readonly cause?: unknown;
-  readonly response?: { status: number; data: { message?: string; errors?: (string | { message?: string })[] } };
+  readonly response?: { status: number; headers: Record<string, string | undefined>; data: { message?: string; errors?: (string | { message?: string })[] } };
 }
 
 const apiRoot = (url: string): string => (url === "https://github.com" ? "https://api.github.com" : `${url}/api/v3`);
+
+/** Enterprise Server 3.19 knows only the older version, which github.com drops in March 2028. The calls suit both. */
+const apiVersion = (url: string): string => (url === "https://github.com" ? "2026-03-10" : "2022-11-28");
+
+export const readAccount = async (api: Api): Promise<string> =>
+  (await api.call<{ login: string }>("read the token's account", "GET", "/user")).login;
 
 export type Api = ReturnType<typeof createApi>;
 
@@ -35,15 +41,18 @@ export function createApi({ site, token, fetch }: Connection) {
 
   async function ask<T>(method: Method, url: string, fields: Fields): Promise<Reply<T>> {
     try {
-      const { data, headers, status } = await octokit.request({ ...fields, method, url });
+      const version = { "x-github-api-version": apiVersion(site.url) };
+      const { data, headers, status } = await octokit.request({ ...fields, method, url, headers: version });
       // Octokit gives text for a reply such as a proxy's sign-in page.
       if (typeof data !== "object" && status !== 204) return { ok: false, status: 502, words: "The reply is not JSON" };
-      return { ok: true, data, next: /<([^>]+)>; rel="next"/.exec(headers.link ?? "")?.[1] };
+      const next = /<([^>]+)>; rel="next"/.exec(headers.link ?? "")?.[1];
+      return { ok: true, data, next, scopes: headers["x-oauth-scopes"]?.split(/, */) };
     } catch (error) {
       const { cause, message, response } = error as Failure;
       if (!response) throw cause instanceof SlipwayError ? cause : error;
       const details = response.data?.errors?.map((item) => (typeof item === "string" ? item : item.message)) ?? [];
-      const words = [response.data?.message ?? message, ...details].filter(Boolean).join(": ");
+      const needs = /not accessible/i.test(message) && response.headers["x-accepted-github-permissions"];
+      const words = [response.data?.message ?? message, ...details, needs && `it needs the permission ${needs}`].filter(Boolean).join(": ");
       // A secondary rate limit may come as a 403 that only its words tell from a missing right.
       return { ok: false, status: response.status === 403 && /rate limit/i.test(words) ? 429 : response.status, words };
     }
@@ -90,5 +99,12 @@ export function createApi({ site, token, fetch }: Connection) {
     throw forgeError(site, status ?? 422, error.message, what);
   }
 
-  return { site, attempt, attemptList, dataOf, call, repeat, list, graphql };
+  /** A query of `repository(owner: $owner, name: $name)`. */
+  async function query<T>(what: string, text: string, variables: Fields): Promise<T> {
+    const [owner, name] = site.slug.split("/");
+    return (await graphql<{ repository: T }>(what, text, { owner, name, ...variables })).repository;
+  }
+
+  const isFineGrained = token?.startsWith("github_pat_") ?? false;
+  return { site, isFineGrained, attempt, attemptList, dataOf, call, repeat, list, graphql, query };
 }

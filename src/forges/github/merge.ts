@@ -4,7 +4,7 @@ import { once } from "../once.ts";
 import type { Api } from "./api.ts";
 import { branchPath } from "./protection.ts";
 import { type PullReply, toRequest } from "./replies.ts";
-import { readPull } from "./requests.ts";
+import { readPull, withMergeCommit } from "./requests.ts";
 
 /** GitHub learns of a push in the background. */
 const PAUSES_MS = [200, 500, 1000, 2000, 4000, 8000];
@@ -15,10 +15,10 @@ export async function merge(api: Api, number: number, call: MergeCall): Promise<
   const { base } = await readPull(api, number);
   const tip = async () => (await api.call<{ commit: { sha: string } }>(what, "GET", branchPath(base.ref))).commit.sha;
   const checkedOn = await tip();
-  const mergedBy = (pull: PullReply): MergeResult | undefined => {
-    const { mergeCommit, head } = toRequest(pull);
-    return mergeCommit && head === call.head ? { kind: "merged", commit: mergeCommit } : undefined;
-  };
+  async function mergedBy(pull: PullReply): Promise<MergeResult | undefined> {
+    if (!pull.merged_at || pull.head.sha !== call.head) return undefined;
+    return { kind: "merged", commit: (await withMergeCommit(api, pull)).mergeCommit ?? (await tip()) };
+  }
 
   async function ask(pauses: number[]): Promise<MergeResult> {
     const reply = await api.attempt<{ sha: string }>("PUT", `pulls/${number}/merge`, fields);
@@ -26,9 +26,10 @@ export async function merge(api: Api, number: number, call: MergeCall): Promise<
       return { kind: "merged", commit: api.dataOf(reply, what).sha };
     const { status, words } = reply;
     const pull = await readPull(api, number);
-    const merged = mergedBy(pull);
+    const merged = await mergedBy(pull);
     if (merged) return merged;
     if (status === 409 || pull.head.sha !== call.head) return { kind: "head-moved", words };
+    if (pull.mergeable_state === "behind") return { kind: "behind", words };
     const raced =
       status === 405 && pull.state === "open" && (/base branch was modified/i.test(words) || pull.mergeable === null);
     const [pause, ...rest] = pauses;
@@ -51,13 +52,13 @@ export async function merge(api: Api, number: number, call: MergeCall): Promise<
 export async function concludeRequest(api: Api, number: number, commit: string): Promise<Request> {
   const what = `close request ${number}`;
   let pull = await readPull(api, number);
-  if (pull.state !== "open") return toRequest(pull);
+  if (pull.state !== "open") return withMergeCommit(api, pull);
   const path = `compare/${pull.head.sha}...${commit}`;
   const { status } = await api.call<{ status: string }>(what, "GET", path, { per_page: 1 });
   for (const pause of status === "ahead" || status === "identical" ? PAUSES_MS : []) {
     await sleep(pause);
     pull = await readPull(api, number);
-    if (pull.state !== "open") return toRequest(pull);
+    if (pull.state !== "open") return withMergeCommit(api, pull);
   }
   return toRequest(await api.repeat<PullReply>(what, "PATCH", `pulls/${number}`, { state: "closed" }));
 }

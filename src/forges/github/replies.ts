@@ -18,9 +18,11 @@ export interface PullReply extends IssueReply {
   node_id: string;
   draft?: boolean;
   merged_at: string | null;
-  merge_commit_sha?: string | null;
   /** `null` while GitHub works it out. Not in lists. */
   mergeable?: boolean | null;
+  mergeable_state?: string;
+  maintainer_can_modify?: boolean;
+  stack?: { base: { ref: string } } | null;
   /** `repo` is `null` once a fork is deleted. */
   head: { sha: string; ref: string; repo: { id: number; full_name: string } | null };
   base: { ref: string; repo: { id: number } };
@@ -55,9 +57,9 @@ export const toRequest = (reply: PullReply): Request => ({
   head: reply.head.sha,
   branch: reply.head.ref,
   fromFork: reply.head.repo?.id !== reply.base.repo.id,
+  ...(reply.maintainer_can_modify && reply.head.repo?.id !== reply.base.repo.id && { editableFork: reply.head.repo?.full_name }),
   target: reply.base.ref,
-  // Until the merge, this field holds a trial merge.
-  mergeCommit: (reply.merged_at && reply.merge_commit_sha) || null,
+  mergeCommit: null,
 });
 
 export const toComment = (reply: CommentReply): Comment => ({

@@ -1,10 +1,21 @@
 import type { Forge, NewRequest, Request } from "../forge.ts";
 import { once } from "../once.ts";
 import type { Api } from "./api.ts";
-import { type PullReply, sameName, toRequest } from "./replies.ts";
+import { type PullReply, sameName, toRequest, type UserReply } from "./replies.ts";
 
 export const readPull = (api: Api, number: number): Promise<PullReply> =>
   api.call(`read request ${number}`, "GET", `pulls/${number}`);
+
+type Event = { event: string; created_at: string; commit_id?: string | null; label?: { name: string } };
+
+const readEvents = (api: Api, number: number): Promise<Event[]> =>
+  api.list(`read the events of request ${number}`, `issues/${number}/events`);
+
+/** Since API version 2026-03-10, only a request's events name the commit that merged it. */
+export async function withMergeCommit(api: Api, pull: PullReply): Promise<Request> {
+  const events = pull.merged_at ? await readEvents(api, pull.number) : [];
+  return { ...toRequest(pull), mergeCommit: events.find(({ event }) => event === "merged")?.commit_id ?? null };
+}
 
 export async function listRequests(api: Api, { state, label, branch }: Parameters<Forge["listRequests"]>[0]) {
   // Without the owner, GitHub ignores `head`. It has no filter by label here.
@@ -47,18 +58,21 @@ export async function updateRequest(api: Api, number: number, changes: Partial<O
 }
 
 /** A request's events leave out plain pushes, and a commit's date is its author's claim: the branch's activity has both. */
-export async function labelledAfterPush(api: Api, request: Request, label: string): Promise<boolean | undefined> {
-  const what = `read the events of request ${request.number}`;
-  type Event = { event: string; created_at: string; label?: { name: string } };
-  const events = await api.list<Event>(what, `issues/${request.number}/events`);
-  const labelled = events.filter((item) => item.event === "labeled" && sameName(item.label?.name, label)).at(-1);
+export async function lastPush(api: Api, request: Request) {
   const source = request.fromFork ? (await readPull(api, request.number)).head.repo?.full_name : api.site.slug;
-  if (!labelled || !source) return undefined;
+  if (!source) return undefined;
+  type Push = { after: string; timestamp: string; actor: UserReply };
   const query = { ref: `refs/heads/${request.branch}`, direction: "desc", per_page: 1 };
-  const reply = await api.attempt<{ after: string; timestamp: string }[]>("GET", `/repos/${source}/activity`, query);
+  const reply = await api.attempt<Push[]>("GET", `/repos/${source}/activity`, query);
   if (!reply.ok && (reply.status === 403 || reply.status === 404)) return undefined;
-  const [push] = api.dataOf(reply, what);
-  if (!push) return undefined;
+  return api.dataOf(reply, `read the pushes to request ${request.number}`)[0];
+}
+
+export async function labelledAfterPush(api: Api, request: Request, label: string): Promise<boolean | undefined> {
+  const events = await readEvents(api, request.number);
+  const labelled = events.filter((item) => item.event === "labeled" && sameName(item.label?.name, label)).at(-1);
+  const push = labelled && (await lastPush(api, request));
+  if (!labelled || !push) return undefined;
   if (push.after !== request.head) return false;
   // Both times are whole seconds.
   const lead = Date.parse(labelled.created_at) - Date.parse(push.timestamp);

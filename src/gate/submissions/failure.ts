@@ -1,5 +1,6 @@
 // Every failure card's wording, and its size limit.
 
+import { workflowHint } from "../../forges/github/workflow-push.ts";
 import { POLICY_FILE } from "../../checks/policy/types.ts";
 import type { ErrorCode } from "../../host/error-codes.ts";
 import { refusal, type SlipwayError } from "../../host/errors.ts";
@@ -196,9 +197,9 @@ export const pushRefused = (target: string, words: string, isOnForge: boolean): 
   summary: `The checks passed, but the canonical refused the push to ${target}:\n${words}`,
   paths: [],
   code: "push_refused",
-  hint: isOnForge
+  hint: workflowHint(words) ?? (isOnForge
     ? 'Let this account push to the branch, or set `landing = "merge"` under [[forge]] in config.toml to use the forge\'s merge call; then land again.'
-    : "Meet the canonical's rule, or let this account push to the branch; then land again.",
+    : "Meet the canonical's rule, or let this account push to the branch; then land again."),
 });
 
 export const uploadFailed = (words: string): Failure => ({

@@ -1,3 +1,4 @@
+import { workflowHint } from "../../forges/github/workflow-push.ts";
 import { type Git, gitWords } from "../../git/git.ts";
 import { isAncestor, resolveCommit } from "../../git/history/history.ts";
 import { askBranches, type RemoteBranches } from "../../git/remote/clones.ts";
@@ -72,7 +73,8 @@ export async function pushBranch(binding: Binding, push: BranchPush): Promise<bo
     if (result.kind === "stale") throw branchMoved(push);
     if (result.kind === "refused") {
       const message = `${identity} refused the push to ${branch}: ${result.words}`;
-      throw refusal("push_refused", message, "Check its branch rules, and that your account may push there.");
+      const hint = workflowHint(result.words) ?? "Check its branch rules, and that your account may push there.";
+      throw refusal("push_refused", message, hint);
     }
     if (result.kind === "unknown")
       throw fault("forge_unreachable", `The push to ${identity} did not go through: ${result.words}`, AGAIN);
