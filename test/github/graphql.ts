@@ -1,7 +1,7 @@
 import { ACCOUNTS } from "./state.ts";
 import { reviewDecision, rulesFor } from "./verdict.ts";
 
-let engine;
+let engine: ReturnType<typeof loadEngine>;
 
 /** On first use, since the schema is 6 MB. */
 async function loadEngine() {

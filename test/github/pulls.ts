@@ -8,7 +8,11 @@ const OWN = { id: 1, full_name: SLUG };
 
 /** A request from `fork` has no branch here, only its head. */
 export function addPull(state, user, { title, body, head: branch, base: target, draft = false }, head, fork?) {
-  const issue = state.addIssue(user, { title, body }, { branch, target, draft, fork, reviews: [], threads: [], mergedAt: null });
+  const issue = state.addIssue(
+    user,
+    { title, body },
+    { branch, target, draft, fork, reviews: [], threads: [], mergedAt: null },
+  );
   state.setHead(issue, head);
   return issue;
 }

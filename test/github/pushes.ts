@@ -52,7 +52,8 @@ export function gitHandler(state) {
     if (isPush) state.notice();
     const kept = isPush ? [...Object.keys(state.protections), ...state.rulesets.map(({ branch }) => branch)] : [];
     const rules = (branch) => rulesFor(state, branch, user, "push");
-    const having = (...types) => kept.filter((branch) => types.some((type) => parametersOf(rules(branch), type).length));
+    const having = (...types) =>
+      kept.filter((branch) => types.some((type) => parametersOf(rules(branch), type).length));
     const guarded = having("required_status_checks", ...NEED_A_REQUEST);
     const env = {
       ...repository.env,
@@ -63,7 +64,10 @@ export function gitHandler(state) {
       SIGNED: having("required_signatures").join(" "),
       SIGNED_BY_GITHUB: [...state.signedByGitHub].join(" "),
     };
-    const closed = [...having("update", "merge_queue"), ...kept.filter((name) => rules(name).some((one) => one.isBroken))];
+    const closed = [
+      ...having("update", "merge_queue"),
+      ...kept.filter((name) => rules(name).some((one) => one.isBroken)),
+    ];
     const words = "error: GH006: Protected branch update failed";
     const reply = await answerGit({ ...repository, env }, call, path, { user, closed, kept, words });
     state.notice(user);

@@ -23,7 +23,12 @@ export function ruleRoutes(state) {
         protected: Boolean(classic) || state.rulesetsOf(branch).length > 0,
         protection: {
           enabled: Boolean(classic),
-          required_status_checks: { enforcement_level: checks.contexts ? level : "off", contexts: [], checks: [], ...checks },
+          required_status_checks: {
+            enforcement_level: checks.contexts ? level : "off",
+            contexts: [],
+            checks: [],
+            ...checks,
+          },
         },
       };
     },

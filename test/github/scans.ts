@@ -9,7 +9,15 @@ export function addWorkflowRun(state, head_sha, { jobs = {}, ...more }) {
   const id = state.nextId();
   const { path = ".github/workflows/ci.yml", conclusion = "success", isRequired = false } = more;
   const workflow_url = `${state.url}/api/v3/repos/${SLUG}/actions/${isRequired ? "required_workflows" : "workflows"}/1`;
-  state.workflowRuns.push({ id, head_sha, event: "pull_request", path, workflow_url, isRequired, ...progress(conclusion) });
+  state.workflowRuns.push({
+    id,
+    head_sha,
+    event: "pull_request",
+    path,
+    workflow_url,
+    isRequired,
+    ...progress(conclusion),
+  });
   for (const [name, result] of Object.entries(jobs)) {
     state.runs.push({ id: state.nextId(), run_id: id, head_sha, name, app: { id: ACTIONS_APP }, ...progress(result) });
   }

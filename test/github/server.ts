@@ -16,7 +16,9 @@ const OLDEST_VERSION = "2022-11-28";
 
 /** Since version 2026-03-10 a request does not name its merge commit. */
 const inVersion = (version, answer) =>
-  version === OLDEST_VERSION || answer.merge_commit_sha === undefined ? answer : { ...answer, merge_commit_sha: undefined };
+  version === OLDEST_VERSION || answer.merge_commit_sha === undefined
+    ? answer
+    : { ...answer, merge_commit_sha: undefined };
 
 /**
  * A stand-in for GitHub Enterprise Server with one private repository. Replies hold the fields that the adapter reads,

@@ -47,9 +47,11 @@ export function gitHubState(world, files) {
   function dismissStale({ pull }, head) {
     const classic = state.protections[pull.target]?.required_pull_request_reviews;
     const rules = state.rulesetsOf(pull.target).flatMap((ruleset) => ruleset.rules);
-    if (!classic?.dismiss_stale_reviews && !rules.some((rule) => rule.parameters?.dismiss_stale_reviews_on_push)) return;
+    if (!classic?.dismiss_stale_reviews && !rules.some((rule) => rule.parameters?.dismiss_stale_reviews_on_push))
+      return;
     const sides = (commit) =>
-      repository.git("merge-base", `refs/heads/${pull.target}`, commit) + repository.git("rev-parse", `${commit}^{tree}`);
+      repository.git("merge-base", `refs/heads/${pull.target}`, commit) +
+      repository.git("rev-parse", `${commit}^{tree}`);
     for (const review of pull.reviews) {
       if (review.state === "APPROVED" && sides(review.commit_id) !== sides(head)) review.state = "DISMISSED";
     }
@@ -72,7 +74,14 @@ export function gitHubState(world, files) {
     /** Classic protection by branch, in the shape in which it is read, and with `deployments`. */
     protections: Object.create(null),
     rulesets: [],
-    settings: { id: 1, private: true, default_branch: "main", archived: false, allow_merge_commit: true, allow_squash_merge: true },
+    settings: {
+      id: 1,
+      private: true,
+      default_branch: "main",
+      archived: false,
+      allow_merge_commit: true,
+      allow_squash_merge: true,
+    },
     /** GitHub's times are whole seconds. Here each event gets its own. */
     now: () => new Date(++seconds * 1000).toISOString().replace(".000", ""),
     nextId: () => ++ids,
@@ -103,7 +112,8 @@ export function gitHubState(world, files) {
         closeNamed(repository.git("log", "--format=%B", `${before.main}..main`));
       for (const issue of state.issues.filter((item) => item.pull && item.state === "open")) {
         const { pull } = issue;
-        if (!pull.fork && moved.includes(pull.branch) && tips[pull.branch]) state.setHead(issue, tips[pull.branch], pusher);
+        if (!pull.fork && moved.includes(pull.branch) && tips[pull.branch])
+          state.setHead(issue, tips[pull.branch], pusher);
         if (moved.includes(pull.target) && repository.contains(tips[pull.target], pull.head)) {
           state.markMerged(issue, tips[pull.target]);
         } else if (!pull.fork && !tips[pull.branch]) issue.state = "closed";

@@ -40,7 +40,9 @@ export const parametersOf = (rules, type) =>
   rules.filter((rule) => rule.type === type).map((rule) => rule.parameters ?? {});
 
 export const checksOf = (rules) =>
-  parametersOf(rules, "required_status_checks").flatMap((rule) => rule.required_status_checks.map((one) => one.context));
+  parametersOf(rules, "required_status_checks").flatMap((rule) =>
+    rule.required_status_checks.map((one) => one.context),
+  );
 
 export const hasPassed = (state, sha, name) =>
   state.statuses.find((status) => status.sha === sha && status.context === name)?.state === "success" ||
@@ -60,7 +62,9 @@ function lacksReview(pull, rule) {
   return (
     words.some(({ state }) => state === "CHANGES_REQUESTED") ||
     approvals.length < rule.required_approving_review_count ||
-    (rule.require_code_owner_review && pull.codeOwner && approvals.every(({ user }) => user.login !== pull.codeOwner)) ||
+    (rule.require_code_owner_review &&
+      pull.codeOwner &&
+      approvals.every(({ user }) => user.login !== pull.codeOwner)) ||
     (rule.require_last_push_approval && !approvals.some(isOfLastPush))
   );
 }

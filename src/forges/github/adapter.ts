@@ -82,7 +82,11 @@ export function createGitHub(connection: Connection): Forge {
     headRef: (number) => `refs/pull/${number}/head`,
     readiness: (request) => readiness(api, request),
     async setStatus(commit, { state, description }) {
-      const fields = { state: state === "withdrawn" ? "error" : state, context: STATUS_NAME, description: fitted(description) };
+      const fields = {
+        state: state === "withdrawn" ? "error" : state,
+        context: STATUS_NAME,
+        description: fitted(description),
+      };
       await api.repeat(`set the status of ${commit}`, "POST", `statuses/${commit}`, fields);
     },
     branchRules: (branch) => branchRules(api, branch),

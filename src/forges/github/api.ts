@@ -14,7 +14,11 @@ type Reply<T> =
 interface Failure {
   readonly message: string;
   readonly cause?: unknown;
-  readonly response?: { status: number; headers: Record<string, string | undefined>; data: { message?: string; errors?: (string | { message?: string })[] } };
+  readonly response?: {
+    status: number;
+    headers: Record<string, string | undefined>;
+    data: { message?: string; errors?: (string | { message?: string })[] };
+  };
 }
 
 const apiRoot = (url: string): string => (url === "https://github.com" ? "https://api.github.com" : `${url}/api/v3`);
@@ -52,7 +56,9 @@ export function createApi({ site, token, fetch }: Connection) {
       if (!response) throw cause instanceof SlipwayError ? cause : error;
       const details = response.data?.errors?.map((item) => (typeof item === "string" ? item : item.message)) ?? [];
       const needs = /not accessible/i.test(message) && response.headers["x-accepted-github-permissions"];
-      const words = [response.data?.message ?? message, ...details, needs && `it needs the permission ${needs}`].filter(Boolean).join(": ");
+      const words = [response.data?.message ?? message, ...details, needs && `it needs the permission ${needs}`]
+        .filter(Boolean)
+        .join(": ");
       // A secondary rate limit may come as a 403 that only its words tell from a missing right.
       return { ok: false, status: response.status === 403 && /rate limit/i.test(words) ? 429 : response.status, words };
     }

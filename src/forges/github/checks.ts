@@ -104,6 +104,8 @@ export function requiredDeployments(api: Api, sha: string, rules: readonly Rule[
     if (status?.state === "success") return "success";
     return status?.state === "failure" || status?.state === "error" ? "failure" : "pending";
   }
-  const names = parametersOf(rules, "required_deployments").flatMap((rule) => rule.required_deployment_environments ?? []);
+  const names = parametersOf(rules, "required_deployments").flatMap(
+    (rule) => rule.required_deployment_environments ?? [],
+  );
   return Promise.all(names.map(async (name) => ({ name: `deployment to ${name}`, state: await stateIn(name) })));
 }

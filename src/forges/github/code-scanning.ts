@@ -35,20 +35,25 @@ async function stateOf(api: Api, { number, head, target }: Request, tool: Tool):
   const alerts = (ref: string) =>
     api.list<Alert>(what, "code-scanning/alerts", { ref, tool_name: tool.tool, state: "open" });
 
-  const ofRequest = await analyses({ pr: number });
-  const [newest] = ofRequest;
-  if (!newest) return "pending";
-  if (newest.commit_sha !== head) {
-    // Most workflows analyse a trial merge.
-    const merge = await api.call<{ parents: { sha: string }[] }>(what, "GET", `git/commits/${newest.commit_sha}`);
-    if (!newest.ref.endsWith("/merge") || merge.parents[1]?.sha !== head) return "pending";
+  // Most workflows analyse a trial merge.
+  async function isOfHead({ ref, commit_sha }: Analysis): Promise<boolean> {
+    if (!ref.endsWith("/merge")) return commit_sha === head;
+    const merge = await api.call<{ parents: { sha: string }[] }>(what, "GET", `git/commits/${commit_sha}`);
+    return merge.parents[1]?.sha === head;
   }
+
+  const done: Analysis[] = [];
+  for (const analysis of await analyses({ pr: number })) {
+    if (analysis.commit_sha !== done.at(-1)?.commit_sha && !(await isOfHead(analysis))) break;
+    done.push(analysis);
+  }
+  const [newest] = done;
+  if (!newest) return "pending";
   // A tool reports each language on its own, and the target's last analysis tells which to expect.
   const base = `refs/heads/${target}`;
-  const categories = (all: Analysis[]) =>
-    all.filter(({ commit_sha }) => commit_sha === all[0]?.commit_sha).map(({ category }) => category);
-  const [expected, done] = [categories(await analyses({ ref: base })), categories(ofRequest)];
-  if (expected.length === 0 || !expected.every((category) => done.includes(category))) return "pending";
+  const expected = (await analyses({ ref: base })).filter((one, _, all) => one.commit_sha === all[0]?.commit_sha);
+  const isComplete = expected.every(({ category }) => done.some((one) => one.category === category));
+  if (expected.length === 0 || !isComplete) return "pending";
   const found = (await alerts(newest.ref)).filter((alert) => counts(alert, tool));
   const old = found.length > 0 ? (await alerts(base)).map((alert) => alert.number) : [];
   return found.every((alert) => old.includes(alert.number)) ? "success" : "failure";

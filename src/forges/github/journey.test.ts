@@ -1,8 +1,6 @@
-import { execFile } from "node:child_process";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { startGitHub, tokenOf } from "../../../test/github/server.ts";
+import { startGitHub } from "../../../test/github/server.ts";
+import { cloneWith } from "../../../test/github/set-up.ts";
 import { createWorld, policy } from "../../../test/world.ts";
 
 test.each(["push", "merge"])(
@@ -11,10 +9,7 @@ test.each(["push", "merge"])(
     const world = createWorld();
     const github = await startGitHub(world, { "slipway.toml": policy() });
     world.settings(`[[forge]]\nkind = "github"\nurl = "${github.url}"\nlanding = "${landing}"\n`);
-    world.write(world.env.HOME, { ".git-credentials": `${github.url.replace("//", `//gate:${tokenOf("gate")}@`)}\n` });
-    world.git(world.root, "config", "--global", "credential.helper", "store");
-    const path = join(world.root, "shop");
-    await promisify(execFile)("git", ["clone", `${github.url}/${github.slug}.git`, path], { env: world.env });
+    const path = await cloneWith(world, github);
     await world.ok(world.root, "rig", "add", path);
     github.addIssue("author", { title: "Add tax" });
 
@@ -37,5 +32,19 @@ test.each(["push", "merge"])(
     const patiently = { timeout: 20_000 };
     await expect.poll(() => github.statuses[0], patiently).toMatchObject({ sha: head, state: "success" });
     await expect.poll(() => Object.keys(github.repository.branches()), patiently).toEqual(["main"]);
+    expect(github.issue(1).state).toBe("closed");
   },
 );
+
+test("a token without the scope `workflow` is named by doctor, and when GitHub refuses a workflow file", async () => {
+  const world = createWorld();
+  const github = await startGitHub(world, { "slipway.toml": policy() });
+  world.settings(`[[forge]]\nkind = "github"\nurl = "${github.url}"\n`);
+  const path = await cloneWith(world, github, github.newToken("gate", { scopes: ["repo"] }));
+  await world.ok(world.root, "rig", "add", path);
+  expect(JSON.stringify(await world.json(path, "doctor"))).toContain("lacks the scope `workflow`");
+  const workspace = await world.ok(path, "start", "ci");
+  world.commit(workspace.path, { ".github/workflows/ci.yml": "on: push\n" });
+  for (const command of ["propose", "land"])
+    expect(JSON.stringify(await world.json(workspace.path, command))).toContain("Give the token the scope `workflow`");
+});

@@ -3,36 +3,17 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { addPull } from "../../../test/github/pulls.ts";
-import { startGitHub, tokenOf } from "../../../test/github/server.ts";
+import { tokenOf } from "../../../test/github/server.ts";
+import { SITE, withRequest } from "../../../test/github/set-up.ts";
 import { failure } from "../../../test/github/state.ts";
 import { Reply } from "../../../test/stand-in/server.ts";
-import { createWorld } from "../../../test/world.ts";
-import { connect } from "../connection.ts";
 import { createGitHub } from "./adapter.ts";
 
-const SITE = { kind: "github", slug: "acme/shop", landing: "push", pollMs: 1000 } as const;
 const reviewsRule = (count) => ({ required_approving_review_count: count });
 
-async function withRequest(branch = "fix/#1+tax") {
-  const github = await startGitHub(createWorld());
-  const as = (user) => createGitHub(connect({ ...SITE, url: github.url }, tokenOf(user)));
-  github.repository.push({ "a.txt": "a\n" }, branch);
-  const request = await as("author").openRequest({ branch, target: "main", title: "Tax", body: "", draft: false });
-  const review = (user, event) => github.api("POST", "/pulls/1/reviews", { event }, user);
-  /** Answers the next call whose path ends so. */
-  function answerOnce(ending, answer) {
-    github.interpose = (call) => {
-      if (!call.url.pathname.endsWith(ending)) return undefined;
-      github.interpose = () => undefined;
-      return answer();
-    };
-  }
-  const call = { head: request.head, style: "merge", title: "Land", message: "" } as const;
-  return { github, as, forge: as("gate"), request, review, answerOnce, call };
-}
-
-test("github.com has an API host of its own, and gets the token there", async () => {
-  const github = await startGitHub(createWorld());
+test("github.com has an API host of its own, and an API version in which a request does not name its merge", async () => {
+  const { github, call } = await withRequest();
+  github.apiVersions = ["2026-03-10"];
   const asked = [];
   const forge = createGitHub({
     site: { ...SITE, url: "https://github.com" },
@@ -44,6 +25,10 @@ test("github.com has an API host of its own, and gets the token there", async ()
   });
   expect(await forge.account()).toBe("gate");
   expect(asked).toEqual(["https://api.github.com/user"]);
+  await forge.merge(1, call);
+  const mergeCommit = github.repository.tip();
+  github.repository.push({ "b.txt": "b\n" });
+  expect(await forge.readRequest(1)).toMatchObject({ state: "merged", mergeCommit });
 });
 
 test("requests are not issues, and a trial merge is not a merge", async () => {
@@ -109,7 +94,14 @@ test("required checks come from both kinds of rule, and from statuses and check 
 
 test("branch rules depend on who asks", async () => {
   const { github, as, forge, answerOnce } = await withRequest();
-  const NONE = { againstPush: [], againstMerge: [], unknown: [] };
+  const NONE = {
+    againstPush: [],
+    againstMerge: [],
+    unknown: [],
+    refusedStyles: { push: {}, merge: {} },
+    needsUpToDate: false,
+    readsAsMerged: "ancestry",
+  };
   const REQUESTS_ONLY = ["main takes changes only through a pull request."];
   answerOnce("/rules/branches/main", () => failure(403, "Upgrade to GitHub Pro to enable this feature."));
   expect(await forge.branchRules("main")).toEqual(NONE);
@@ -133,7 +125,7 @@ test("a status fits, and a rate limit sent as 403 is never a missing right", asy
   answerOnce(request.head, () => new Reply(403, limit, { "retry-after": "0" }));
   await forge.setStatus(request.head, { state: "failure", description: `🚢${"x".repeat(200)}` });
   expect(github.statuses.map(({ description }) => description.length)).toEqual([140]);
-  answerOnce("/protection", () => new Reply(403, limit));
+  answerOnce("/rules/branches/main", () => new Reply(403, limit));
   github.protections.main = {};
   await expect(forge.readiness(request)).rejects.toMatchObject({ code: "forge_unreachable" });
 });
@@ -163,15 +155,15 @@ test("a push after the label shows in the branch's activity, and a pushed squash
 });
 
 test("a request reads as merged once git pushes its head to a target that allows it", async () => {
-  const { github, forge, request } = await withRequest();
+  const { github, forge, request, review } = await withRequest();
   const remote = `${github.url.replace("//", `//gate:${tokenOf("gate")}@`)}/${github.slug}.git`;
   const cwd = join(github.repository.path, "..");
   const git = (...args) => promisify(execFile)("git", args, { cwd, env: github.repository.env });
   await git("clone", "-q", remote, "clone");
   const push = () => git("-C", "clone", "push", "origin", `${request.head}:main`);
-  github.protections.main = { required_pull_request_reviews: reviewsRule(0) };
+  github.protections.main = { required_pull_request_reviews: reviewsRule(1) };
   await expect(push()).rejects.toThrow("GH006");
-  github.protections = {};
+  await review("reviewer", "APPROVE");
   await push();
   expect(await forge.concludeRequest(1, request.head)).toMatchObject({ state: "merged", mergeCommit: request.head });
 });

@@ -57,7 +57,8 @@ export const toRequest = (reply: PullReply): Request => ({
   head: reply.head.sha,
   branch: reply.head.ref,
   fromFork: reply.head.repo?.id !== reply.base.repo.id,
-  ...(reply.maintainer_can_modify && reply.head.repo?.id !== reply.base.repo.id && { editableFork: reply.head.repo?.full_name }),
+  ...(reply.maintainer_can_modify &&
+    reply.head.repo?.id !== reply.base.repo.id && { editableFork: reply.head.repo?.full_name }),
   target: reply.base.ref,
   mergeCommit: null,
 });

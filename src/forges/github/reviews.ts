@@ -82,5 +82,8 @@ export async function judgeReviews(
     return reviewDecision ? "a required approval is missing" : undefined;
   }
   const threads = unresolved === 1 ? "1 review thread is" : `${unresolved} review threads are`;
-  return { unapproved: await whyUnapproved(), ...(mustResolve && unresolved > 0 && { blocked: `${threads} unresolved` }) };
+  return {
+    unapproved: await whyUnapproved(),
+    ...(mustResolve && unresolved > 0 && { blocked: `${threads} unresolved` }),
+  };
 }

@@ -47,6 +47,7 @@ function stopOf(rule: Rule, way: Way): string | undefined {
 export function stops({ repository, rules, classic }: Protection, way: Way): string[] {
   const found = rules.flatMap((rule) => stopOf(rule, way) ?? []);
   if (classic !== "hidden" || !repository.permissions?.admin) return found;
-  const unread = 'has protection rules that this account may bypass and its token cannot read: grant "Administration: read"';
+  const unread =
+    'has protection rules that this account may bypass and its token cannot read: grant "Administration: read"';
   return [...found, unread];
 }

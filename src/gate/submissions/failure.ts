@@ -1,7 +1,7 @@
 // Every failure card's wording, and its size limit.
 
-import { workflowHint } from "../../forges/github/workflow-push.ts";
 import { POLICY_FILE } from "../../checks/policy/types.ts";
+import { workflowHint } from "../../forges/github/workflow-push.ts";
 import type { ErrorCode } from "../../host/error-codes.ts";
 import { refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, plural, printable, shortSha } from "../../host/values/text.ts";
@@ -197,9 +197,11 @@ export const pushRefused = (target: string, words: string, isOnForge: boolean): 
   summary: `The checks passed, but the canonical refused the push to ${target}:\n${words}`,
   paths: [],
   code: "push_refused",
-  hint: workflowHint(words) ?? (isOnForge
-    ? 'Let this account push to the branch, or set `landing = "merge"` under [[forge]] in config.toml to use the forge\'s merge call; then land again.'
-    : "Meet the canonical's rule, or let this account push to the branch; then land again."),
+  hint:
+    workflowHint(words) ??
+    (isOnForge
+      ? 'Let this account push to the branch, or set `landing = "merge"` under [[forge]] in config.toml to use the forge\'s merge call; then land again.'
+      : "Meet the canonical's rule, or let this account push to the branch; then land again."),
 });
 
 export const uploadFailed = (words: string): Failure => ({

@@ -1,0 +1,52 @@
+import { addPull } from "../../../test/github/pulls.ts";
+import { addWorkflowRun } from "../../../test/github/scans.ts";
+import { startGitHub } from "../../../test/github/server.ts";
+import { cloneWith } from "../../../test/github/set-up.ts";
+import { teamJourney } from "../../../test/team-journey.ts";
+
+const REVIEWED = [
+  { type: "pull_request", parameters: { required_approving_review_count: 1, allowed_merge_methods: ["squash"] } },
+  {
+    type: "required_status_checks",
+    parameters: { required_status_checks: [{ context: "ci" }], strict_required_status_checks_policy: true },
+  },
+];
+const ALWAYS = [{ type: "required_signatures" }, { type: "required_linear_history" }];
+
+for (const landing of ["push", "merge"] as const) {
+  teamJourney("a loopback GitHub", landing, async (world, files) => {
+    const github = await startGitHub(world, files);
+    const { repository, url, api } = github;
+    const permissions = ["contents", "pull_requests", "issues", "statuses", "actions"];
+    return {
+      kind: "github",
+      url,
+      path: await cloneWith(world, github, landing === "merge" ? github.newToken("gate", { permissions }) : undefined),
+      protectMain(publicKey) {
+        github.addSigningKey(publicKey);
+        github.settings.allow_merge_commit = false;
+        github.rulesets.push(
+          { id: 1, branch: "main", rules: REVIEWED, bypass: landing === "push" ? { gate: "always" } : {} },
+          { id: 2, branch: "main", rules: ALWAYS },
+        );
+      },
+      createIssue: (title) => github.addIssue("author", { title }).number,
+      pushBranch(branch, changes) {
+        const commit = repository.push(changes, branch);
+        // The merge call takes only signed commits, such as those made in GitHub's editor.
+        if (landing === "merge") github.signedByGitHub.add(commit);
+        github.notice();
+      },
+      openRequest: ({ branch, ...words }) =>
+        addPull(github, "author", { ...words, head: branch, base: "main" }, repository.tip(branch)).number,
+      approve: (number) => api("POST", `/pulls/${number}/reviews`, { event: "APPROVE" }, "reviewer"),
+      labelRequest: (number, label) => api("POST", `/issues/${number}/labels`, { labels: [label] }),
+      passCheck: (commit) => addWorkflowRun(github, commit, { jobs: { ci: "success" } }),
+      readRequest(number) {
+        const { pull, labels } = github.pull(number);
+        return { head: pull.head, isMerged: pull.mergedAt !== null, labels };
+      },
+      isIssueClosed: (number) => github.issue(number).state === "closed",
+    };
+  });
+}
