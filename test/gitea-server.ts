@@ -8,6 +8,7 @@ import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findCondaProgram } from "../scripts/programs.mjs";
+import { createSigningKey, publicKeyOf } from "./signing.ts";
 
 /** The first one administers the server. */
 const USERS = ["owner", "gate", "author", "reviewer"];
@@ -41,6 +42,15 @@ ENABLED = false
 ENABLED = false
 [indexer]
 ISSUE_INDEXER_TYPE = db
+[repository.signing]
+SIGNING_FORMAT = ssh
+SIGNING_KEY = ${folder}/server-key.pub
+SIGNING_NAME = Gitea
+SIGNING_EMAIL = gitea@example.test
+INITIAL_COMMIT = never
+CRUD_ACTIONS = never
+MERGES = approved
+TRUSTED_SSH_KEYS = ${publicKeyOf(join(folder, "gate-key"))}
 [queue]
 TYPE = channel
 [git.config]
@@ -75,11 +85,14 @@ async function start(folder, onStarted) {
   const port = await listen(probe);
   const user = isRoot ? "nobody" : userInfo().username;
   const config = join(folder, "app.ini");
+  // Only a browser can have a user's own key verified, so the server is told to trust one.
+  const [serverKey, signingKey] = ["server-key", "gate-key"].map((name) => join(folder, name));
+  for (const key of [serverKey, signingKey]) createSigningKey(key);
   writeFileSync(config, configuration(folder, port, user));
   if (isRoot) {
     // Gitea refuses to run as root, and no other user may be able to reach root's copy.
     copyFileSync(realpathSync(installed), program);
-    for (const path of [folder, config]) chownSync(path, NOBODY, NOBODY);
+    for (const path of [folder, config, serverKey]) chownSync(path, NOBODY, NOBODY);
   }
   const env = { PATH: process.env.PATH, HOME: folder, USER: user };
   const options = { cwd: folder, env, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
@@ -98,7 +111,7 @@ async function start(folder, onStarted) {
     if (Date.now() > deadline) throw new Error(`Gitea did not start:\n${readFileSync(join(folder, "web.log"))}`);
     await sleep(50);
   }
-  return { url, tokens: await createAccounts(url, password) };
+  return { url, signingKey, tokens: await createAccounts(url, password) };
 }
 
 export default async function offerGitea(project) {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { inject } from "vitest";
 import { policy } from "./world.ts";
 
-/** `{url, tokens}` of the run's Gitea. */
+/** `{url, tokens, signingKey}` of the run's Gitea. */
 export async function giteaServer() {
   const server = await (await fetch(inject("giteaDesk"))).json();
   if (server.error) throw new Error(server.error);

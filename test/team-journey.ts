@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { ForgeKind } from "../src/forges/forge.ts";
-import { startWatch, WATCHED } from "./requests.ts";
+import { startWatch } from "./requests.ts";
 import { createSigningKey, publicKeyOf, useSigningKey } from "./signing.ts";
 import { createWorld, policy } from "./world.ts";
 
@@ -44,29 +44,30 @@ export function teamJourney(name: string, landing: "push" | "merge", start: (wor
     const key = forge.signingKey ?? join(world.root, "signing-key");
     if (!forge.signingKey) createSigningKey(key);
     useSigningKey(world, key);
-    const entry = `[[forge]]\nkind = "${forge.kind}"\nurl = "${forge.url}"\nlanding = "${landing}"\n${WATCHED}`;
+    const entry = `[[forge]]\nkind = "${forge.kind}"\nurl = "${forge.url}"\nlanding = "${landing}"\nlabel = "land"\npoll = "1s"\n`;
     world.settings(`${entry}\n[landing]\nsign = true\n`);
     await world.ok(world.root, "rig", "add", forge.path);
 
     const requests = [];
     for (const wish of WISHES) {
       const [issue, title] = [await forge.createIssue(`We need ${wish}`), `feat(shop): add ${wish}`];
-      for (const part of ["code", "docs"]) await forge.pushBranch(wish, { [`${wish}-${part}.txt`]: `${part}\n` });
+      for (const part of wish === "VAT" ? ["code", "docs"] : ["code"])
+        await forge.pushBranch(wish, { [`${wish}-${part}.txt`]: `${part}\n` });
       const number = await forge.openRequest({ branch: wish, title, body: `As asked.\n\nCloses #${issue}` });
       requests.push({ number, issue, title, checked: new Set() });
     }
     await forge.protectMain(publicKeyOf(key));
 
+    const merged = new Set();
     /** The team's CI passes each new head. Gives how many requests are merged. */
     async function runChecks() {
-      let merged = 0;
-      for (const { number, checked } of requests) {
+      for (const { number, checked } of requests.filter(({ number }) => !merged.has(number))) {
         const { head, isMerged } = await forge.readRequest(number);
-        if (isMerged) merged++;
+        if (isMerged) merged.add(number);
         else if (!checked.has(head)) await forge.passCheck(head);
         if (!isMerged) checked.add(head);
       }
-      return merged;
+      return merged.size;
     }
     await runChecks();
     for (const { number } of requests) {
@@ -76,7 +77,7 @@ export function teamJourney(name: string, landing: "push" | "merge", start: (wor
     const stop = startWatch(world);
     const ended = async () => (await world.ok(forge.path, "status")).submissions.filter(({ failure }) => failure);
     await expect
-      .poll(runChecks, { timeout: 150_000, interval: 300 })
+      .poll(runChecks, { timeout: 150_000, interval: 1000 })
       .toBe(WISHES.length)
       .catch(async (error) => expect.unreachable(`${error.message}\n${JSON.stringify([await ended(), await stop()])}`));
     for (const { number, issue } of requests) {
@@ -90,7 +91,9 @@ export function teamJourney(name: string, landing: "push" | "merge", start: (wor
     const written = commits.map((commit) => world.git(forge.path, "cat-file", "commit", commit));
     expect(written).toHaveLength(WISHES.length);
     for (const { number, issue, title, checked } of requests) {
-      const commit = written.find((text) => text.includes(`\n\n${title} (${forge.kind === "gitlab" ? "!" : "#"}${number})\n`));
+      const commit = written.find((text) =>
+        text.includes(`\n\n${title} (${forge.kind === "gitlab" ? "!" : "#"}${number})\n`),
+      );
       expect(commit).toContain(`Closes #${issue}`);
       // A stand-in cannot sign the commit of its merge call.
       if (landing === "push" || forge.kind === "gitea") expect(commit).toContain("BEGIN SSH SIGNATURE");

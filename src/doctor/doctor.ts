@@ -32,7 +32,7 @@ import {
 } from "./host-findings.ts";
 import { examineLimits } from "./limit-findings.ts";
 import { examineAudit, examinePolicy } from "./policy-findings.ts";
-import { examineRig } from "./rig-findings.ts";
+import { examineRig, examineSigning } from "./rig-findings.ts";
 
 const settingsOfContainers = (settings: Settings | undefined): Settings | undefined =>
   settings?.runs.executor === "container" ? settings : undefined;
@@ -110,6 +110,8 @@ export async function diagnose(
     if (audit) checks.push({ name: `audit ${rig.name}`, ...audit });
     if (contained)
       await examine(`image ${rig.name}`, fix, async () => good(await describeImage(await bind(host, rig), contained)));
+    if (settings?.landing.sign)
+      await examine(`signing ${rig.name}`, fix, async () => examineSigning(await bind(host, rig)));
     const site = settings && (await siteAt(host, rig.url));
     if (site) await examine(`forge ${rig.name}`, fix, async () => examineForge(await bind(host, rig), site));
   }

@@ -1,11 +1,12 @@
 // What `doctor` says about one rig.
 
 import { delimiter } from "node:path";
+import { committerOf, writeCommit } from "../git/objects/commits.ts";
 import { usesLfs } from "../git/remote/lfs.ts";
 import type { Host } from "../host/host.ts";
 import { findProgram } from "../host/processes/subprocess.ts";
 import { shellWord } from "../host/values/text.ts";
-import { bind } from "../rigs/binding.ts";
+import { type Binding, bind } from "../rigs/binding.ts";
 import { hasEnvironment, recordedEnvironment, trustedPath } from "../rigs/environment.ts";
 import { verifyRig } from "../rigs/verify.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -38,4 +39,11 @@ export async function examineRig(host: Host, rig: Rig, settings: Settings | unde
     .split(delimiter)
     .filter((folder) => !recorded.includes(folder));
   return good(message, newer.length > 0 ? `This shell also has ${newer.join(", ")}. ${sync} records it.` : null);
+}
+
+/** Signs a commit that no ref holds. */
+export async function examineSigning({ git, config }: Binding): Promise<Result> {
+  const author = committerOf(config);
+  await writeCommit(git, { tree: "HEAD^{tree}", parents: [], message: "Try the signing key", author, signed: true });
+  return good(`git signs the gate's commits, as ${author.email}`);
 }

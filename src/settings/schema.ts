@@ -70,6 +70,7 @@ const schema = table({
     idle: z.prefault(duration, "5m"),
     stall: z.prefault(duration.check(z.gte(500, 'must be at least "500ms"')), "5s"),
   }),
+  landing: optionalTable({ sign: z._default(z.boolean(), false) }),
   forge: z._default(z.array(forge), []),
   hook: z._default(z.array(hook), []),
   projects: optionalTable({ forge: z.optional(forgeUrl), owner: z.optional(owner) }).check(

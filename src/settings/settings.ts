@@ -9,3 +9,5 @@ export async function loadSettings(host: Host): Promise<Settings> {
   const { parseSettings } = await import("./schema.ts");
   return parseSettings(host.paths.settings, readTypedText(host.paths.settings) ?? "");
 }
+
+export const signsLandings = async (host: Host): Promise<boolean> => (await loadSettings(host)).landing.sign;

@@ -6,11 +6,12 @@ import { type Forge, STATUS_NAME } from "../forge.ts";
 import { once } from "../once.ts";
 import { ownedRepository } from "../repositories.ts";
 import { createApi } from "./api.ts";
+import { branchRules } from "./branch-rules.ts";
 import { issueCalls } from "./issues.ts";
-import { concludeRequest, merge } from "./merging.ts";
+import { concludeRequest, fastForward, merge } from "./merging.ts";
+import { readiness } from "./readiness.ts";
 import { repositoryCalls } from "./repository.ts";
 import { requestCalls } from "./requests.ts";
-import { branchRules, readiness } from "./rules.ts";
 
 export function createGitea(connection: Connection): Forge {
   const api = createApi(connection);
@@ -24,11 +25,16 @@ export function createGitea(connection: Connection): Forge {
     readiness: (request) => readiness(api, request),
     branchRules: (branch) => branchRules(api, branch),
     merge: (number, call) => merge(api, number, call),
+    fastForward: (number, head) => fastForward(api, number, head),
     concludeRequest: (number, commit) => concludeRequest(api, number, commit),
     async setStatus(sha, { state, description }) {
       const options = {
         ...api.at({ sha }),
-        body: { state, context: STATUS_NAME, description: clip(description, 255) },
+        body: {
+          state: state === "withdrawn" ? "error" : state,
+          context: STATUS_NAME,
+          description: clip(description, 255),
+        },
       };
       const post = () => api.client.POST("/repos/{owner}/{repo}/statuses/{sha}", options);
       // Gitea answers 500 for a commit that it lacks, which no retry mends.

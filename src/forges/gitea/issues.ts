@@ -35,7 +35,10 @@ export async function searchIssues(
   return newestFirst(found.map(toIssue)).filter((issue) => label === undefined || issue.labels.includes(label));
 }
 
-type IssueCalls = Pick<Forge, "account" | "listIssues" | "readIssue" | "listComments" | "addComment" | "editComment">;
+type IssueCalls = Pick<
+  Forge,
+  "account" | "listIssues" | "readIssue" | "closeIssue" | "listComments" | "addComment" | "editComment"
+>;
 
 export function issueCalls(api: Api): IssueCalls {
   const { client, at, take } = api;
@@ -59,6 +62,13 @@ export function issueCalls(api: Api): IssueCalls {
       );
       if (!issue.pull_request) return toIssue(issue);
       return take(`read issue ${index}`, { response: new Response(null, { status: 404 }), error: "that is a request" });
+    },
+
+    async closeIssue(index) {
+      const options = { ...at({ index }), body: { state: "closed" as const } };
+      const reply = await repeatable(() => client.PATCH("/repos/{owner}/{repo}/issues/{index}", options));
+      // Gitea itself leaves open an issue that depends on an open one, and may just have closed this one.
+      if (reply.response.status !== 412) await take(`close issue ${index}`, reply);
     },
 
     async addComment(thread, body) {

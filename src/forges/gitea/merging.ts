@@ -24,19 +24,28 @@ async function callMerge(api: Api, index: number, body: MergeForm): Promise<Repl
   }
 }
 
-export async function merge(
-  api: Api,
-  number: number,
-  { head, style, title, message }: MergeCall,
-): Promise<MergeResult> {
-  const form = { Do: style, head_commit_id: head, MergeTitleField: title, MergeMessageField: message };
+export const merge = (api: Api, number: number, { head, style, title, message }: MergeCall): Promise<MergeResult> =>
+  mergeBy(api, number, { Do: style, head_commit_id: head, MergeTitleField: title, MergeMessageField: message });
+
+/** Gitea counts how far behind a request is only after it has moved the request's ref. */
+export async function fastForward(api: Api, number: number, head: string): Promise<MergeResult> {
+  for (let attempt = 0; ; attempt++) {
+    const result = await mergeBy(api, number, { Do: "fast-forward-only", head_commit_id: head });
+    if (result.kind !== "behind" || attempt === PAUSES_MS.length) return result;
+    await sleep(PAUSES_MS[attempt]);
+  }
+}
+
+async function mergeBy(api: Api, number: number, form: MergeForm): Promise<MergeResult> {
+  const head = form.head_commit_id;
   const reply = await callMerge(api, number, form);
   if (reply !== "merged" && !REFUSALS.includes(reply.response.status)) await api.take(`merge request ${number}`, reply);
   const request = await readRequest(api, number);
   const isDone = reply === "merged" || reply.response.ok || request.head === head;
   if (request.mergeCommit && isDone) return { kind: "merged", commit: request.mergeCommit };
   const words = (reply !== "merged" && forgeWords(wordsOf(reply))) || "Gitea did not merge it";
-  return { kind: request.head !== head || /head out of date/i.test(words) ? "head-moved" : "refused", words };
+  if (request.head !== head || /head out of date/i.test(words)) return { kind: "head-moved", words };
+  return { kind: /behind the base branch/i.test(words) ? "behind" : "refused", words };
 }
 
 /** Where the repository asks for it, Gitea looks for a pushed head in the background. Closing would cut that short. */

@@ -25,10 +25,12 @@ interface Side {
   label: string;
   sha: string;
   repo_id: number;
+  repo: { full_name: string } | null;
 }
 
 export interface Pull extends GiteaIssue {
   draft?: boolean;
+  allow_maintainer_edit: boolean;
   merged: boolean;
   merge_commit_sha: string | null;
   head: Side;
@@ -77,6 +79,7 @@ export interface Protection {
   protected_file_patterns: string;
   block_on_outdated_branch: boolean;
   block_on_rejected_reviews: boolean;
+  block_on_official_review_requests: boolean;
   ignore_stale_approvals: boolean;
 }
 
@@ -87,7 +90,9 @@ export interface Repository {
   permissions: { push: boolean };
   allow_merge_commits: boolean;
   allow_squash_merge: boolean;
-  /** Older versions report neither of these two. */
+  allow_rebase: boolean;
+  /** Older versions report none of these three. */
+  allow_fast_forward_only_merge?: boolean;
   allow_manual_merge?: boolean;
   autodetect_manual_merge?: boolean;
 }
@@ -98,7 +103,7 @@ export interface Page {
 }
 
 export interface MergeForm {
-  Do: "merge" | "rebase" | "squash" | "manually-merged";
+  Do: "merge" | "rebase" | "squash" | "fast-forward-only" | "manually-merged";
   head_commit_id?: string;
   MergeTitleField?: string;
   MergeMessageField?: string;
@@ -131,7 +136,11 @@ export interface Paths {
   "/user/repos": { post: Create };
   "/orgs/{org}/repos": { post: Create & { parameters: { path: { org: string } } } };
   "/repos/{owner}/{repo}/issues": { get: Read<GiteaIssue[], object, IssueQuery> };
-  "/repos/{owner}/{repo}/issues/{index}": { get: Read<GiteaIssue, Numbered> };
+  "/repos/{owner}/{repo}/issues/{index}": {
+    get: Read<GiteaIssue, Numbered>;
+    patch: Write<{ state: "closed" }, GiteaIssue, Numbered>;
+  };
+  "/repos/{owner}/{repo}/issues/{index}/dependencies": { get: Read<GiteaIssue[], Numbered, Page> };
   "/repos/{owner}/{repo}/issues/{index}/comments": {
     get: Read<GiteaComment[], Numbered>;
     post: Write<{ body: string }, GiteaComment, Numbered>;

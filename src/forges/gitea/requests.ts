@@ -18,6 +18,8 @@ const toRequest = (pull: Pull): Request => ({
   head: pull.head.sha,
   branch: pull.head.label,
   fromFork: pull.head.repo_id !== pull.base.repo_id,
+  ...(pull.head.repo_id !== pull.base.repo_id &&
+    pull.allow_maintainer_edit && { editableFork: pull.head.repo?.full_name }),
   target: pull.base.label,
   mergeCommit: (pull.merged && pull.merge_commit_sha) || null,
 });

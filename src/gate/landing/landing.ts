@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { SIGN_HINT } from "../../forges/fit.ts";
 import { siteOf } from "../../forges/site.ts";
 import { uploadLfsObjects } from "../../git/remote/lfs.ts";
 import { pushAsGate } from "../../git/remote/push.ts";
@@ -15,12 +16,20 @@ import { type Candidate, membersOfCandidate } from "../candidates/candidate.ts";
 import type { Judgement } from "../candidates/judge.ts";
 import type { Target } from "../candidates/target.ts";
 import { reportPass } from "../reports/pass.ts";
+import { mustBeUpToDate } from "../requests/fit.ts";
 import { landByMergeCall } from "../requests/merge-call.ts";
+import { captionOf, currentMove, type Proposals, readProposals } from "../requests/proposals.ts";
+import { fastForward, moveToLanding } from "../requests/read-as-merged.ts";
 import { confirmRequests } from "../requests/standing.ts";
+import { isUpToDate, updateBranch } from "../requests/update-branch.ts";
 import * as cards from "../submissions/failure.ts";
 import { adoptsPolicy, writeLandingCommits } from "./commits.ts";
 import { completeLanding, follow, type LandingResult } from "./complete.ts";
 import { reconcile } from "./reconcile.ts";
+
+/** How the forges refuse a commit for its signature. Not every account can read that rule beforehand. */
+const UNSIGNED = /unverified commit|verified signatures|must be signed/i;
+const UNSIGNED_HINT = `${SIGN_HINT} With the style "merge", the authors must sign theirs too. Then land again.`;
 
 export interface Pass extends Judgement {
   readonly outcome: { readonly kind: "passed" };
@@ -43,14 +52,30 @@ async function afterFailedUpload(binding: Binding, { branch, tip }: Target, erro
   return { kind: "refused", failure: cards.uploadFailed(explain(error).message) };
 }
 
+/** A request that is at this landing's commit already keeps it, and with it the forge's checks. */
+async function membersFor(target: Target, candidate: Candidate, trial: TrialRecord, found: Proposals | undefined) {
+  const members = await writeLandingCommits(target, candidate, trial, (id, onto, tree) => {
+    const proposal = found?.proposals.get(id);
+    return found && proposal && captionOf(found, proposal, onto, tree);
+  });
+  const proposal = candidate.parent ? undefined : found?.proposals.get(candidate.submission.id);
+  const move = proposal && currentMove(proposal, target.tip, candidate.tree);
+  return move?.kind === "landing" ? members.map((member) => ({ ...member, commit: move.commit })) : members;
+}
+
 /** Moves the target from the tip that a candidate was formed on to that candidate's tree. */
 export async function land(target: Target, candidate: Candidate, { trial }: Pass): Promise<LandingResult> {
   if (trial.tree !== candidate.tree) throw new Error("Only the tree that passed may land.");
   const { branch, tip: base } = target;
   const { host, rig } = target.binding;
+  const submissions = membersOfCandidate(candidate).map(({ submission }) => submission);
+  const found = submissions.some(({ request }) => request !== null)
+    ? await readProposals(target, submissions)
+    : undefined;
+  if (found === "overtaken") return { kind: found };
   const [binding, members] = await Promise.all([
     bindRegistered(host, rig.id),
-    writeLandingCommits(target, candidate, trial),
+    membersFor(target, candidate, trial, found),
   ]);
   const { commit } = members.at(-1) as landings.Member;
   const intent: landings.Intent = {
@@ -65,18 +90,25 @@ export async function land(target: Target, candidate: Candidate, { trial }: Pass
     adoptedPolicy: adoptsPolicy(target, candidate),
   };
   const site = await siteOf(binding);
-  if (site?.landing === "merge") return landByMergeCall(binding, candidate, intent);
+  if (site?.landing === "merge") return landByMergeCall(binding, candidate, intent, found);
   try {
     await uploadLargeFiles(binding, commit);
   } catch (error) {
     return afterFailedUpload(binding, target, error);
   }
-  const submissions = membersOfCandidate(candidate).map(({ submission }) => submission);
+  const alone = candidate.parent ? undefined : found?.proposals.get(candidate.submission.id);
+  if (found && alone && !(await isUpToDate(binding, alone, intent)) && (await mustBeUpToDate(found, alone.request))) {
+    await updateBranch(binding, found, alone, candidate, intent);
+    return { kind: "overtaken" };
+  }
   if (site) await reportPass(binding, submissions, commit);
   if (!(await confirmRequests(binding, submissions))) return { kind: "overtaken" };
+  const forwarded = found && (await moveToLanding(binding, found, intent));
   const landing = landings.intendLanding(host, intent);
   if (!landing) return { kind: "overtaken" };
-  const pushing = pushAsGate(binding.git, { remote: binding.remote, branch, from: base, to: commit });
+  const pushIt = () => pushAsGate(binding.git, { remote: binding.remote, branch, from: base, to: commit });
+  const pushing =
+    found && forwarded ? fastForward(binding, found, forwarded, intent).then((push) => push ?? pushIt()) : pushIt();
   const hasLanded = pushing.then(({ kind }) => kind === "pushed").catch(ignore("the landing reports the push", false));
   const following = follow(binding, branch, commit, hasLanded);
   const push = await pushing;
@@ -88,8 +120,10 @@ export async function land(target: Target, candidate: Candidate, { trial }: Pass
   // A race that is lost on the server also reads as a refusal, so the tip decides.
   if ((await reconcile(binding, branch)) !== base) return { kind: "overtaken" };
   const isTransient = /cannot lock ref|failed to (lock|update ref)|unpacker error/.test(push.words);
-  if (push.kind === "refused" && !isTransient)
-    return { kind: "refused", failure: cards.pushRefused(branch, push.words, site !== undefined) };
+  if (push.kind === "refused" && !isTransient) {
+    const failure = cards.pushRefused(branch, push.words, site !== undefined);
+    return { kind: "refused", failure: UNSIGNED.test(push.words) ? { ...failure, hint: UNSIGNED_HINT } : failure };
+  }
   const message = `The push to ${rig.url} did not go through: ${push.words}`;
   throw fault(UNREACHABLE, message, "Check the network, and that your git credentials may push there.");
 }

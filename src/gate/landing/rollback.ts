@@ -7,6 +7,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { UNREACHABLE } from "../../rigs/canonical.ts";
 import { refuseRedirection } from "../../rigs/destinations.ts";
 import { summonRunner } from "../../runner-client/summon.ts";
+import { signsLandings } from "../../settings/settings.ts";
 import { intendRollback, landingOfGeneration } from "../../store/queue/generations.ts";
 import { dropLanding } from "../../store/queue/landings.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
@@ -43,9 +44,21 @@ function refuseTarget({ rig }: Binding, target: number, current: number): Slipwa
     : refusal("unknown_generation", `${rig.name} has no generation ${target}.`, hint);
 }
 
-function writeRollback({ git, config }: Binding, tip: string, tree: string, to: number, from: number): Promise<string> {
+async function writeRollback(
+  { git, config, host }: Binding,
+  tip: string,
+  tree: string,
+  to: number,
+  from: number,
+): Promise<string> {
   const message = `${rollbackTitle(to)}\n\nSlipway-Rollback-To: ${to}\nSlipway-Rollback-From: ${from}`;
-  return writeCommit(git, { tree, parents: [tip], message, author: committerOf(config) });
+  return writeCommit(git, {
+    tree,
+    parents: [tip],
+    message,
+    author: committerOf(config),
+    signed: await signsLandings(host),
+  });
 }
 
 async function landUnderLock(binding: Binding, seed: string, rollback: Rollback): Promise<RolledBack> {

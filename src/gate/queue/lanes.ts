@@ -8,6 +8,7 @@
 //    lands on its checks. One that could not be proved for a reason that nobody predicted claims every check.
 // 5. When a batch of the main lane fails, those that touch a failed check are each tried alone, on that check only.
 // 6. A submission that has failed alone steps aside while the target is asked, and its lane goes on without it.
+// 7. A request that the gate has brought up to date has the turn: unless it is held, all others wait until it ends.
 // Predictions only choose what runs when. What lands has a passed judgement on its very tree.
 import { isCrowded } from "./schedule.ts";
 import {
@@ -165,7 +166,19 @@ function mainLane({ attempts }: QueueState, all: readonly Predicted[], others: r
   };
 }
 
+/** Rule 7. */
+function forTurn({ members }: QueueState): Sorting | undefined {
+  for (const member of members.values()) {
+    if (!member.submission.lineage.hasTurn || member.submission.state === "held" || member.isBlamed) continue;
+    const waiting = [...members.values()].filter((other) => other !== member && isInLine(other));
+    return { lanes: [{ key: MAIN, members: [member] }], waiting };
+  }
+  return undefined;
+}
+
 export function sortIntoLanes(state: QueueState, tip: Tip): Sorting {
+  const turn = forTurn(state);
+  if (turn) return turn;
   const predicted = state.isOneByOne || redChecks(tip).length > 0 ? [] : beforeFence(state);
   if (predicted.every(isHeldByParent))
     return { lanes: [{ key: MAIN, members: [...state.members.values()] }], waiting: [] };

@@ -44,9 +44,10 @@ const HANDLERS: Handlers = {
       // A new submission is judged on the canonical's tip of now.
       if (!known) Object.assign(state, { mustLook: true, mustPredict: true });
       const isSame = known?.submission === submission && known.parents === parents;
+      const solo = submission.lineage.landsAlone && { isSolo: true };
       members.set(
         submission.id,
-        isSame ? known : { queuedAt: state.sequence, place: 0, ...known, submission, parents },
+        isSame ? known : { queuedAt: state.sequence, place: 0, ...known, ...solo, submission, parents },
       );
     }
     state.members = inOrder(state, members);

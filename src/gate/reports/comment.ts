@@ -3,7 +3,7 @@ import { siteOf } from "../../forges/site.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { hasNewerVerdict, type Report } from "../../store/queue/reports.ts";
 import { maskOf } from "./mask.ts";
-import { cardOf, MARKER } from "./wording.ts";
+import { cardOf, landedNote, MARKER } from "./wording.ts";
 
 /** A request is told why the gate withdrew it, unless it was merged meanwhile, or `watch` says so with the label. */
 function hasCard(report: Report): boolean {
@@ -22,4 +22,12 @@ export async function postCard(binding: Binding, forge: Forge, report: Report): 
   const body = cardOf(report, maskOf(binding), (await siteOf(binding))?.label !== undefined);
   if (own && own.body !== body) await forge.editComment(thread, own.id, body);
   if (!own && (report.state !== "landed" || report.failure)) await forge.addComment(thread, body);
+}
+
+/** For a request that does not read as merged. Its card may say so already. */
+export async function sayWhereItLanded(forge: Forge, report: Report, isWhole: boolean): Promise<void> {
+  const thread = { kind: "request", number: report.request } as const;
+  const [account, comments] = await Promise.all([forge.account(), forge.listComments(thread)]);
+  if (comments.some(({ author, body }) => author === account && body.includes(`as ${report.commit}`))) return;
+  await forge.addComment(thread, landedNote(report, isWhole));
 }

@@ -1,4 +1,5 @@
-import type { Forge } from "../../forges/forge.ts";
+import type { CommitStatus, Forge } from "../../forges/forge.ts";
+import { errorCode } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { hasNewerOfHead, type Report, reportById, updateReport } from "../../store/queue/reports.ts";
 import type { Submission } from "../../store/queue/submissions.ts";
@@ -21,14 +22,25 @@ function inTurn({ host }: Binding, { id, head }: Submission, call: (report: Repo
   return turn;
 }
 
+/** The request may be at the gate's last move of its branch. That push may also never have arrived. */
+async function setOnHeads(forge: Forge, { head, lineage }: Report, status: CommitStatus): Promise<void> {
+  await forge.setStatus(head, status);
+  const moved = lineage.moves?.at(-1)?.commit;
+  try {
+    if (moved) await forge.setStatus(moved, status);
+  } catch (error) {
+    if (errorCode(error) === "forge_unreachable") throw error;
+  }
+}
+
 export function postStatus(binding: Binding, forge: Forge, submission: Submission): Promise<void> {
   const { host } = binding;
   return inTurn(binding, submission, async (report) => {
-    const { id, head, news, told, toldStatus } = report;
+    const { id, news, told, toldStatus } = report;
     // A push may be relying on the success. Only a new hold or an ending shows that none is.
     const keepsSuccess = toldStatus === "passed" && (news === "queued" || news === told);
     if (keepsSuccess || toldStatus === news || hasNewerOfHead(host, report)) return;
-    await forge.setStatus(head, statusOf(report, maskOf(binding)));
+    await setOnHeads(forge, report, statusOf(report, maskOf(binding)));
     updateReport(host, id, { toldStatus: news });
   });
 }
@@ -38,6 +50,6 @@ export function postPass(binding: Binding, forge: Forge, submission: Submission)
     if (report.endedAt !== null) return;
     // Recorded first: a call whose reply is lost may still have set the status.
     updateReport(binding.host, report.id, { toldStatus: "passed", told: report.news });
-    await forge.setStatus(report.head, statusOf({ ...report, news: "passed" }, maskOf(binding)));
+    await setOnHeads(forge, report, statusOf({ ...report, news: "passed" }, maskOf(binding)));
   });
 }

@@ -5,7 +5,7 @@ import { UNREACHABLE } from "../../rigs/canonical.ts";
 import type { Report } from "../../store/queue/reports.ts";
 import { postCard } from "./comment.ts";
 import { postStatus } from "./commit-status.ts";
-import { conclude } from "./conclude.ts";
+import { conclude, restoreBranch } from "./conclude.ts";
 
 export const isOutage = (error: unknown): boolean =>
   errorCode(error) === "forge_unreachable" || errorCode(error) === UNREACHABLE;
@@ -13,7 +13,7 @@ export const isOutage = (error: unknown): boolean =>
 /** Tells a request one piece of news. A step that the forge refuses does not keep the others from it. */
 export async function deliver(binding: Binding, forge: Forge, report: Report): Promise<void> {
   const refusals: unknown[] = [];
-  for (const step of [postStatus, postCard, conclude]) {
+  for (const step of [restoreBranch, postStatus, postCard, conclude]) {
     try {
       await step(binding, forge, report);
     } catch (error) {

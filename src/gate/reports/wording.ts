@@ -17,7 +17,7 @@ const STATE_OF: Readonly<Record<Report["news"], CommitStatus["state"]>> = {
   landed: "success",
   failed: "failure",
   conflict: "failure",
-  withdrawn: "error",
+  withdrawn: "withdrawn",
   error: "error",
 };
 
@@ -47,6 +47,9 @@ function nextStep(report: Report, hasLabel: boolean): string {
   if (code === "clash") return `Merge the target branch in to see the failure, and push a fix; then ${again}.`;
   return `Push a fix; then ${again}.`;
 }
+
+export const landedNote = ({ head, commit }: Report, isWhole: boolean): string =>
+  `**Slipway landed ${shortSha(head)}** as ${commit}. ${isWhole ? "The forge cannot show that as a merge, so this request reads as closed." : "This request has changed since, so it stays open."}`;
 
 /** Whatever a user, a check or a remote wrote stands inside the fence. */
 export function cardOf(report: Report, mask: Mask, hasLabel: boolean): string {

@@ -5,19 +5,25 @@ import type { Site } from "../../forges/site.ts";
 import { explain, type SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { loadSettings } from "../../settings/settings.ts";
+import { headsOf } from "../../store/queue/lineage.ts";
+import { lastOfRequest } from "../../store/queue/reports.ts";
+import type { Submission } from "../../store/queue/submissions.ts";
 import type { Admission, Source } from "../submissions/source.ts";
 import * as cards from "./cards.ts";
+import { fitToRules } from "./fit.ts";
 
 /** The required checks that have not passed, or why the request may not land. */
 export async function examine(
   forge: Forge,
   request: Request,
   label: string | null,
+  wasMoved = false,
 ): Promise<Readiness["checks"] | SlipwayError> {
   if (request.state !== "open") return cards.notOpen(request, label);
   if (request.draft) return cards.isDraft(request.number, label);
-  const { unapproved, checks } = await forge.readiness(request);
-  if (unapproved !== undefined) return cards.unapproved(request.number, unapproved, label);
+  const { unapproved, blocked, checks } = await forge.readiness(request);
+  if (unapproved !== undefined) return cards.unapproved(request.number, unapproved, label, wasMoved);
+  if (blocked !== undefined) return cards.blocked(request.number, blocked, label);
   return checks.filter(({ state }) => state !== "success");
 }
 
@@ -26,6 +32,12 @@ export async function admit(forge: Forge, request: Request, label: string | null
   const checks = await examine(forge, request, label);
   if (checks instanceof Error) throw checks;
   return { request: request.number, label, awaiting: cards.awaitedChecks(checks.map(({ name }) => name)) };
+}
+
+/** The request's last submission, if the request is at that one's head, or where the gate moved it from there. */
+export function submittedAs({ host, rig }: Binding, { number, head }: Request): Submission | undefined {
+  const last = lastOfRequest(host, rig.id, number);
+  return last && headsOf(last).includes(head) ? last : undefined;
 }
 
 /** Work that was never proposed lands without the forge's API, unless only a request can land. */
@@ -51,10 +63,19 @@ export async function admitOwnRequest(
   site: Site,
   source: Source,
   target: string,
+  adoptPolicy: boolean | undefined,
 ): Promise<Admission | undefined> {
   const requests = await requestsOf(binding, site, source);
-  const own = requests.find((request) => request.head === source.head && request.target === target);
-  if (own) return admit(await requireForge(binding), own, null);
+  const { head } = source;
+  const own = requests.find(
+    (request) => request.target === target && (request.head === head || submittedAs(binding, request)?.head === head),
+  );
+  if (own) {
+    const forge = await requireForge(binding);
+    const admission = await admit(forge, own, null);
+    const moves = own.head === head ? undefined : submittedAs(binding, own)?.lineage.moves;
+    return { ...admission, lineage: { moves, ...(await fitToRules(binding, forge, own, { head, adoptPolicy })) } };
+  }
   if (site.landing === "merge") throw cards.needsRequest(source.item, source.workspace !== undefined);
   return undefined;
 }

@@ -20,11 +20,25 @@ export const notOpen = ({ number, state }: Request, label: string | null): Slipw
 export const isDraft = (number: number, label: string | null): SlipwayError =>
   refusal("request_draft", `Request ${number} is a draft.`, `Mark it as ready, and ${again(number, label)}.`);
 
-export const unapproved = (number: number, why: string, label: string | null): SlipwayError =>
+export const unapproved = (number: number, why: string, label: string | null, wasMoved: boolean): SlipwayError =>
   refusal(
     "request_unapproved",
-    `Request ${number} lacks a required approval: ${quoted(why)}.`,
+    `Request ${number} lacks a required approval: ${quoted(why)}.${wasMoved ? " The gate has updated its branch, which may have dismissed one." : ""}`,
     `Have it approved, and ${again(number, label)}.`,
+  );
+
+export const blocked = (number: number, why: string, label: string | null): SlipwayError =>
+  refusal(
+    "request_blocked",
+    `A rule of the forge blocks request ${number}: ${clip(oneLine(why), 600).replace(/\.$/, "")}.`,
+    `Meet that rule or change it, and ${again(number, label)}.`,
+  );
+
+export const behind = ({ number, target }: Request, why: string, label: string | null): SlipwayError =>
+  refusal(
+    "request_behind",
+    `Request ${number} must be up to date with ${quoted(target)}, and the gate could not update it: ${clip(oneLine(why), 600)}`,
+    `Merge ${quoted(target)} into its branch and push, or let the gate push there. Then ${again(number, label)}.`,
   );
 
 export const pushedTo = (number: number, head: string, label: string | null): SlipwayError =>
@@ -76,7 +90,7 @@ export const needsRequest = (item: string, isWorkspace: boolean): SlipwayError =
     "request_required",
     `This forge is set to \`landing = "merge"\`, which lands only requests, and no open one has the head of "${quoted(item)}".`,
     isWorkspace
-      ? `Run \`slipway propose ${hintWord(item)}\`, and land again.`
+      ? `Run \`slipway propose ${hintWord(item)}\`, and land again. If a gate has updated its request, run \`slipway land --request NUMBER\`.`
       : "Open a request, as `slipway propose` does for a workspace, and run `slipway land --request NUMBER`.",
   );
 

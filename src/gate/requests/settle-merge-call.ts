@@ -5,6 +5,7 @@ import { shortSha } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip, UNREACHABLE } from "../../rigs/canonical.ts";
 import * as landings from "../../store/queue/landings.ts";
+import { headsOf } from "../../store/queue/lineage.ts";
 import { type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { completeLanding, follow } from "../landing/complete.ts";
 import { fitFailure, fromError } from "../submissions/failure.ts";
@@ -53,13 +54,14 @@ export async function settleMergeCall(
   landing: landings.Landing,
   number: number,
 ): Promise<Merged | undefined> {
-  const { head, endedAt } = submissionOf(binding, landing);
+  const submission = submissionOf(binding, landing);
+  const { endedAt } = submission;
   const giveUp = (): undefined => void landings.dropLanding(binding.host, landing.id);
   try {
     const request = await (await requireForge(binding)).readRequest(number);
-    if (request.state === "merged" && request.head === head)
-      return await recordMerge(binding, landing, request.mergeCommit);
-    if (request.state !== "open" || request.head !== head || endedAt !== null) return giveUp();
+    const isSame = headsOf(submission).includes(request.head);
+    if (request.state === "merged" && isSame) return await recordMerge(binding, landing, request.mergeCommit);
+    if (request.state !== "open" || !isSame || endedAt !== null) return giveUp();
   } catch (error) {
     // Once the user has withdrawn it, a request that cannot be read must not hold the rest.
     if (endedAt === null) throw error;

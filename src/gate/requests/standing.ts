@@ -4,6 +4,7 @@ import { requireForge } from "../../forges/open.ts";
 import { errorCode, explain, type SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { database } from "../../store/database/database.ts";
+import { headsOf } from "../../store/queue/lineage.ts";
 import {
   type Failure,
   type Move,
@@ -21,9 +22,10 @@ export const hasLabel = ({ labels }: Request, label: string): boolean =>
   labels.some((name) => name.toLowerCase() === label.toLowerCase());
 
 /** How a request is no longer the one that was queued. */
-export function changeOf(request: Request, { head, target, label }: Submission): SlipwayError | undefined {
+export function changeOf(request: Request, submission: Submission): SlipwayError | undefined {
+  const { head, target, label } = submission;
   if (request.state !== "open") return cards.notOpen(request, label);
-  if (request.head !== head) return cards.pushedTo(request.number, head, label);
+  if (!headsOf(submission).includes(request.head)) return cards.pushedTo(request.number, head, label);
   if (request.target !== target) return cards.retargeted(request, label);
   if (request.draft) return cards.isDraft(request.number, label);
   return label === null || hasLabel(request, label) ? undefined : cards.unlabelled(request.number, label);
@@ -44,7 +46,10 @@ async function standingOf(binding: Binding, submission: Submission, number: numb
   const request = await forge.readRequest(number);
   // It may be our own push or merge call that arrived late.
   if (request.state === "merged") await reconcile(binding, submission.target);
-  const checks = changeOf(request, submission) ?? (await examine(forge, request, submission.label));
+  // The gate may have moved its branch since the caller read it.
+  const latest = submissionById(binding.host, submission.id) ?? submission;
+  const checks =
+    changeOf(request, latest) ?? (await examine(forge, request, submission.label, request.head !== submission.head));
   if (checks instanceof Error) return { move: withdrawal(checks), awaiting: null };
   const failed = checks.find(({ state }) => state === "failure");
   if (failed) {

@@ -13,7 +13,8 @@ import { withLock } from "../../store/processes/locks.ts";
 import type { Submission } from "../../store/queue/submissions.ts";
 import { workspacesOf } from "../../store/repositories/workspaces.ts";
 import { type SubmitRequest, submitSource } from "../submissions/submit.ts";
-import { admit } from "./admit.ts";
+import { admit, submittedAs } from "./admit.ts";
+import { fitToRules } from "./fit.ts";
 
 export const REQUEST_MOVED = "request_moved";
 
@@ -58,10 +59,18 @@ export async function submitRequest(
   request: Request,
   { label, adoptPolicy, priority }: { label?: string } & Pick<SubmitRequest, "adoptPolicy" | "priority">,
 ): Promise<Submission> {
-  const { number, head, target, branch, fromFork } = request;
-  const admission = await admit(forge, request, label ?? null);
+  const { number, target, branch, fromFork } = request;
+  const admitted = await admit(forge, request, label ?? null);
   await fetchHead(binding, forge, request);
   await fetchLargeFiles(binding, request);
+  // The gate's own commit on the branch is not the author's work.
+  const earlier = submittedAs(binding, request);
+  const isMoved = earlier && earlier.head !== request.head && (await resolveCommit(binding.git, earlier.head));
+  const [head, moves] = isMoved ? [earlier.head, earlier.lineage.moves] : [request.head, undefined];
+  const admission = {
+    ...admitted,
+    lineage: { moves, ...(await fitToRules(binding, forge, request, { head, adoptPolicy })) },
+  };
   const workspace = workspacesOf(binding.host, binding.rig.id).find(
     (candidate) => candidate.request === number || (!fromFork && candidate.branch === branch),
   );

@@ -8,6 +8,7 @@ import { refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, inQuotes, oneLine, shortSha, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";
+import { signsLandings } from "../../settings/settings.ts";
 import { type Priority, type Submission, submissionById } from "../../store/queue/submissions.ts";
 import { before, type Landed } from "../../workspaces/own-work/earlier-landings.ts";
 import { type Span, spanOf } from "../history/span.ts";
@@ -73,6 +74,7 @@ async function writeRevert(binding: Binding, landing: Landed): Promise<string> {
     parents: [commit],
     message,
     author: committerOf(binding.config),
+    signed: await signsLandings(binding.host),
   });
 }
 

@@ -22,7 +22,7 @@ import { committedHead } from "../../workspaces/edit/committed.ts";
 import { findWorkspace, worktreeOf } from "../../workspaces/find.ts";
 import type { Origin } from "../../workspaces/own-work/examine.ts";
 
-export type Admission = Pick<Submission, "request" | "label" | "awaiting">;
+export type Admission = Pick<Submission, "request" | "label" | "awaiting"> & Partial<Pick<Submission, "lineage">>;
 
 export interface Source {
   readonly item: string;

@@ -123,7 +123,7 @@ export async function submitSource(
       : await assess(binding, given, sample, await latestTip(binding, target));
   if (answer instanceof Error && !wasOpen) throw answer;
   const includes = own.includes.map((parent) => parent.item);
-  const fields = { ...given, lineage: { ...work.lineage, bases: own.bases }, includes };
+  const fields = { ...given, lineage: { ...work.lineage, ...given.lineage, bases: own.bases }, includes };
   if (submitter && !submitter.isMaintainer) {
     const { changesPolicy } = await import("./changes-policy.ts");
     if (await changesPolicy(binding, fields)) submitter.requireMaintainer("submit a change to slipway.toml");
@@ -157,6 +157,12 @@ export async function submit(binding: Binding, request: SubmitRequest): Promise<
   }
   const source = await scanned(early);
   const { admitOwnRequest } = await import("../requests/admit.ts");
-  const admission = await admitOwnRequest(binding, site, source, targetOf(binding, source, request));
+  const admission = await admitOwnRequest(
+    binding,
+    site,
+    source,
+    targetOf(binding, source, request),
+    request.adoptPolicy,
+  );
   return submitSource(binding, { ...source, admission }, request);
 }

@@ -1,8 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
+import { fault } from "../../host/errors.ts";
 import { scratchPath } from "../../host/files/scratch.ts";
 import type { Environment } from "../../host/host.ts";
+import { MINUTE } from "../../host/values/duration.ts";
 import { configValue, type GitConfig } from "../config.ts";
-import type { Git } from "../git.ts";
+import { type Git, type GitOptions, gitWords } from "../git.ts";
 import { conversation } from "./conversation.ts";
 import { presentObject } from "./read.ts";
 
@@ -35,16 +37,32 @@ export interface NewCommit {
   date?: string;
   /** By default, `date`. */
   authorDate?: string;
+  /** With git's own signing settings. */
+  signed?: boolean;
+}
+
+/** Runs a command that makes a commit. A signer may wait for a passphrase that nobody is there to give. */
+async function committing(git: Git, [command = "", ...args]: string[], options: GitOptions, signed = false) {
+  if (!signed) return git.run([command, "--no-gpg-sign", ...args], options);
+  const result = await git.attempt([command, "--gpg-sign", ...args], { ...options, timeoutMs: MINUTE });
+  if (result.status === 0) return result.stdout.trim();
+  throw fault(
+    "signing_failed",
+    `Git could not sign a commit: ${result.status === null ? "the signer gave no answer in a minute" : gitWords(result)}`,
+    "Set git's `user.signingKey` and `gpg.format` to a key that asks for no passphrase, or turn off `sign` under [landing] in config.toml. After starting a key's agent, run `slipway stop`: the runner keeps its environment.",
+  );
 }
 
 /** Writes a commit and moves no ref. */
 export function writeCommit(git: Git, commit: NewCommit): Promise<string> {
   const { tree, parents, message, author = SLIPWAY, committer, date, authorDate = date } = commit;
-  return git.run(["commit-tree", "--no-gpg-sign", tree, ...[...new Set(parents)].flatMap((parent) => ["-p", parent])], {
+  const options = {
     input: `${message.trimEnd()}\n`,
     config: { "i18n.commitEncoding": "UTF-8" },
     env: { ...identityVariables(author, committer), GIT_AUTHOR_DATE: authorDate, GIT_COMMITTER_DATE: date },
-  });
+  };
+  const links = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
+  return committing(git, ["commit-tree", tree, ...links], options, commit.signed);
 }
 
 const hashCommit = conversation(["hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths"]);
@@ -55,13 +73,13 @@ const hashCommit = conversation(["hash-object", "-w", "-t", "commit", "--no-filt
  */
 export async function writeNextCommit(
   git: Git,
-  commit: Pick<NewCommit, "tree" | "parents" | "message" | "author">,
+  commit: Pick<NewCommit, "tree" | "parents" | "message" | "author" | "signed">,
   scratch: string,
 ): Promise<string> {
   const { tree, parents, message } = commit;
   const previous = await presentObject(git, parents[0] ?? "", "contents");
   const [, person, zone] = /^committer (.*>) \d+ (\S+)$/m.exec(previous?.bytes.toString() ?? "") ?? [];
-  if (!person) return writeCommit(git, commit);
+  if (!person || commit.signed) return writeCommit(git, commit);
   const stamp = `${person} ${Math.floor(Date.now() / 1000)} ${zone}`;
   const links = [`tree ${tree}`, ...[...new Set(parents)].map((parent) => `parent ${parent}`)];
   const file = scratchPath(scratch, "commit");
@@ -85,9 +103,18 @@ export async function commitAll(git: Git, message: string, author: Person): Prom
 }
 
 /** Commits one file of a checkout, even an ignored one, and nothing else that is staged. */
-export async function commitFile(git: Git, path: string, message: string, author: Person): Promise<void> {
+export async function commitFile(
+  git: Git,
+  path: string,
+  message: string,
+  author: Person,
+  signed = false,
+): Promise<void> {
   await git.run(["add", "--force", "--", path]);
-  await git.run(["commit", "--quiet", "--no-gpg-sign", "--message", message, "--", path], {
-    env: identityVariables(author),
-  });
+  await committing(
+    git,
+    ["commit", "--quiet", "--message", message, "--", path],
+    { env: identityVariables(author) },
+    signed,
+  );
 }

@@ -34,6 +34,15 @@ export const askForHead = (git: Git, url: string): Promise<ProgramResult> =>
 export const askForBranch = (git: Git, remote: string, branch: string, patienceMs?: number): Promise<ProgramResult> =>
   git.attempt(["ls-remote", "--heads", "--", remote, `refs/heads/${branch}`], { patienceMs });
 
+/** `undefined` when the remote lacks the ref, or does not answer. */
+export async function askRef(git: Git, remote: string, ref: string): Promise<string | undefined> {
+  const { stdout } = await git.attempt(["ls-remote", "--", remote, ref], { timeoutMs: 30 * SECOND });
+  return stdout
+    .split("\n")
+    .map((line) => line.split("\t"))
+    .find(([, name]) => name === ref)?.[0];
+}
+
 /** As `fetchRef`, but the tags of the branch's history come along. */
 export function fetchBranch(
   git: Git,

@@ -1,3 +1,4 @@
+import { styleForForge } from "../../doctor/forge-findings.ts";
 import { bind } from "../../rigs/binding.ts";
 import { initRig } from "../../rigs/registration/init.ts";
 import { rigData } from "../../rigs/view.ts";
@@ -13,7 +14,8 @@ export interface InitInput {
 /** Progress says what the starter policy was made from. */
 export async function init({ host, cwd }: Context, input: InitInput, watch: Watch<{ policyFrom: string }> = {}) {
   const { rig, created } = await initRig(host, cwd, input);
-  const policy = await startPolicyWorkspace(await bind(host, rig));
+  const binding = await bind(host, rig);
+  const policy = await startPolicyWorkspace(binding, await styleForForge(binding));
   if (policy?.from) watch.onProgress?.({ policyFrom: policy.from });
   return { ...rigData(rig), created, policy: policy ? { item: policy.item, path: policy.path } : null };
 }

@@ -1,3 +1,16 @@
+import type { Host } from "../../host/host.ts";
+import { database } from "../database/database.ts";
+
+/** A commit that the gate has pushed to a request's branch, or was about to. */
+export interface BranchMove {
+  /** `update` merges the target into the branch. `landing` is the very commit that is to land. */
+  readonly kind: "update" | "landing";
+  readonly commit: string;
+  /** The commit of the target that it was made on, and the tree that had passed. */
+  readonly onto: string;
+  readonly tree: string;
+}
+
 /** Another item whose commits lie under some work. */
 export interface Parent {
   readonly workspaceId: number;
@@ -32,4 +45,23 @@ export interface Lineage {
   readonly regenerated?: readonly string[];
   /** For an item that landed inside another's submission, that submission. */
   readonly includedIn?: number;
+  /** Oldest first. */
+  readonly moves?: readonly BranchMove[];
+  /** Its request has been brought up to date, so nothing else is to land before it. */
+  readonly hasTurn?: boolean;
+  /** Its forge cannot take it in a batch. */
+  readonly landsAlone?: boolean;
 }
+
+/** What a request's head may be while it is still the one that was submitted. */
+export const headsOf = ({ head, lineage }: { head: string; lineage: Lineage }): string[] => [
+  head,
+  ...(lineage.moves ?? []).map(({ commit }) => commit),
+];
+
+export const amendLineage = (host: Host, id: number, fields: Lineage): void =>
+  void database(host).run(
+    "UPDATE submissions SET lineage = json_patch(coalesce(lineage, '{}'), ?) WHERE id = ?",
+    JSON.stringify(fields),
+    id,
+  );

@@ -50,6 +50,13 @@ export const hasNewerVerdict = (host: Host, { id, rigId, request }: Report): boo
     id,
   ) !== undefined;
 
+export const lastOfRequest = (host: Host, rigId: number, request: number): Submission | undefined =>
+  database(host).get<Submission>(
+    "SELECT * FROM submissions INDEXED BY submissionsByRequest WHERE rigId = ? AND request = ? ORDER BY id DESC LIMIT 1",
+    rigId,
+    request,
+  );
+
 /** The landings of the requests that a rig's workspaces have proposed. */
 export const landedProposals = (host: Host, rigId: number, target: string): Submission[] =>
   database(host).all<Submission>(

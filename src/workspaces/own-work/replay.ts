@@ -82,11 +82,12 @@ export async function writePicks(
   picks: readonly Replayed[],
   onto: string,
   committer?: Person,
+  signed = false,
 ): Promise<string> {
   let last = onto;
   for (const { tree, message, authorDate, date } of picks) {
     const who = { author: message.author ?? committer, committer, authorDate, date: committer ? undefined : date };
-    last = await writeCommit(git, { tree, parents: [last], message: messageText(message), ...who });
+    last = await writeCommit(git, { tree, parents: [last], message: messageText(message), ...who, signed });
   }
   return last;
 }

@@ -1,6 +1,6 @@
 import { workflowHint } from "../../forges/github/workflow-push.ts";
 import { type Git, gitWords } from "../../git/git.ts";
-import { isAncestor, resolveCommit } from "../../git/history/history.ts";
+import { contains, resolveCommit } from "../../git/history/history.ts";
 import { askBranches, type RemoteBranches } from "../../git/remote/clones.ts";
 import { uploadLfsObjects } from "../../git/remote/lfs.ts";
 import { pushWithLease } from "../../git/remote/push.ts";
@@ -10,6 +10,7 @@ import type { Binding } from "../../rigs/binding.ts";
 import { lastPush, recordPush } from "../../store/repositories/pushes.ts";
 import { hasLanded } from "../own-work/landed.ts";
 import { isAmong } from "../targets.ts";
+import { headsUnder } from "./gate-moves.ts";
 
 /** A repository on a forge, as git in the rig reaches it. */
 export interface Destination {
@@ -59,12 +60,17 @@ export async function pushBranch(binding: Binding, push: BranchPush): Promise<bo
     recordPush(binding.host, { ...key, workspaceId, pushed, pushing });
   const isSameWork = last?.workspaceId === workspaceId;
   const isHere = there !== undefined && (await resolveCommit(git, there)) !== undefined;
+  const isMoved = there !== undefined && isSameWork && ![head, last?.pushed, last?.pushing].includes(there);
+  const under = isMoved ? await headsUnder(git, remote, there) : there ? [there] : [];
+  // A gate has updated this very head, and may be waiting for the forge's checks of that.
+  if (there !== head && under.includes(head)) return false;
   const isOurs =
     there !== undefined &&
-    [last?.pushed, last?.pushing].includes(there) &&
+    under.some((commit) => commit === last?.pushed || commit === last?.pushing) &&
     // An earlier workspace of the same name may have left work that exists nowhere else.
     (isSameWork || (isHere && (await hasLanded(binding, { item: branch, target, head: there }, tip))));
-  if (there && !isOurs && !(isHere && (await isAncestor(git, there, head))))
+  const isHeld = async () => (await Promise.all(under.map((commit) => contains(git, head, commit)))).includes(true);
+  if (there && !isOurs && !(await isHeld()))
     throw isSameWork ? branchMoved(push) : branchTaken(push, `It was left at ${shortSha(there)}.`);
   if (there !== head) {
     await uploadLfsObjects(git, remote, head);

@@ -14,7 +14,7 @@ import { findProgram } from "../../host/processes/subprocess.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";
 import { recordedEnvironment } from "../../rigs/environment.ts";
-import { loadSettings } from "../../settings/settings.ts";
+import { loadSettings, signsLandings } from "../../settings/settings.ts";
 import { withLock } from "../../store/processes/locks.ts";
 import { startWorkspace } from "./start.ts";
 
@@ -41,13 +41,17 @@ async function clientPolicy({ host, rig }: Binding): Promise<{ source: string; f
   return { source, from: `your ${POLICY_FILE}` };
 }
 
-async function writtenPolicy({ git, host, rig }: Binding, tip: string): Promise<{ source: string; from: string }> {
+async function writtenPolicy(
+  { git, host, rig }: Binding,
+  tip: string,
+  style?: string,
+): Promise<{ source: string; from: string }> {
   const settings = await loadSettings(host);
   const { runs, container } = settings;
   const needsImage = runs.executor === "container";
   const pathsDiffer = runs.executor === "open" || (!needsImage && usesSandboxRuntime(settings));
   const survey = await surveyCommit(git, tip);
-  const { source, recipes, image, testsCode } = starterPolicy(survey, { needsImage, pathsDiffer });
+  const { source, recipes, image, testsCode } = starterPolicy(survey, { needsImage, pathsDiffer, style });
   if (image) {
     const programs = recipes.map(({ program }) => program).join(" and ") || "git";
     host.warn(
@@ -63,7 +67,7 @@ async function writtenPolicy({ git, host, rig }: Binding, tip: string): Promise<
 }
 
 /** Commits a starter policy in the workspace `policy`, unless the target has a policy. It never overwrites one. */
-export async function startPolicyWorkspace(binding: Binding): Promise<PolicyWorkspace | undefined> {
+export async function startPolicyWorkspace(binding: Binding, style?: string): Promise<PolicyWorkspace | undefined> {
   const { host, rig, gitDir, config } = binding;
   const tip = await latestTip(binding, rig.branch);
   if (await hasPolicy(binding.git, tip)) return undefined;
@@ -74,9 +78,9 @@ export async function startPolicyWorkspace(binding: Binding): Promise<PolicyWork
     const file = join(path, POLICY_FILE);
     const starter = existsSync(file)
       ? undefined
-      : ((await clientPolicy(binding)) ?? (await writtenPolicy(binding, tip)));
+      : ((await clientPolicy(binding)) ?? (await writtenPolicy(binding, tip, style)));
     if (starter) writeAtomically(file, starter.source);
-    await commitFile(git, POLICY_FILE, "Add the Slipway policy", committerOf(config));
+    await commitFile(git, POLICY_FILE, "Add the Slipway policy", committerOf(config), await signsLandings(host));
     return { item: ITEM, path, from: starter?.from };
   });
 }

@@ -19,6 +19,8 @@ interface Venue {
   readonly needsImage?: boolean;
   /** Each step of a graph gets a place at another path. */
   readonly pathsDiffer?: boolean;
+  /** The landing style that the forge takes. */
+  readonly style?: string;
 }
 
 const HEADING = "# What a change must pass to land. Each step runs in a sandbox, with no network unless it says so.";
@@ -120,7 +122,9 @@ export function starterPolicy(survey: Survey, venue: Venue = {}): Starter {
     ...(checks.length > 0 ? checks : [NO_TESTS]),
     ...caches,
     ...merging,
-    LANDING,
+    venue.style && venue.style !== "merge"
+      ? `${LANDING}\n# What the forge's settings ask for.\nstyle = "${venue.style}"`
+      : LANDING,
   ];
   return { source: `${tables.join("\n\n")}\n`, recipes, image, testsCode: checks.length > 0 };
 }

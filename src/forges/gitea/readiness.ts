@@ -1,19 +1,11 @@
 import picomatch from "picomatch";
 import { plural } from "../../host/values/text.ts";
-import { type BranchRules, type Readiness, type Request, STATUS_NAME } from "../forge.ts";
+import { type Readiness, type Request, STATUS_NAME } from "../forge.ts";
 import type { Api } from "./api.ts";
-import type { Branch, Protection } from "./paths.ts";
+import type { Protection } from "./paths.ts";
+import { readRules, unknownSettings } from "./protection.ts";
 
 type Check = Readiness["checks"][number];
-
-/** Anyone reads a branch's summary. Only the repository's administrators read the whole rule. */
-async function readRules({ client, at, take }: Api, branch: string): Promise<Branch & { rule?: Protection }> {
-  const call = client.GET("/repos/{owner}/{repo}/branches/{branch}", at({ branch }));
-  const summary = await take(`read the branch ${branch}`, call);
-  const name = summary.effective_branch_protection_name;
-  if (!name) return summary;
-  return { ...summary, rule: (await client.GET("/repos/{owner}/{repo}/branch_protections/{name}", at({ name }))).data };
-}
 
 async function missingApproval(
   api: Api,
@@ -28,6 +20,8 @@ async function missingApproval(
   const standing = reviews.filter(({ official, dismissed }) => official && !dismissed);
   const objection = standing.find(({ state }) => state === "REQUEST_CHANGES");
   if (objection && rule?.block_on_rejected_reviews !== false) return `${objection.user?.login} asked for changes`;
+  const isAwaited = standing.some(({ state }) => state === "REQUEST_REVIEW");
+  if (isAwaited && rule?.block_on_official_review_requests) return "a review that was asked for is still to come";
   const given = standing.filter(({ state, stale }) => state === "APPROVED" && !(stale && rule?.ignore_stale_approvals));
   return given.length < needed ? `${given.length} of ${plural(needed, "approval")}` : undefined;
 }
@@ -58,50 +52,25 @@ async function requiredChecks(api: Api, sha: string, patterns: readonly string[]
     .map((name) => ({ name, state: stateOf(latest.get(name) ?? "pending") }));
 }
 
+/** Gitea merges no request that depends on something open, whatever its target. The list is missing where that is off. */
+async function openDependency({ client, at, all }: Api, index: number): Promise<string | undefined> {
+  const found = await all(`read what request ${index} depends on`, async (query) => {
+    const params = { ...at({ index }).params, query };
+    const reply = await client.GET("/repos/{owner}/{repo}/issues/{index}/dependencies", { params });
+    return reply.response.status === 404 ? { data: [], response: new Response() } : reply;
+  });
+  const open = found.find(({ state }) => state === "open");
+  return open && `it depends on #${open.number}, which is open`;
+}
+
 export async function readiness(api: Api, { number, head, target }: Request): Promise<Readiness> {
-  const rules = await readRules(api, target);
-  if (!rules.protected) return { unapproved: undefined, checks: [] };
+  const [rules, dependency] = await Promise.all([readRules(api, target), openDependency(api, number)]);
+  const [unknown] = unknownSettings(rules.rule);
+  const blocked = unknown ? `${target} has the rule ${unknown}, which Slipway does not know` : dependency;
+  if (!rules.protected) return { unapproved: undefined, blocked, checks: [] };
   const [unapproved, checks] = await Promise.all([
     missingApproval(api, number, rules.required_approvals, rules.rule),
     rules.enable_status_check ? requiredChecks(api, head, rules.status_check_contexts?.filter(Boolean) ?? []) : [],
   ]);
-  return { unapproved, checks };
-}
-
-const those = (...sentences: (string | false | undefined)[]): string[] =>
-  sentences.filter((sentence): sentence is string => Boolean(sentence));
-
-export async function branchRules(api: Api, branch: string): Promise<BranchRules> {
-  const [repository, { rule, ...summary }] = await Promise.all([
-    api.take("read the repository", api.client.GET("/repos/{owner}/{repo}", api.at({}))),
-    readRules(api, branch),
-  ]);
-  const againstBoth = those(
-    repository.archived && "The repository is archived.",
-    !repository.permissions.push && "This account may not write to the repository.",
-    rule?.protected_file_patterns && `${branch} takes no change to ${rule.protected_file_patterns}.`,
-  );
-  return {
-    againstPush: those(
-      ...againstBoth,
-      summary.protected && !summary.user_can_push && `${branch} is protected, and this account may not push to it.`,
-      rule?.require_signed_commits && `${branch} takes only signed commits.`,
-    ),
-    againstMerge: those(
-      ...againstBoth,
-      summary.protected && !summary.user_can_merge && `${branch} is protected, and this account may not merge into it.`,
-      !repository.allow_merge_commits &&
-        !repository.allow_squash_merge &&
-        "The repository allows neither merge commits nor squashing.",
-      rule?.block_on_outdated_branch && `${branch} takes no request that is behind it.`,
-    ),
-    unknown: those(
-      summary.protected &&
-        !rule &&
-        `Only an administrator can read whether ${branch} asks for signed commits, protects files or refuses outdated requests.`,
-    ),
-    ...(repository.allow_manual_merge === false && {
-      toReadAsMerged: `"Manually merged" in the repository's settings, under Pull Requests`,
-    }),
-  };
+  return { unapproved, blocked, checks };
 }
