@@ -92,6 +92,9 @@ export function forgeContract(name: string, start: () => Promise<ForgeUnderTest>
       await forge.editComment(thread, comments[101].id, "Edited");
       expect((await forge.listComments(thread)).map(({ body }) => body)).toEqual(bodies.with(101, "Edited"));
 
+      for (let count = 0; count < 2; count++) await forge.closeIssue(number);
+      expect((await forge.readIssue(number)).state).toBe("closed");
+
       expect(await failure(forge.readIssue(9999))).toMatchObject({ code: "forge_not_found" });
       expect(await failure(forge.readRequest(9999))).toMatchObject({ code: "forge_not_found" });
       const denied = await failure((await withToken("not-the-token")).account());
@@ -168,7 +171,11 @@ export function forgeContract(name: string, start: () => Promise<ForgeUnderTest>
       const request = await propose("one");
       const { number, head } = request;
       const readiness = async () => forge.readiness(await forge.readRequest(number));
-      expect(await forge.branchRules("main")).toMatchObject({ againstPush: [], againstMerge: [] });
+      expect(await forge.branchRules("main")).toMatchObject({
+        againstPush: [],
+        againstMerge: [],
+        needsUpToDate: false,
+      });
       expect(await readiness()).toEqual({ unapproved: undefined, checks: [] });
       for (const state of ["pending", "pending", "failure", "failure", "pending", "success"] as const) {
         await forge.setStatus(head, { state, description: `It is ${state}` });

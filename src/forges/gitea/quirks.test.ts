@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { forgeProxy } from "../../../test/forge-proxy.ts";
 import { giteaRepository, giteaServer } from "../../../test/gitea.ts";
 import { createWorld } from "../../../test/world.ts";
 import { Git } from "../../git/git.ts";
 import { forgeAt } from "../open.ts";
 import { siteAt } from "../site.ts";
+import { unknownSettings } from "./protection.ts";
 
 const DEFINITIONS = {
   User: "User",
@@ -23,6 +25,11 @@ const DEFINITIONS = {
   PullForm: "EditPullRequestOption",
 };
 
+test("every setting of this Gitea's branch rules is known", async () => {
+  const { definitions } = await (await fetch(`${(await giteaServer()).url}/swagger.v1.json`)).json();
+  expect(unknownSettings(definitions.BranchProtection.properties)).toEqual([]);
+});
+
 test("the hand-written types name only calls and fields that the server describes", async () => {
   const swagger = await (await fetch(`${(await giteaServer()).url}/swagger.v1.json`)).json();
   const source = readFileSync(new URL("paths.ts", import.meta.url), "utf8");
@@ -38,9 +45,9 @@ test("the hand-written types name only calls and fields that the server describe
   }
 });
 
-test("patterns of checks, objections, the order of label and push, and a repository without manual merges", async () => {
+test("patterns of checks, what blocks a request, the order of label and push, and a repository without manual merges", async () => {
   const world = createWorld();
-  const { api, canonical, path, push, label } = await giteaRepository(world);
+  const { api, canonical, path, push, label, slug, url } = await giteaRepository(world);
   const git = new Git(world.env, { cwd: path });
   const forge = await forgeAt(world.host(), git, await siteAt(world.host(), canonical));
   const head = push({ a: "1" }, "one");
@@ -60,6 +67,25 @@ test("patterns of checks, objections, the order of label and push, and a reposit
       { name: "lint", state: "pending" },
     ],
   });
+
+  const { number: issue } = await api("POST", "issues", { title: "First this" });
+  const [owner, repo] = slug.split("/");
+  await api("POST", `issues/${request.number}/dependencies`, { owner, repo, index: issue });
+  expect((await forge.readiness(request)).blocked).toBe(`it depends on #${issue}, which is open`);
+  for (let count = 0; count < 2; count++) await forge.closeIssue(issue);
+  await api("PUT", "collaborators/gate", { permission: "admin" });
+  await api("PATCH", "branch_protections/main", { block_on_official_review_requests: true });
+  await api("POST", `pulls/${request.number}/requested_reviewers`, { reviewers: ["author"] });
+  const awaited = { blocked: undefined, unapproved: "a review that was asked for is still to come" };
+  expect(await forge.readiness(request)).toMatchObject(awaited);
+
+  const proxy = await forgeProxy(url);
+  proxy.interfere(async (_call, forward) => {
+    const reply = await forward();
+    return { ...reply, body: reply.body.replace('"rule_name"', '"block_on_fridays":true,"rule_name"') };
+  });
+  const later = await forgeAt(world.host(), git, { ...(await siteAt(world.host(), canonical)), url: proxy.url });
+  expect((await later.readiness(request)).blocked).toContain("block_on_fridays, which Slipway does not know");
 
   await api("PATCH", "", { has_pull_requests: true, allow_manual_merge: false });
   world.git(path, "fetch", "-q");
