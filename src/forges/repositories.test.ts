@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { giteaRepository } from "../../test/gitea.ts";
 import { tokenOf as gitHubToken, startGitHub } from "../../test/github/server.ts";
-import { tokenOf as gitLabToken, USERS } from "../../test/gitlab/project.ts";
+import { tokenOf as gitLabToken, USERS } from "../../test/gitlab/names.ts";
 import { startGitLab } from "../../test/gitlab/server.ts";
 import { createWorld } from "../../test/world.ts";
 import { connect } from "./connection.ts";

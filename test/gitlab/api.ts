@@ -1,6 +1,7 @@
 // Replies follow GitLab's REST reference (doc/api), with the fields that the adapter reads.
 import { paged, Reply, router } from "../stand-in/server.ts";
-import { failure, PROJECT_ID, USERS } from "./project.ts";
+import { approvalsLeft, isDraft, merge, mergeChecks, mergeStatus } from "./merging.ts";
+import { failure, PROJECT_ID, USERS } from "./names.ts";
 
 const P = "/api/v4/projects/:project";
 const MR = `${P}/merge_requests/:iid`;
@@ -42,16 +43,19 @@ export function gitLabApi(project, slug) {
   const showRequest = (call, request) => ({
     ...showIssue(call, request, "merge_requests"),
     sha: request.sha,
-    draft: project.isDraft(request),
+    draft: isDraft(request),
     source_branch: request.source_branch,
     target_branch: request.target_branch,
     source_project_id: request.source_project_id,
     target_project_id: PROJECT_ID,
     merge_commit_sha: request.merge_commit_sha ?? null,
     squash_commit_sha: request.squash_commit_sha ?? null,
-    merge_error: null,
+    merge_error: request.merge_error ?? null,
+    merge_after: request.merge_after ?? null,
+    squash: request.squash,
+    reviewers: request.reviewers.map(({ user }) => user),
     blocking_discussions_resolved: !request.unresolved,
-    detailed_merge_status: project.mergeStatus(request),
+    detailed_merge_status: mergeStatus(project, request),
   });
 
   function createRequest(call) {
@@ -71,6 +75,7 @@ export function gitLabApi(project, slug) {
     if (Object.keys(call.body).length === 0)
       return new Reply(400, { error: "at least one parameter must be provided" });
     request.title = title ?? request.title;
+    request.squash = call.body.squash ?? request.squash;
     request.target_branch = target_branch ?? request.target_branch;
     if (description !== undefined) request.description = project.stored(description);
     if (state_event && request.state !== "merged") request.state = state_event === "close" ? "closed" : "opened";
@@ -79,58 +84,28 @@ export function gitLabApi(project, slug) {
     return showRequest(call, request);
   }
 
-  /** A squash is merged with a merge commit too. */
-  function merge(call) {
-    const request = threadOf(call);
-    const { sha, squash, merge_commit_message = "Merge", squash_commit_message = request.title } = call.body;
-    const target = request.target_branch;
-    if (!project.may(call.user, "merge", target) && !project.may(call.user, "push", target))
-      return failure(401, "401 Unauthorized");
-    if (project.mergeStatus(request) !== "mergeable") return failure(405, "405 Method Not Allowed");
-    if (sha && sha !== request.sha) return failure(409, `SHA does not match HEAD of source branch: ${request.sha}`);
-    const base = repository.tip(target);
-    const head = squash ? repository.merge(base, request.sha, squash_commit_message, true) : request.sha;
-    const commit = head && repository.merge(base, head, merge_commit_message);
-    if (!commit) return failure(422, "Branch cannot be merged");
-    repository.git("update-ref", `refs/heads/${target}`, commit, base);
-    Object.assign(request, { state: "merged", merge_commit_sha: commit, squash_commit_sha: squash ? head : null });
-    return showRequest(call, request);
-  }
-
-  /** A status joins the commit's newest pipeline, or makes one. */
-  function postStatus({ params, body, user }) {
-    const sha = commitOf(params.sha);
-    const { state, name = "default", description } = body;
-    if (!["pending", "running", "success", "failed", "canceled", "skipped"].includes(state))
-      return new Reply(400, { error: "state does not have a valid value" });
-    if ([...(description ?? "")].length > 255)
-      return failure(400, { description: ["is too long (maximum is 255 characters)"] });
-    const existing = pipelines.find(
-      (p) => p.sha === sha && p.project_id === PROJECT_ID && (!body.ref || p.ref === body.ref),
-    );
-    const holder = () => repository.git("branch", "--format=%(refname:short)", "--contains", sha).split("\n")[0];
-    const ref = found(body.ref ?? existing?.ref ?? holder(), "References for commit Not Found");
-    const pipeline = existing ?? project.addPipeline({ sha, ref, source: "external" });
-    const open = project
-      .jobsOf(pipeline)
-      .find((job) => job.name === name && ["pending", "running"].includes(job.status));
-    if (open && (state === "pending" || state === open.status))
-      return failure(
-        400,
-        `Cannot transition status via :${state === "pending" ? "enqueue" : "run"} from :${open.status}`,
-      );
-    const fields = { name, status: state, description, author: user };
-    return new Reply(201, open ? Object.assign(open, fields) : project.addJob(pipeline, fields));
+  /** The one query that the adapter makes. GraphQL answers 200 to what it cannot find. */
+  function graphql({ query, user }) {
+    const { path, iid } = JSON.parse(query.variables);
+    if (typeof iid !== "string") return { errors: [{ message: "Variable $iid of type String! was provided invalid value" }] };
+    if (path !== slug || !user) return { data: { project: null } };
+    const request = requests[Number(iid) - 1];
+    const mergeRequest = request && {
+      diffHeadSha: request.sha,
+      mergeabilityChecks: mergeChecks(project, request).map(([name, status]) => ({ identifier: name.toUpperCase(), status })),
+    };
+    return { data: { project: { mergeRequest: mergeRequest ?? null } } };
   }
 
   return router(
     {
+      "GET /api/graphql": graphql,
       "GET /api/v4/user": ({ user }) => user,
       [`GET ${P}`]: () => ({ id: PROJECT_ID, path_with_namespace: slug, ...project.settings }),
       [`GET ${P}/members/all/:id`]: ({ params }) => ({ access_level: found(USERS[params.id - 1]).role }),
       [`GET ${P}/protected_branches`]: (call) =>
         call.user.role < 40 ? failure(403, "403 Forbidden") : page(call, rules.branches),
-      [`GET ${P}/push_rule`]: () => found(rules.push),
+      [`GET ${P}/push_rule`]: ({ user }) => (user.role < 40 ? failure(403, "403 Forbidden") : found(rules.push)),
 
       [`GET ${P}/issues`]: (call) =>
         page(
@@ -157,13 +132,16 @@ export function gitLabApi(project, slug) {
         ),
       [`POST ${P}/merge_requests`]: createRequest,
       [`GET ${MR}`]: (call) => {
-        const reply = showRequest(call, threadOf(call));
+        const reply = { ...showRequest(call, threadOf(call)), head_pipeline: project.headPipeline(threadOf(call)) ?? null };
         // Reading one request starts the check of whether it can be merged.
         threadOf(call).checked = true;
         return reply;
       },
       [`PUT ${MR}`]: editRequest,
-      [`PUT ${MR}/merge`]: merge,
+      [`PUT ${MR}/merge`]: (call) => {
+        merge(project, threadOf(call), call.user, call.body);
+        return showRequest(call, threadOf(call));
+      },
       [`GET ${MR}/versions`]: (call) => page(call, threadOf(call).versions),
       [`GET ${MR}/resource_label_events`]: (call) => page(call, threadOf(call).events),
       [`GET ${MR}/reviewers`]: (call) => page(call, threadOf(call).reviewers),
@@ -173,11 +151,13 @@ export function gitLabApi(project, slug) {
         approved_by: threadOf(call).approvers.map((user) => ({ user })),
         ...(rules.approvals !== undefined && {
           approvals_required: rules.approvals,
-          approvals_left: project.approvalsLeft(threadOf(call)),
+          approvals_left: approvalsLeft(project, threadOf(call)),
         }),
       }),
 
-      [`POST ${P}/statuses/:sha`]: postStatus,
+      [`POST ${P}/statuses/:sha`]: ({ params, body, user }) => project.postStatus(commitOf(params.sha), body, user),
+      [`GET ${P}/repository/commits/:sha/merge_requests`]: (call) =>
+        page(call, requests.filter(({ sha }) => sha === commitOf(call.params.sha)).map((r) => showRequest(call, r))),
       [`GET ${P}/repository/commits/:sha/statuses`]: (call) => {
         const sha = commitOf(call.params.sha);
         const owner = Number(call.params.project) || PROJECT_ID;

@@ -1,24 +1,19 @@
+import { execFileSync } from "node:child_process";
 import { bareRepository } from "../stand-in/repository.ts";
-import { Reply } from "../stand-in/server.ts";
+import { PROJECT_ID } from "./names.ts";
+import { createPipelines } from "./pipelines.ts";
 
-export const PROJECT_ID = 7;
-export const FORK_ID = 8;
-export const USERS = [
-  { id: 1, username: "gate", role: 40 },
-  { id: 2, username: "author", role: 30 },
-  { id: 3, username: "reviewer", role: 30 },
-];
-export const tokenOf = (username) => `token-of-${username}`;
-export const failure = (status, message) => new Reply(status, { message });
-
-const DRAFT = /^\s*(draft:|\[draft\]|\(draft\))/i;
+const CLOSING = /\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):? +(?:issues? +)?#(\d+)/gi;
 const QUICK_ACTION = /^\/(close|merge|approve|label|draft)(?: .*)?(?:\n|$)/gim;
 
 /** The state of one GitLab project, and the rules by which it changes. */
 export function createProject(world, files) {
   const repository = bareRepository(world, files, "refs/merge-requests");
   const settings = {
+    default_branch: "main",
     merge_method: "merge",
+    squash_option: "default_off",
+    autoclose_referenced_issues: true,
     builds_access_level: "enabled",
     ci_config_path: "",
     allow_merge_on_skipped_pipeline: false,
@@ -26,8 +21,8 @@ export function createProject(world, files) {
     only_allow_merge_if_all_discussions_are_resolved: false,
   };
   /** `approvals` is undefined on the Community Edition, which also has no `push` rules. */
-  const rules = { approvals: undefined, push: undefined, branches: [] };
-  const [issues, requests, pipelines, statuses, quickActions] = [[], [], [], [], []];
+  const rules = { approvals: undefined, resetsApprovals: true, push: undefined, branches: [] };
+  const [issues, requests, quickActions] = [[], [], []];
   let lastId = 1000;
   let lastTime = 0;
   /** An `id` is never an `iid`, and no two things happen in the same millisecond. */
@@ -65,7 +60,15 @@ export function createProject(world, files) {
     }
   }
 
+  function patchId({ target_branch }, sha) {
+    const input = `${repository.git("diff", `refs/heads/${target_branch}...${sha}`)}\n`;
+    return execFileSync("git", ["patch-id", "--stable"], { env: repository.env, input, encoding: "utf8" });
+  }
+
+  /** Approvals outlast a push that leaves the whole diff as it was. */
   function moveHead(request, sha) {
+    const mayReset = rules.approvals !== undefined && rules.resetsApprovals && request.approvers.length > 0;
+    if (mayReset && patchId(request, sha) !== patchId(request, request.sha)) request.approvers = [];
     repository.git("update-ref", `refs/merge-requests/${request.iid}/head`, sha);
     request.versions.unshift({ ...stamp(), head_commit_sha: sha });
     note(request, request.author, "added 1 commit", true);
@@ -76,21 +79,37 @@ export function createProject(world, files) {
     const { source_branch, target_branch } = fields;
     const more = { source_branch, target_branch, source_project_id, versions: [], approvers: [], reviewers: [] };
     const request = open(requests, author, fields, more);
+    request.squash = ["always", "default_on"].includes(settings.squash_option);
     moveHead(request, sha);
     return request;
   }
 
+  function closeIssues(branch, text) {
+    if (branch !== settings.default_branch || !settings.autoclose_referenced_issues) return;
+    for (const [, iid] of text.matchAll(CLOSING)) if (issues[iid - 1]) issues[iid - 1].state = "closed";
+  }
+
+  function markMerged(request, commits) {
+    Object.assign(request, { state: "merged" }, commits);
+    closeIssues(request.target_branch, `${request.title}\n${request.description}`);
+  }
+
   let seen = repository.branches();
-  /** What GitLab does after a push. */
+  /** What GitLab does after a push. A request is merged only if the push brought the head that GitLab knew of before. */
   function refresh() {
     const tips = repository.branches();
+    const moved = (branch) => seen[branch] && tips[branch] && tips[branch] !== seen[branch];
+    const pushed = (branch, format) => repository.git("log", `--format=${format}`, `${seen[branch]}..${tips[branch]}`);
     for (const request of requests.filter(({ state }) => state === "opened")) {
-      const source = request.source_project_id === PROJECT_ID ? tips[request.source_branch] : request.sha;
-      const target = tips[request.target_branch];
-      if (target !== seen[request.target_branch] && repository.contains(target, request.sha)) request.state = "merged";
-      else if (!source) request.state = "closed";
-      else if (source !== request.sha) moveHead(request, source);
+      const { source_branch, target_branch, sha } = request;
+      const source = request.source_project_id === PROJECT_ID ? tips[source_branch] : sha;
+      if (!source) request.state = "closed";
+      else if (moved(target_branch) && pushed(target_branch, "%H").includes(sha))
+        markMerged(request, { merge_commit_sha: tips[target_branch] });
+      else if (source !== sha) moveHead(request, source);
+      else if (moved(target_branch)) request.checked = false;
     }
+    if (moved(settings.default_branch)) closeIssues(settings.default_branch, pushed(settings.default_branch, "%B"));
     seen = tips;
   }
 
@@ -103,51 +122,7 @@ export function createProject(world, files) {
     return found.length === 0 || found.some((rule) => rule[`${action}_access_levels`].some((g) => allows(user, g)));
   }
 
-  function addPipeline(fields) {
-    pipelines.unshift({ ...stamp(), project_id: PROJECT_ID, source: "push", ...fields });
-    return pipelines[0];
-  }
-  const jobsOf = (pipeline) => statuses.filter((job) => job.pipeline_id === pipeline.id && !job.retried);
-  function addJob(pipeline, fields) {
-    for (const job of jobsOf(pipeline)) job.retried = job.name === fields.name;
-    statuses.push({
-      ...stamp(),
-      pipeline_id: pipeline.id,
-      sha: pipeline.sha,
-      ref: pipeline.ref,
-      allow_failure: false,
-      ...fields,
-    });
-    return statuses.at(-1);
-  }
-  function pipelineStatus(pipeline) {
-    const states = jobsOf(pipeline).flatMap((job) => (job.allow_failure ? [] : job.status));
-    if (states.length === 0) return pipeline.status;
-    if (states.some((state) => state === "pending" || state === "running")) return "running";
-    return ["failed", "canceled", "manual"].find((state) => states.includes(state)) ?? "success";
-  }
-  const pipelinesOf = (request) =>
-    pipelines
-      .filter(({ ref }) => ref === request.source_branch || ref.startsWith(`refs/merge-requests/${request.iid}/`))
-      .map((pipeline) => ({ ...pipeline, status: pipelineStatus(pipeline) }));
-
-  const approvalsLeft = (request) => Math.max((rules.approvals ?? 0) - request.approvers.length, 0);
-  const isDraft = (request) => DRAFT.test(request.title);
-
-  /** Only the first obstacle. */
-  function mergeStatus(request) {
-    if (request.state !== "opened") return "not_open";
-    if (!request.checked) return "checking";
-    if (isDraft(request)) return "draft_status";
-    if (settings.only_allow_merge_if_pipeline_succeeds) {
-      const status = pipelinesOf(request)[0]?.status;
-      if (status !== "success") return status === "running" ? "ci_still_running" : "ci_must_pass";
-    }
-    if (approvalsLeft(request) > 0) return "not_approved";
-    return request.reviewers.some(({ state }) => state === "requested_changes") ? "requested_changes" : "mergeable";
-  }
-
-  const state = { repository, settings, rules, issues, requests, pipelines, statuses, quickActions };
-  const changes = { stored, note, open, relabel, moveHead, openRequest, refresh, addPipeline, addJob };
-  return { ...state, ...changes, protections, may, jobsOf, pipelinesOf, approvalsLeft, isDraft, mergeStatus };
+  const state = { repository, settings, rules, issues, requests, quickActions };
+  const changes = { stored, note, open, relabel, moveHead, openRequest, markMerged, refresh };
+  return { ...state, ...changes, ...createPipelines(repository, stamp), protections, may };
 }

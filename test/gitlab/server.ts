@@ -2,8 +2,14 @@ import { createdRepositories } from "../stand-in/created.ts";
 import { ASK_FOR_PASSWORD, answerGit, gitPathOf, passwordOf } from "../stand-in/git-http.ts";
 import { Reply, router, serve } from "../stand-in/server.ts";
 import { gitLabApi } from "./api.ts";
-import { createProject, FORK_ID, failure, PROJECT_ID, tokenOf, USERS } from "./project.ts";
+import { FORK_ID, failure, PROJECT_ID, tokenOf, USERS } from "./names.ts";
+import { createProject } from "./project.ts";
 
+const WEAK_TOKEN = new Reply(403, {
+  error: "insufficient_scope",
+  error_description: "The request requires higher privileges than provided by the access token.",
+  scope: "api read_api",
+});
 const userWith = (token) => USERS.find(({ username }) => tokenOf(username) === token);
 
 /** A stand-in for GitLab on loopback, with one private project in a nested group. */
@@ -32,6 +38,10 @@ export async function startGitLab(world, files = {}) {
     undefined,
   );
 
+  /** The scopes of every token. */
+  const scopes = ["api"];
+  let hasNewPush = false;
+
   async function git(call, path) {
     const user = userWith(passwordOf(call));
     if (!user) return ASK_FOR_PASSWORD;
@@ -39,8 +49,18 @@ export async function startGitLab(world, files = {}) {
     const closed = Object.keys(project.repository.branches()).filter((name) => !project.may(user, "push", name));
     const words = "GitLab: You are not allowed to push code to protected branches on this project.";
     const reply = await answerGit(project.repository, call, path, { user: user.username, closed, kept, words });
-    project.refresh();
+    hasNewPush ||= path === "/git-receive-pack";
     return reply;
+  }
+
+  /** GitLab takes note of a push in the background, so the first call after one still sees what was before. */
+  function answerApi(call) {
+    try {
+      return api(call);
+    } finally {
+      if (hasNewPush) project.refresh();
+      hasNewPush = false;
+    }
   }
 
   const { url, calls } = await serve((call) => {
@@ -50,10 +70,12 @@ export async function startGitLab(world, files = {}) {
     const user = userWith(token);
     const name = /^\/api\/v4\/projects\/([^/]+)/.exec(call.url.pathname)?.[1];
     if (!user && (token || !name)) return failure(401, "401 Unauthorized");
+    if (call.url.pathname === "/api/v4/personal_access_tokens/self") return { scopes };
+    if (!scopes.includes("api") && !(call.method === "GET" && scopes.includes("read_api"))) return WEAK_TOKEN;
     const answer = user && creation(call);
     if (answer) return answer;
     if (name && !(user && names.includes(name))) return failure(404, "404 Project Not Found");
-    return api({ ...call, user });
+    return answerApi({ ...call, user });
   });
 
   /** Commits to a branch as a push would. */
@@ -69,5 +91,5 @@ export async function startGitLab(world, files = {}) {
     project.rules.branches.push({ name, push_access_levels: grants(push), merge_access_levels: grants(merge) });
   }
 
-  return { url, slug, canonical: `${url}/${slug}.git`, calls, created, project, push, protect };
+  return { url, slug, canonical: `${url}/${slug}.git`, calls, created, scopes, project, push, protect };
 }

@@ -1,5 +1,5 @@
 import { forgeContract } from "../../../test/forge-contract.ts";
-import { tokenOf, USERS } from "../../../test/gitlab/project.ts";
+import { tokenOf, USERS } from "../../../test/gitlab/names.ts";
 import { startGitLab } from "../../../test/gitlab/server.ts";
 import { createWorld } from "../../../test/world.ts";
 

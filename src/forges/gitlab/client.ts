@@ -9,6 +9,7 @@ import {
   MergeRequestNotes,
   MergeRequests,
   Namespaces,
+  PersonalAccessTokens,
   ProjectMembers,
   ProjectPushRules,
   Projects,
@@ -44,6 +45,7 @@ export const unless = <T>(statuses: readonly number[], reply: Promise<T>): Promi
 
 /** `message` is a sentence, a list of them, or lists by field. Errors of OAuth have other names. */
 function wordsOf(body: Record<string, unknown> | undefined): string {
+  if (body?.error === "insufficient_scope") return 'the token lacks the scope "api"';
   const said = body?.message ?? body?.error_description ?? body?.error ?? "";
   const text = typeof said === "object" && !Array.isArray(said) ? JSON.stringify(said) : [said].flat().join("; ");
   return forgeWords(text.replace(/^\d{3} /, ""));
@@ -51,7 +53,7 @@ function wordsOf(body: Record<string, unknown> | undefined): string {
 
 /** Such as "read merge request 7 notes". */
 function describe(method: string | undefined, address: string): string {
-  const path = address.replace(/^.*?\/api\/v4\/(projects\/[^/]+\/?)?/, "").replace(/s\/(?=\d+\b)/g, " ");
+  const path = address.replace(/^.*?\/api\/(v4\/)?(projects\/[^/]+\/?)?/, "").replace(/s\/(?=\d+\b)/g, " ");
   return `${method === "GET" ? "read" : "write to"} ${decodeURIComponent(path.replace(/[/_]/g, " ")) || "the project"}`;
 }
 
@@ -104,9 +106,16 @@ export function createClient({ site, token, fetch }: Connection) {
     requestNotes: new MergeRequestNotes(options),
     requests: new MergeRequests(options),
     statusChecks: new ExternalStatusChecks(options),
+    tokens: new PersonalAccessTokens(options),
     users: new Users(options),
   };
-  return { api, slug: site.slug };
+  /** As a GET, which the connection may repeat. */
+  async function graphql<T>(query: string, variables: object): Promise<{ data?: T; errors?: { message: string }[] }> {
+    const searchParams = String(new URLSearchParams({ query, variables: JSON.stringify(variables) }));
+    const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
+    return (await send("graphql", { prefixUrl: `${site.url}/api`, method: "GET", searchParams, headers })).body;
+  }
+  return { api, graphql, slug: site.slug };
 }
 
 export type Client = ReturnType<typeof createClient>;

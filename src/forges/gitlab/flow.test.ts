@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { tokenOf, USERS } from "../../../test/gitlab/project.ts";
+import { tokenOf, USERS } from "../../../test/gitlab/names.ts";
 import { startGitLab } from "../../../test/gitlab/server.ts";
 import { createWorld, policy } from "../../../test/world.ts";
 

@@ -34,10 +34,14 @@ export async function merge(client: Client, number: number, call: MergeCall): Pr
   if (done(before)) return merged(before);
   if (before.sha !== call.head) return { kind: "head-moved", words: `its head is now ${before.sha}` };
 
+  const squash = call.style === "squash";
+  // The merge call ignores `squash: false`, and goes by the request's own checkbox.
+  if (before.squash && !squash) await repeatable(() => api.requests.edit(slug, number, { squash }));
+
   const message = `${call.title}\n\n${call.message}`.trim();
   const options = {
     sha: call.head,
-    squash: call.style === "squash",
+    squash,
     mergeCommitMessage: message,
     squashCommitMessage: message,
     // The gate deletes it, with a lease.

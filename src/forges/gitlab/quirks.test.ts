@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { FORK_ID, tokenOf, USERS } from "../../../test/gitlab/project.ts";
+import { FORK_ID, tokenOf, USERS } from "../../../test/gitlab/names.ts";
 import { startGitLab } from "../../../test/gitlab/server.ts";
 import { createWorld } from "../../../test/world.ts";
 import { connect } from "../connection.ts";

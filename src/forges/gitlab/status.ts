@@ -1,29 +1,67 @@
+// On GitLab a status is a job in a pipeline, and counts towards that pipeline's result. So only a verdict may colour the
+// team's pipeline, and nothing may hold it open: deployments and security policies wait for it to end.
+import type { CommitablePipelineStatus, CommitStatusSchema } from "@gitbeaker/core";
 import { type CommitStatus, STATUS_NAME } from "../forge.ts";
 import { repeatable } from "../once.ts";
 import { type Client, FULL_PAGES, rejectionOf } from "./client.ts";
+import { isOwn, jobsAt, pipelinesOf } from "./pipelines.ts";
 
-const STATES = { pending: "pending", success: "success", failure: "failed", error: "failed" } as const;
+/** A canceled job would cancel its pipeline's result. A skipped one leaves it as it is. */
+const STATES = { pending: "pending", success: "success", failure: "failed", error: "skipped" } as const;
 const LONGEST_DESCRIPTION = 255;
 
 export const headRef = (number: number): string => `refs/merge-requests/${number}/head`;
 
-export async function setStatus({ api, slug }: Client, commit: string, status: CommitStatus): Promise<void> {
-  const description = [...status.description].slice(0, LONGEST_DESCRIPTION).join("");
-  const post = (ref?: string) =>
-    repeatable(() =>
-      api.commits.editStatus(slug, commit, STATES[status.state], { name: STATUS_NAME, description, ref }),
-    );
-  try {
-    await post();
-  } catch (error) {
-    const words = rejectionOf(error)?.words ?? "";
-    // Pending twice is an error, and the first description stays.
-    if (status.state === "pending" && words.includes("Cannot transition status")) return;
-    if (!words.includes("References for commit")) throw error;
-    // A status needs a ref, and no branch here holds a fork's head.
-    const requests = await api.requests.all({ projectId: slug, state: "opened", ...FULL_PAGES });
-    const request = requests.find(({ sha }) => sha === commit);
-    if (!request) throw error;
-    await post(headRef(request.iid));
+/** Without `pipelineId`, GitLab makes a pipeline for the status. */
+interface Place {
+  readonly ref: string;
+  readonly pipelineId?: number;
+}
+
+const placeOf = ({ ref, pipeline_id }: CommitStatusSchema): Place => ({ ref, pipelineId: Number(pipeline_id) });
+
+/** Where the commit's request shows a status. Left to itself, GitLab takes the newest pipeline, even the target's. */
+async function requestsPlace(
+  client: Client,
+  commit: string,
+  jobs: readonly CommitStatusSchema[],
+  isVerdict: boolean,
+): Promise<Place | undefined> {
+  const requests = await client.api.commits.allMergeRequests(client.slug, commit, FULL_PAGES);
+  const ofHead = requests.filter(({ sha }) => sha === commit);
+  const request = ofHead.find(({ state }) => state === "opened") ?? ofHead[0];
+  if (!request) return undefined;
+  // No branch here holds a fork's head.
+  const ref = request.source_project_id === request.target_project_id ? request.source_branch : headRef(request.iid);
+  const newest = jobs.toSorted((a, b) => Number(b.pipeline_id) - Number(a.pipeline_id));
+  const job = newest.find((one) => one.ref === headRef(request.iid)) ?? newest.find((one) => one.ref === ref);
+  if (job) return placeOf(job);
+  const teams = (await pipelinesOf(client, request.iid)).filter(isOwn);
+  // One without jobs is skipped or broken, and the status would become its whole result.
+  if (teams.some((one) => one.sha === commit && one.ref === ref)) return undefined;
+  return isVerdict || teams.length === 0 ? { ref } : undefined;
+}
+
+async function post({ api, slug }: Client, commit: string, place: Place, state: string, description: string) {
+  const options = { name: STATUS_NAME, description, ...place };
+  // The library does not know of `skipped`.
+  await repeatable(() => api.commits.editStatus(slug, commit, state as CommitablePipelineStatus, options)).catch(
+    (error: unknown) => {
+      // Pending twice is an error, and the first description stays.
+      if (state !== "pending" || !rejectionOf(error)?.words.includes("Cannot transition status")) throw error;
+    },
+  );
+}
+
+export async function setStatus(client: Client, commit: string, { state, description }: CommitStatus): Promise<void> {
+  const words = [...description].slice(0, LONGEST_DESCRIPTION).join("");
+  const jobs = await jobsAt(client, client.slug, commit);
+  // Every earlier status is replaced, or one in an older pipeline would stay pending for ever.
+  const places = jobs.filter(({ name }) => name === STATUS_NAME).map(placeOf);
+  const shown = state === "error" ? undefined : await requestsPlace(client, commit, jobs, state !== "pending");
+  if (shown && !places.some(({ pipelineId }) => pipelineId === shown.pipelineId)) places.push(shown);
+  for (const place of places) {
+    const isTeams = jobs.some(({ name, pipeline_id }) => pipeline_id === place.pipelineId && name !== STATUS_NAME);
+    await post(client, commit, place, state === "pending" && isTeams ? "skipped" : STATES[state], words);
   }
 }
