@@ -1,7 +1,7 @@
 // Replies follow GitLab's REST reference (doc/api), with the fields that the adapter reads.
 import { paged, Reply, router } from "../stand-in/server.ts";
-import { approvalsLeft, isDraft, merge, mergeChecks, mergeStatus } from "./merging.ts";
-import { failure, PROJECT_ID, USERS } from "./names.ts";
+import { approvalsLeft, isDraft, merge, mergeChecks, mergeStatus, squashesOnMerge } from "./merging.ts";
+import { FORK_ID, failure, PROJECT_ID, USERS } from "./names.ts";
 
 const P = "/api/v4/projects/:project";
 const MR = `${P}/merge_requests/:iid`;
@@ -53,6 +53,8 @@ export function gitLabApi(project, slug) {
     merge_error: request.merge_error ?? null,
     merge_after: request.merge_after ?? null,
     squash: request.squash,
+    squash_on_merge: squashesOnMerge(project, request),
+    allow_collaboration: request.allow_collaboration,
     reviewers: request.reviewers.map(({ user }) => user),
     blocking_discussions_resolved: !request.unresolved,
     detailed_merge_status: mergeStatus(project, request),
@@ -101,7 +103,10 @@ export function gitLabApi(project, slug) {
     {
       "GET /api/graphql": graphql,
       "GET /api/v4/user": ({ user }) => user,
-      [`GET ${P}`]: () => ({ id: PROJECT_ID, path_with_namespace: slug, ...project.settings }),
+      [`GET ${P}`]: ({ params }) =>
+        Number(params.project) === FORK_ID
+          ? { id: FORK_ID, path_with_namespace: "author/shop" }
+          : { id: PROJECT_ID, path_with_namespace: slug, ...project.settings },
       [`GET ${P}/members/all/:id`]: ({ params }) => ({ access_level: found(USERS[params.id - 1]).role }),
       [`GET ${P}/protected_branches`]: (call) =>
         call.user.role < 40 ? failure(403, "403 Forbidden") : page(call, rules.branches),
@@ -114,6 +119,11 @@ export function gitLabApi(project, slug) {
         ),
       [`POST ${P}/issues`]: (call) => new Reply(201, showIssue(call, project.open(issues, call.user, call.body))),
       [`GET ${P}/issues/:iid`]: (call) => showIssue(call, found(issues[call.params.iid - 1])),
+      [`PUT ${P}/issues/:iid`]: (call) => {
+        const issue = found(issues[call.params.iid - 1]);
+        if (call.body.state_event === "close") issue.state = "closed";
+        return showIssue(call, issue);
+      },
 
       [`GET ${NOTES}`]: (call) =>
         page(call, call.query.sort === "asc" ? threadOf(call).notes : threadOf(call).notes.toReversed()),

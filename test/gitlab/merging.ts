@@ -5,6 +5,9 @@ const DRAFT = /^\s*(draft:|\[draft\]|\(draft\))/i;
 export const isDraft = (request) => DRAFT.test(request.title);
 export const approvalsLeft = ({ rules }, request) => Math.max((rules.approvals ?? 0) - request.approvers.length, 0);
 
+export const squashesOnMerge = ({ settings: { squash_option } }, request) =>
+  squash_option === "always" || (squash_option !== "never" && request.squash);
+
 const verdict = (isActive, passes) => (isActive ? (passes() ? "SUCCESS" : "FAILED") : "INACTIVE");
 
 /** Every check, in GitLab's order. A test sets any other through `request.checks`, such as `{locked_paths: "FAILED"}`. */
@@ -32,9 +35,10 @@ export function mergeChecks(project, request) {
   });
 }
 
-/** Only the first obstacle, with the pipeline last, and none while the request is being checked. */
+/** Only the first obstacle, with the pipeline last, and none while the request is being checked. A test may set `status`. */
 export function mergeStatus(project, request) {
   if (request.state !== "opened") return "not_open";
+  if (request.status) return request.status;
   if (!request.checked) return "checking";
   const unmet = mergeChecks(project, request).flatMap(([name, status]) =>
     status === "FAILED" || status === "CHECKING" ? name : [],
@@ -59,7 +63,7 @@ export function merge(project, request, user, body) {
     request.merge_error = "This project requires squashing commits when merge requests are accepted.";
     throw failure(422, "Branch cannot be merged");
   }
-  const squashes = request.squash && settings.squash_option !== "never";
+  const squashes = squashesOnMerge(project, request);
   const isForward = settings.merge_method === "ff";
   const base = repository.tip(target);
   const head = squashes ? repository.merge(base, request.sha, squash_commit_message, true) : request.sha;

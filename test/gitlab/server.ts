@@ -1,3 +1,7 @@
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
 import { createdRepositories } from "../stand-in/created.ts";
 import { ASK_FOR_PASSWORD, answerGit, gitPathOf, passwordOf } from "../stand-in/git-http.ts";
 import { Reply, router, serve } from "../stand-in/server.ts";
@@ -10,6 +14,10 @@ const WEAK_TOKEN = new Reply(403, {
   error_description: "The request requires higher privileges than provided by the access token.",
   scope: "api read_api",
 });
+/** The push rule binds every branch, but only for commits that are new to the project. */
+const REJECT_UNSIGNED = `for commit in $(git rev-list --ignore-missing "$3" --not --all); do
+  git cat-file commit "$commit" | grep -q '^gpgsig ' || { echo "GitLab: Commit must be signed with a GPG key" >&2; exit 1; }
+done`;
 const userWith = (token) => USERS.find(({ username }) => tokenOf(username) === token);
 
 /** A stand-in for GitLab on loopback, with one private project in a nested group. */
@@ -41,6 +49,7 @@ export async function startGitLab(world, files = {}) {
   /** The scopes of every token. */
   const scopes = ["api"];
   let hasNewPush = false;
+  let lastHook = "#!/bin/sh\n\n";
 
   async function git(call, path) {
     const user = userWith(passwordOf(call));
@@ -48,6 +57,10 @@ export async function startGitLab(world, files = {}) {
     const kept = project.rules.branches.map(({ name }) => name);
     const closed = Object.keys(project.repository.branches()).filter((name) => !project.may(user, "push", name));
     const words = "GitLab: You are not allowed to push code to protected branches on this project.";
+    const hook = `#!/bin/sh\n${project.rules.push?.reject_unsigned_commits ? REJECT_UNSIGNED : ""}\n`;
+    // Replacing a hook while another push runs it would fail.
+    if (hook !== lastHook) writeFileSync(join(project.repository.path, "hooks/update"), hook, { mode: 0o755 });
+    lastHook = hook;
     const reply = await answerGit(project.repository, call, path, { user: user.username, closed, kept, words });
     hasNewPush ||= path === "/git-receive-pack";
     return reply;
@@ -92,4 +105,13 @@ export async function startGitLab(world, files = {}) {
   }
 
   return { url, slug, canonical: `${url}/${slug}.git`, calls, created, scopes, project, push, protect };
+}
+
+/** A clone, with the gate's token in the world's credential helper. */
+export async function cloneAsGate(world, { url, canonical }) {
+  world.write(world.env.HOME, { ".git-credentials": `${url.replace("//", `//oauth2:${tokenOf("gate")}@`)}\n` });
+  world.git(world.root, "config", "--global", "credential.helper", "store");
+  const path = join(world.root, "shop");
+  await promisify(execFile)("git", ["clone", canonical, path], { env: world.env });
+  return path;
 }

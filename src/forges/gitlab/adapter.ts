@@ -3,7 +3,7 @@ import type { Forge, Request, Thread } from "../forge.ts";
 import { once, repeatable } from "../once.ts";
 import { ownedRepository } from "../repositories.ts";
 import { branchRules } from "./branch-rules.ts";
-import { createClient, FULL_PAGES, rejectionOf } from "./client.ts";
+import { createClient, FULL_PAGES, rejectionOf, unless } from "./client.ts";
 import { concludeRequest, merge } from "./merge.ts";
 import { readiness } from "./readiness.ts";
 import { toComment, toIssue, toRequest } from "./replies.ts";
@@ -39,6 +39,10 @@ export function createGitLab(connection: Connection): Forge {
       return select((await api.issues.all({ projectId: slug, ...filter, ...FULL_PAGES })).map(toIssue), label);
     },
     readIssue: async (number) => toIssue(await api.issues.show(number, { projectId: slug })),
+    async closeIssue(number) {
+      if ((await api.projects.show(slug)).autoclose_referenced_issues === false) return;
+      await repeatable(() => api.issues.edit(slug, number, { stateEvent: "close" }));
+    },
 
     async listComments(thread) {
       const notes = await notesOf(thread).all(slug, thread.number, {
@@ -68,7 +72,12 @@ export function createGitLab(connection: Connection): Forge {
       const requests = (await api.requests.all({ projectId: slug, ...filter, ...FULL_PAGES })).map(toRequest);
       return select(requests, label).filter((request) => !(branch && request.fromFork));
     },
-    readRequest: async (number) => toRequest(await api.requests.show(slug, number)),
+    async readRequest(number) {
+      const reply = await api.requests.show(slug, number);
+      const forkId = reply.allow_collaboration && reply.source_project_id;
+      const fork = forkId ? await unless([404], api.projects.show(forkId)) : undefined;
+      return { ...toRequest(reply), ...(fork && { editableFork: fork.path_with_namespace }) };
+    },
     async openRequest({ branch, target, title, body, draft }) {
       const find = async () => (await forge.listRequests({ state: "open", branch })).find((r) => r.target === target);
       const options = { description: withoutQuickActions(body) };

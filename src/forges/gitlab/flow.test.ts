@@ -1,9 +1,6 @@
-import { execFile } from "node:child_process";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { tokenOf, USERS } from "../../../test/gitlab/names.ts";
-import { startGitLab } from "../../../test/gitlab/server.ts";
+import { USERS } from "../../../test/gitlab/names.ts";
+import { cloneAsGate, startGitLab } from "../../../test/gitlab/server.ts";
 import { createWorld, policy } from "../../../test/world.ts";
 
 test.each(["push", "merge"])("on a stand-in for GitLab, an issue lands by %s", async (landing) => {
@@ -13,10 +10,7 @@ test.each(["push", "merge"])("on a stand-in for GitLab, an issue lands by %s", a
   // The merge call then needs the gate's own status to have passed.
   project.settings.only_allow_merge_if_pipeline_succeeds = true;
   world.settings(`[[forge]]\nkind = "gitlab"\nurl = "${url}"\nlanding = "${landing}"\n`);
-  world.write(world.env.HOME, { ".git-credentials": `${url.replace("//", `//oauth2:${tokenOf("gate")}@`)}\n` });
-  world.git(world.root, "config", "--global", "credential.helper", "store");
-  const path = join(world.root, "shop");
-  await promisify(execFile)("git", ["clone", canonical, path], { env: world.env });
+  const path = await cloneAsGate(world, { url, canonical });
   await world.ok(world.root, "rig", "add", path, "--name", "shop");
   project.open(project.issues, USERS[1], { title: "Add a cart" });
 
@@ -28,7 +22,7 @@ test.each(["push", "merge"])("on a stand-in for GitLab, an issue lands by %s", a
 
   expect(project.repository.git("show", "main:cart.txt")).toBe("cart");
   await expect.poll(() => Object.keys(project.repository.branches()), { timeout: 20_000 }).toEqual(["main"]);
-  expect(project.requests[0].state).toBe("merged");
+  expect([project.requests[0].state, project.issues[0].state]).toEqual(["merged", "closed"]);
   const status = () => project.statuses.findLast(({ sha }) => sha === head);
   await expect.poll(status, { timeout: 20_000 }).toMatchObject({ name: "slipway", status: "success" });
 });

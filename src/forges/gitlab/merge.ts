@@ -35,8 +35,12 @@ export async function merge(client: Client, number: number, call: MergeCall): Pr
   if (before.sha !== call.head) return { kind: "head-moved", words: `its head is now ${before.sha}` };
 
   const squash = call.style === "squash";
-  // The merge call ignores `squash: false`, and goes by the request's own checkbox.
-  if (before.squash && !squash) await repeatable(() => api.requests.edit(slug, number, { squash }));
+  // The merge call ignores `squash: false`: it goes by the request's own checkbox, which the settings may overrule.
+  const asked = before.squash === squash ? before : await repeatable(() => api.requests.edit(slug, number, { squash }));
+  if (asked.squash_on_merge === !squash) {
+    const rule = `"Squash commits when merging" is "${squash ? "Do not allow" : "Require"}" for ${before.target_branch}`;
+    return { kind: "refused", words: `${rule}, but the style is "${call.style}"` };
+  }
 
   const message = `${call.title}\n\n${call.message}`.trim();
   const options = {
@@ -62,7 +66,11 @@ export async function merge(client: Client, number: number, call: MergeCall): Pr
     if (!rejection || ![400, 405, 406, 422].includes(rejection.status)) throw error;
     const now = await api.requests.show(slug, number);
     if (done(now)) return merged(now);
-    return { kind: "refused", words: `${rejection.words} (${now.merge_error ?? now.detailed_merge_status})` };
+    const status: string = now.detailed_merge_status;
+    if (status === "need_rebase") return { kind: "behind", words: `it is behind ${now.target_branch}` };
+    // An earlier call's error stays on the request. Only 422 says that this one got as far as merging.
+    const cause = (rejection.status === 422 && now.merge_error) || status;
+    return { kind: "refused", words: `${rejection.words} (${cause})` };
   }
 }
 

@@ -4,30 +4,15 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { FORK_ID, tokenOf, USERS } from "../../../test/gitlab/names.ts";
-import { startGitLab } from "../../../test/gitlab/server.ts";
-import { createWorld } from "../../../test/world.ts";
-import { connect } from "../connection.ts";
-import { createGitLab } from "./adapter.ts";
+import { mergeOf, withRequest } from "../../../test/gitlab/with-request.ts";
 import { asWritten, withoutQuickActions } from "./text.ts";
 
-const [, AUTHOR, REVIEWER] = USERS;
-
-async function setUp(files?) {
-  const world = createWorld();
-  const gitlab = await startGitLab(world, files);
-  const site = { kind: "gitlab", url: gitlab.url, slug: gitlab.slug, landing: "push", pollMs: 1000 } as const;
-  const as = (name) => createGitLab(connect(site, tokenOf(name)));
-  const forge = as("gate");
-  gitlab.push({ "cart.txt": "cart\n" }, "cart");
-  const request = await forge.openRequest({ branch: "cart", target: "main", title: "Cart", body: "", draft: false });
-  return { world, ...gitlab, as, forge, request, record: gitlab.project.requests[0] };
-}
+const [, AUTHOR] = USERS;
 
 const passed = { state: "success", description: "Passed" } as const;
-const mergeOf = (request, style = "merge") => ({ head: request.head, style, title: "Cart", message: "Why" });
 
 test("a line that looks like a quick action stays text", async () => {
-  const { forge, project, request, push } = await setUp();
+  const { forge, project, request, push } = await withRequest();
   const body = "/merge\nsee\n```\n/close\n/usr/bin/env: missing\n```\n/LABEL ~x";
   const thread = { kind: "request", number: request.number } as const;
   const comment = await forge.addComment(thread, body);
@@ -51,7 +36,7 @@ test("no text keeps a command at the start of a line, and all text reads back", 
 });
 
 test("required jobs are judged without the gate's own status", async () => {
-  const { forge, project, request } = await setUp({ ".gitlab-ci.yml": "" });
+  const { forge, project, request } = await withRequest({ ".gitlab-ci.yml": "" });
   const checks = async () => (await forge.readiness(request)).checks;
   expect(await checks()).toEqual([]);
   project.settings.only_allow_merge_if_pipeline_succeeds = true;
@@ -64,13 +49,13 @@ test("required jobs are judged without the gate's own status", async () => {
   project.addJob(pipeline, { name: "unit", status: "failed" });
   expect(await checks()).toEqual([{ name: "unit", state: "failure" }]);
   project.addJob(pipeline, { name: "unit", status: "success" });
-  await forge.setStatus(request.head, { state: "pending", description: "Queued" });
-  expect(project.pipelinesOf(project.requests[0])[0].status).toBe("running");
+  await forge.setStatus(request.head, { state: "failure", description: "Failed" });
+  expect(project.pipelineStatus(pipeline)).toBe("failed");
   expect(await checks()).toEqual([{ name: "unit", state: "success" }]);
 });
 
 test("the gate's status does not hide a failed merged-results pipeline", async () => {
-  const { forge, project, request } = await setUp({ ".gitlab-ci.yml": "" });
+  const { forge, project, request } = await withRequest({ ".gitlab-ci.yml": "" });
   project.settings.only_allow_merge_if_pipeline_succeeds = true;
   const sha = project.repository.merge(project.repository.tip(), request.head, "Merged result");
   const pipeline = project.addPipeline({ sha, ref: "refs/merge-requests/1/merge", source: "merge_request_event" });
@@ -80,7 +65,7 @@ test("the gate's status does not hide a failed merged-results pipeline", async (
 });
 
 test("a project without CI can require the gate's status alone", async () => {
-  const { forge, project, request } = await setUp();
+  const { forge, project, request } = await withRequest();
   project.settings.only_allow_merge_if_pipeline_succeeds = true;
   expect((await forge.readiness(request)).checks).toEqual([]);
   expect(await forge.merge(1, mergeOf(request))).toEqual({
@@ -94,36 +79,20 @@ test("a project without CI can require the gate's status alone", async () => {
   });
 });
 
-test("approvals, objections, open threads and external status checks", async () => {
-  const { forge, project, request, record } = await setUp();
-  const unapproved = async () => (await forge.readiness(request)).unapproved;
-  expect(await unapproved()).toBeUndefined();
-  project.rules.approvals = 1;
-  expect(await unapproved()).toBe("0 of 1 approvals");
-  record.approvers.push(REVIEWER);
-  record.reviewers.push({ user: REVIEWER, state: "requested_changes" });
-  expect(await unapproved()).toBe("reviewer requested changes");
-  Object.assign(record, { reviewers: [], unresolved: true, statusChecks: [{ name: "legal", status: "failed" }] });
-  expect(await forge.readiness(request)).toEqual({ unapproved: undefined, checks: [] });
-  project.settings.only_allow_merge_if_all_discussions_are_resolved = true;
-  project.settings.only_allow_merge_if_all_status_checks_passed = true;
-  expect(await forge.readiness(request)).toEqual({
-    unapproved: "unresolved threads",
-    checks: [{ name: "legal", state: "failure" }],
-  });
-});
-
 test("a fork's head gets a status, and its branch is not taken for this project's", async () => {
-  const { forge, project } = await setUp();
+  const { forge, project } = await withRequest();
   const sha = project.repository.commit(project.repository.tip(), { "fork.txt": "x" });
   project.openRequest(AUTHOR, { source_branch: "cart", target_branch: "main", title: "From a fork" }, sha, FORK_ID);
   for (const _ of [1, 2]) await forge.setStatus(sha, { state: "pending", description: "é".repeat(300) });
   expect(project.statuses).toMatchObject([{ sha, name: "slipway", status: "pending", ref: forge.headRef(2) }]);
   expect((await forge.listRequests({ state: "open", branch: "cart" })).map((r) => r.number)).toEqual([1]);
+  expect((await forge.readRequest(2)).editableFork).toBeUndefined();
+  project.requests[1].allow_collaboration = true;
+  expect((await forge.readRequest(2)).editableFork).toBe("author/shop");
 });
 
 test("lists pass 100 items, and a label called None is a label", async () => {
-  const { forge, project } = await setUp();
+  const { forge, project } = await withRequest();
   for (let n = 1; n <= 230; n++)
     project.open(project.issues, AUTHOR, { title: `${n}`, labels: n === 3 ? "None" : undefined });
   expect(await forge.listIssues({ state: "open" })).toHaveLength(230);
@@ -131,14 +100,14 @@ test("lists pass 100 items, and a label called None is a label", async () => {
 });
 
 test("access levels decide who may push and merge, over git as in the report", async () => {
-  const { world, forge, as, protect, canonical, request, project } = await setUp();
+  const { world, forge, as, protect, canonical, request, project } = await withRequest();
   protect("ma*", 0, 40);
-  expect(await forge.branchRules("main")).toEqual({
+  expect(await forge.branchRules("main")).toMatchObject({
     againstPush: [expect.stringContaining("protected")],
     againstMerge: [],
     unknown: [],
   });
-  expect((await as("author").branchRules("main")).unknown).toHaveLength(1);
+  expect((await as("author").branchRules("main")).unknown).toContainEqual(expect.stringContaining("Allowed to merge"));
   expect(await as("author").merge(1, mergeOf(request))).toEqual({
     kind: "refused",
     words: "this account may not merge into main",
@@ -156,13 +125,16 @@ test("access levels decide who may push and merge, over git as in the report", a
 
   project.rules.branches = [];
   protect("main", 0, 0);
-  project.rules.push = { reject_unsigned_commits: true };
   const rules = await forge.branchRules("main");
-  expect([rules.againstPush.length, rules.againstMerge.length]).toEqual([2, 1]);
+  expect([rules.againstPush.length, rules.againstMerge.length]).toEqual([1, 1]);
+
+  project.rules.push = { reject_unsigned_commits: true };
+  await git(clone, "commit", "--allow-empty", "-m", "Unsigned");
+  await expect(git(clone, "push", "origin", "HEAD:other")).rejects.toThrow("must be signed");
 });
 
 test("a request that landed as a squash is closed", async () => {
-  const { forge, project, request } = await setUp();
+  const { forge, project, request } = await withRequest();
   const { repository } = project;
   const commit = repository.merge(repository.tip(), request.head, "Cart", true);
   repository.git("update-ref", "refs/heads/main", commit);

@@ -1,99 +1,100 @@
-import type { CommitStatusSchema, ExpandedMergeRequestSchema, ProjectSchema } from "@gitbeaker/core";
-import { type Readiness, type Request, STATUS_NAME } from "../forge.ts";
-import { type Client, FULL_PAGES, unless } from "./client.ts";
+import type { ExpandedMergeRequestSchema } from "@gitbeaker/core";
+import { forgeWords } from "../errors.ts";
+import type { Readiness, Request } from "../forge.ts";
+import type { Client } from "./client.ts";
+import { type MergeCheck, mergeChecks } from "./merge-checks.ts";
+import { type Checks, requiredJobs, stateOf } from "./pipelines.ts";
 
-type Checks = Readiness["checks"];
-type State = Checks[number]["state"];
+type Reply = ExpandedMergeRequestSchema;
 
-const STATES: Readonly<Record<string, State>> = {
-  success: "success",
-  passed: "success",
-  // A job is skipped by its own rules, or because another failed, which then shows.
-  skipped: "success",
-  failed: "failure",
-  canceled: "failure",
+const PIPELINE = ["ci_must_pass", "ci_still_running"];
+/** The gate merges for itself and updates the branch, and the pipeline is judged by its jobs. */
+const JUDGED_ELSEWHERE = ["conflict", "need_rebase", ...PIPELINE];
+/** `detailed_merge_status` names only the first obstacle. These tell nothing new, and may hide any other. */
+const HIDING = ["unchecked", "checking", "status_checks_must_pass", ...JUDGED_ELSEWHERE];
+
+const OBSTACLES: Readonly<Record<string, string>> = {
+  commits_status: "its branch is missing, or has no commits",
+  discussions_not_resolved: "it has unresolved threads",
+  draft_status: "it is a draft",
+  jira_association_missing: "neither its title nor its description names a Jira issue",
+  locked_lfs_files: "it changes an LFS file that someone else has locked",
+  locked_paths: "it changes a path that someone else has locked",
+  merge_request_blocked: "it depends on a merge request that is not merged",
+  not_open: "it is not open",
+  requested_changes: "a reviewer requested changes",
+  security_policy_pipeline_check: "a security policy requires all of its pipelines to succeed",
+  security_policy_violations: "it violates a security policy",
+  status_checks_must_pass: "an external status check has not passed",
+  title_regex: "its title does not match the project's title pattern",
 };
-const stateOf = (status: string): State => STATES[status] ?? "pending";
-const wholePipeline = (state: State): Checks => [{ name: "pipeline", state }];
+const obstacle = (name: string): string =>
+  OBSTACLES[name] ?? `GitLab gives it the merge status "${forgeWords(name)}", which Slipway does not know`;
 
-export async function readiness(client: Client, request: Request): Promise<Readiness> {
+const pending = (name: string) => ({ name, state: "pending" as const });
+const waitingFor = (name: string): Readiness => ({ unapproved: undefined, checks: [pending(name)] });
+
+export async function readiness(client: Client, { number, head }: Request): Promise<Readiness> {
   const { api, slug } = client;
-  const [project, reply] = await Promise.all([api.projects.show(slug), api.requests.show(slug, request.number)]);
-  const [unapproved, jobs, external] = await Promise.all([
-    whyUnapproved(client, project, reply),
-    project.only_allow_merge_if_pipeline_succeeds ? requiredJobs(client, project, request) : [],
-    project.only_allow_merge_if_all_status_checks_passed
-      ? api.statusChecks.all(slug, { mergerequestIId: request.number })
-      : [],
-  ]);
+  const [project, reply] = await Promise.all([api.projects.show(slug), api.requests.show(slug, number)]);
+  const status = String(reply.detailed_merge_status);
+  if (reply.sha !== head || status === "preparing") return waitingFor("merge status");
   // After a push, approvals that it voids still count for some seconds.
-  const syncing = String(reply.detailed_merge_status) === "approvals_syncing";
-  return {
-    unapproved,
-    checks: [
-      ...jobs,
-      ...external.map(({ name, status }) => ({ name, state: stateOf(status) })),
-      ...(syncing ? [{ name: "approvals", state: "pending" as const }] : []),
-    ],
-  };
+  if (status === "approvals_syncing") return waitingFor("approvals");
+
+  const needsPipeline = project.only_allow_merge_if_pipeline_succeeds || PIPELINE.includes(status);
+  const [jobs, external, objection] = await Promise.all([
+    needsPipeline ? requiredJobs(client, project, reply) : [],
+    project.only_allow_merge_if_all_status_checks_passed ? externalChecks(client, number) : [],
+    objectionTo(client, reply),
+  ]);
+  const checks = [...jobs, ...external];
+  const mayAskLater = HIDING.includes(status) && checks.some(({ state }) => state !== "success");
+  if (objection || status === "mergeable" || mayAskLater) return { unapproved: objection, checks };
+
+  const unmet = await unmetChecks(client, reply, status);
+  if (!unmet) return waitingFor("merge status");
+  let unapproved: string | undefined;
+  const obstacles: string[] = [];
+  for (const { name, state } of unmet) {
+    // A group's setting or an auto-merge may require it too.
+    if (name === "ci_must_pass" && !needsPipeline) checks.push(...(await requiredJobs(client, project, reply)));
+    if (JUDGED_ELSEWHERE.includes(name)) continue;
+    if (name === "status_checks_must_pass" && external.some((check) => check.state !== "success")) continue;
+    if (name === "not_approved") {
+      if (state === "unmet") unapproved = await missingApprovals(client, number, status);
+      if (!unapproved) checks.push(pending("approvals"));
+    } else if (name === "merge_time") checks.push(pending(`merge time ${reply.merge_after ?? ""}`.trim()));
+    else if (state === "checking") checks.push(pending(name.replaceAll("_", " ")));
+    else obstacles.push(obstacle(name));
+  }
+  return { unapproved, ...(obstacles.length > 0 && { blocked: obstacles.join(", and ") }), checks };
 }
 
-/** `detailed_merge_status` names only the first obstacle, which may be the gate's own status, so it comes last. */
-async function whyUnapproved({ api, slug }: Client, project: ProjectSchema, reply: ExpandedMergeRequestSchema) {
-  const [approvals, reviewers] = await Promise.all([
-    api.approvals.showConfiguration(slug, { mergerequestIId: reply.iid }),
-    api.requests.showReviewers(slug, reply.iid),
-  ]);
+/** With `status` itself, should GitLab's list have no check of that name. */
+async function unmetChecks(client: Client, { iid, sha }: Reply, status: string): Promise<MergeCheck[] | undefined> {
+  const listed = await mergeChecks(client, iid, sha);
+  if (listed && !HIDING.includes(status) && !listed.some(({ name }) => name === status))
+    listed.push({ name: status, state: "unmet" });
+  return listed?.filter(({ state }) => state !== "met");
+}
+
+async function externalChecks({ api, slug }: Client, number: number): Promise<Checks> {
+  const checks = await api.statusChecks.all(slug, { mergerequestIId: number });
+  return checks.map(({ name, status }) => ({ name, state: stateOf(status) }));
+}
+
+/** The free tier shows a request for changes, but has no merge check for it. */
+async function objectionTo({ api, slug }: Client, reply: Reply): Promise<string | undefined> {
+  const reviewers = reply.reviewers?.length ? await api.requests.showReviewers(slug, reply.iid) : [];
   const objectors = reviewers.filter(({ state }) => state === "requested_changes").map(({ user }) => user.username);
-  if (objectors.length > 0) return `${objectors.join(", ")} requested changes`;
-  // The Community Edition requires none, and leaves both numbers out.
+  return objectors.length > 0 ? `${objectors.join(", ")} requested changes` : undefined;
+}
+
+/** Undefined where none is missing and another status may be hiding `approvals_syncing`. */
+async function missingApprovals({ api, slug }: Client, number: number, status: string): Promise<string | undefined> {
+  const approvals = await api.approvals.showConfiguration(slug, { mergerequestIId: number });
   const { approvals_required: required, approvals_left: left } = approvals;
   if (left > 0) return `${Math.max(required - left, 0)} of ${required} approvals`;
-  if (project.only_allow_merge_if_all_discussions_are_resolved && !reply.blocking_discussions_resolved)
-    return "unresolved threads";
-  const status: string = reply.detailed_merge_status;
-  if (status === "requested_changes") return "a reviewer requested changes";
   return status === "not_approved" ? "an approval rule is not met" : undefined;
-}
-
-/** The gate's status joins the head's pipeline and holds it open, so the jobs are judged and not the pipeline. */
-async function requiredJobs(client: Client, project: ProjectSchema, request: Request): Promise<Checks> {
-  const { api, slug } = client;
-  const pipeline = await ownPipeline(client, request);
-  if (!pipeline) {
-    if (await expectsPipeline(client, project, request.head)) return wholePipeline("pending");
-    return toChecks(await api.commits.allStatuses(slug, request.head));
-  }
-  // A fork's pipeline runs in the fork.
-  const statuses = await api.commits.allStatuses(Number(pipeline.project_id), pipeline.sha);
-  const jobs = statuses.filter((job) => job.pipeline_id === pipeline.id && job.name !== STATUS_NAME);
-  if (jobs.some((job) => String(job.status) !== "skipped")) return toChecks(jobs);
-  if (pipeline.status === "created") return wholePipeline("pending");
-  // Without a job it was skipped, or its definition is broken.
-  return wholePipeline(project.allow_merge_on_skipped_pipeline && pipeline.status !== "failed" ? "success" : "failure");
-}
-
-function toChecks(statuses: readonly CommitStatusSchema[]): Checks {
-  const latest = new Map(statuses.toSorted((a, b) => a.id - b.id).map((job) => [job.name, job]));
-  return [...latest.values()]
-    .filter((job) => job.name !== STATUS_NAME && !job.allow_failure)
-    .map((job) => ({ name: job.name, state: stateOf(job.status) }));
-}
-
-/** GitLab's own newest pipeline, if it is for this head. `head_pipeline` may be one that the gate's status made. */
-async function ownPipeline({ api, slug }: Client, request: Request) {
-  const pipelines = await api.requests.allPipelines(slug, request.number, { ...FULL_PAGES, showExpanded: false });
-  const newest = pipelines.toSorted((a, b) => b.id - a.id).find(({ source }) => source !== "external");
-  if (!newest || newest.sha === request.head) return newest;
-  if (newest.ref !== `refs/merge-requests/${request.number}/merge`) return undefined;
-  const mergedResult = await api.commits.show(slug, newest.sha);
-  return mergedResult.parent_ids?.includes(request.head) ? newest : undefined;
-}
-
-/** A project without a CI definition may require a pipeline only so as to require the gate's status. */
-async function expectsPipeline({ api, slug }: Client, project: ProjectSchema, head: string): Promise<boolean> {
-  if (project.builds_access_level === "disabled") return false;
-  const path = String(project.ci_config_path || ".gitlab-ci.yml");
-  const keptElsewhere = /@|:\/\//.test(path);
-  return keptElsewhere || (await unless([404], api.files.show(slug, path, head))) !== undefined;
 }

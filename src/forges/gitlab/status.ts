@@ -7,7 +7,7 @@ import { type Client, FULL_PAGES, rejectionOf } from "./client.ts";
 import { isOwn, jobsAt, pipelinesOf } from "./pipelines.ts";
 
 /** A canceled job would cancel its pipeline's result. A skipped one leaves it as it is. */
-const STATES = { pending: "pending", success: "success", failure: "failed", error: "skipped" } as const;
+const STATES = { pending: "pending", success: "success", failure: "failed", error: "skipped", withdrawn: "skipped" };
 const LONGEST_DESCRIPTION = 255;
 
 export const headRef = (number: number): string => `refs/merge-requests/${number}/head`;
@@ -53,15 +53,22 @@ async function post({ api, slug }: Client, commit: string, place: Place, state: 
   );
 }
 
+async function jobState({ api, slug }: Client, state: CommitStatus["state"], isTeams: boolean): Promise<string> {
+  if (isTeams) return state === "pending" ? "skipped" : STATES[state];
+  // Alone in its pipeline, the status is what "Pipelines must succeed" goes by.
+  const wouldPass = STATES[state] === "skipped" && (await api.projects.show(slug)).allow_merge_on_skipped_pipeline;
+  return wouldPass ? "canceled" : STATES[state];
+}
+
 export async function setStatus(client: Client, commit: string, { state, description }: CommitStatus): Promise<void> {
   const words = [...description].slice(0, LONGEST_DESCRIPTION).join("");
   const jobs = await jobsAt(client, client.slug, commit);
   // Every earlier status is replaced, or one in an older pipeline would stay pending for ever.
   const places = jobs.filter(({ name }) => name === STATUS_NAME).map(placeOf);
-  const shown = state === "error" ? undefined : await requestsPlace(client, commit, jobs, state !== "pending");
+  const shown = STATES[state] === "skipped" ? undefined : await requestsPlace(client, commit, jobs, state !== "pending");
   if (shown && !places.some(({ pipelineId }) => pipelineId === shown.pipelineId)) places.push(shown);
   for (const place of places) {
     const isTeams = jobs.some(({ name, pipeline_id }) => pipeline_id === place.pipelineId && name !== STATUS_NAME);
-    await post(client, commit, place, state === "pending" && isTeams ? "skipped" : STATES[state], words);
+    await post(client, commit, place, await jobState(client, state, isTeams), words);
   }
 }
