@@ -89,12 +89,16 @@ export function gitLabApi(project, slug) {
   /** The one query that the adapter makes. GraphQL answers 200 to what it cannot find. */
   function graphql({ query, user }) {
     const { path, iid } = JSON.parse(query.variables);
-    if (typeof iid !== "string") return { errors: [{ message: "Variable $iid of type String! was provided invalid value" }] };
+    if (typeof iid !== "string")
+      return { errors: [{ message: "Variable $iid of type String! was provided invalid value" }] };
     if (path !== slug || !user) return { data: { project: null } };
     const request = requests[Number(iid) - 1];
     const mergeRequest = request && {
       diffHeadSha: request.sha,
-      mergeabilityChecks: mergeChecks(project, request).map(([name, status]) => ({ identifier: name.toUpperCase(), status })),
+      mergeabilityChecks: mergeChecks(project, request).map(([name, status]) => ({
+        identifier: name.toUpperCase(),
+        status,
+      })),
     };
     return { data: { project: { mergeRequest: mergeRequest ?? null } } };
   }
@@ -142,7 +146,10 @@ export function gitLabApi(project, slug) {
         ),
       [`POST ${P}/merge_requests`]: createRequest,
       [`GET ${MR}`]: (call) => {
-        const reply = { ...showRequest(call, threadOf(call)), head_pipeline: project.headPipeline(threadOf(call)) ?? null };
+        const reply = {
+          ...showRequest(call, threadOf(call)),
+          head_pipeline: project.headPipeline(threadOf(call)) ?? null,
+        };
         // Reading one request starts the check of whether it can be merged.
         threadOf(call).checked = true;
         return reply;
@@ -167,7 +174,10 @@ export function gitLabApi(project, slug) {
 
       [`POST ${P}/statuses/:sha`]: ({ params, body, user }) => project.postStatus(commitOf(params.sha), body, user),
       [`GET ${P}/repository/commits/:sha/merge_requests`]: (call) =>
-        page(call, requests.filter(({ sha }) => sha === commitOf(call.params.sha)).map((r) => showRequest(call, r))),
+        page(
+          call,
+          requests.filter(({ sha }) => sha === commitOf(call.params.sha)).map((r) => showRequest(call, r)),
+        ),
       [`GET ${P}/repository/commits/:sha/statuses`]: (call) => {
         const sha = commitOf(call.params.sha);
         const owner = Number(call.params.project) || PROJECT_ID;

@@ -23,7 +23,10 @@ export function mergeChecks(project, request) {
     status_checks_must_pass: verdict(settings.only_allow_merge_if_all_status_checks_passed, () =>
       (request.statusChecks ?? []).every(({ status }) => status === "passed"),
     ),
-    discussions_not_resolved: verdict(settings.only_allow_merge_if_all_discussions_are_resolved, () => !request.unresolved),
+    discussions_not_resolved: verdict(
+      settings.only_allow_merge_if_all_discussions_are_resolved,
+      () => !request.unresolved,
+    ),
     requested_changes: verdict(rules.approvals !== undefined, () =>
       request.reviewers.every(({ state }) => state !== "requested_changes"),
     ),
@@ -70,6 +73,9 @@ export function merge(project, request, user, body) {
   const commit = isForward ? head : head && repository.merge(base, head, merge_commit_message);
   if (!commit) throw failure(422, "Branch cannot be merged");
   repository.git("update-ref", `refs/heads/${target}`, commit, base);
-  project.markMerged(request, { merge_commit_sha: isForward ? null : commit, squash_commit_sha: squashes ? head : null });
+  project.markMerged(request, {
+    merge_commit_sha: isForward ? null : commit,
+    squash_commit_sha: squashes ? head : null,
+  });
   project.refresh();
 }

@@ -32,7 +32,9 @@ export function createPipelines(repository, stamp) {
     const own = pipelines.filter(
       ({ source, ref }) => source === "merge_request_event" && ref.startsWith(`refs/merge-requests/${iid}/`),
     );
-    const ofBranch = pipelines.filter(({ ref, project_id }) => ref === source_branch && project_id === source_project_id);
+    const ofBranch = pipelines.filter(
+      ({ ref, project_id }) => ref === source_branch && project_id === source_project_id,
+    );
     return [...own, ...ofBranch].map((pipeline) => ({ ...pipeline, status: pipelineStatus(pipeline) }));
   }
   const headPipeline = (request) =>
@@ -58,7 +60,10 @@ export function createPipelines(repository, stamp) {
     const pipeline = existing ?? addPipeline({ sha, ref, source: "external" });
     const open = jobsOf(pipeline).find((job) => job.name === name && isOpen(job.status));
     if (open && (state === "pending" || state === open.status))
-      return failure(400, `Cannot transition status via :${state === "pending" ? "enqueue" : "run"} from :${open.status}`);
+      return failure(
+        400,
+        `Cannot transition status via :${state === "pending" ? "enqueue" : "run"} from :${open.status}`,
+      );
     const fields = { name, status: state, description, author };
     return new Reply(201, open ? Object.assign(open, fields) : addJob(pipeline, fields));
   }

@@ -3,7 +3,8 @@ import { bareRepository } from "../stand-in/repository.ts";
 import { PROJECT_ID } from "./names.ts";
 import { createPipelines } from "./pipelines.ts";
 
-const CLOSING = /\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):? +(?:issues? +)?#(\d+)/gi;
+const CLOSING =
+  /\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):? +(?:issues? +)?#(\d+)/gi;
 const QUICK_ACTION = /^\/(close|merge|approve|label|draft)(?: .*)?(?:\n|$)/gim;
 
 /** The state of one GitLab project, and the rules by which it changes. */

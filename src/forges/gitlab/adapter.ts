@@ -74,7 +74,7 @@ export function createGitLab(connection: Connection): Forge {
     },
     async readRequest(number) {
       const reply = await api.requests.show(slug, number);
-      const forkId = reply.allow_collaboration && reply.source_project_id;
+      const forkId = reply.allow_collaboration === true && reply.source_project_id;
       const fork = forkId ? await unless([404], api.projects.show(forkId)) : undefined;
       return { ...toRequest(reply), ...(fork && { editableFork: fork.path_with_namespace }) };
     },

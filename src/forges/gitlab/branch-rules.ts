@@ -57,7 +57,8 @@ async function accessTo({ api, slug }: Client, branch: string, found: BranchSche
 async function tokenFindings({ api }: Client): Promise<Omit<Findings, "againstMerge">> {
   const scopes: readonly string[] = (await unless([400, 401, 403, 404], api.tokens.show()))?.scopes ?? ["api"];
   if (scopes.includes("api")) return { againstPush: [], unknown: [] };
-  if (!scopes.includes("read_api")) return { againstPush: [], unknown: ["Whether the token's permissions let it write."] };
+  if (!scopes.includes("read_api"))
+    return { againstPush: [], unknown: ["Whether the token's permissions let it write."] };
   return { againstPush: ['The token lacks the scope "api": with "read_api" it can only read.'], unknown: [] };
 }
 

@@ -30,7 +30,11 @@ const STATES: Readonly<Record<string, MergeCheck["state"]>> = {
 };
 
 /** All of them, which only GraphQL tells. Undefined if the head is no longer `head`. */
-export async function mergeChecks({ graphql, slug }: Client, number: number, head: string): Promise<MergeCheck[] | undefined> {
+export async function mergeChecks(
+  { graphql, slug }: Client,
+  number: number,
+  head: string,
+): Promise<MergeCheck[] | undefined> {
   const { data, errors } = await graphql<Answer>(QUERY, { path: slug, iid: String(number) });
   const request = data?.project?.mergeRequest;
   if (!request || errors?.length) {

@@ -36,7 +36,12 @@ export async function merge(client: Client, number: number, call: MergeCall): Pr
 
   const squash = call.style === "squash";
   // The merge call ignores `squash: false`: it goes by the request's own checkbox, which the settings may overrule.
-  const asked = before.squash === squash ? before : await repeatable(() => api.requests.edit(slug, number, { squash }));
+  const tick = () =>
+    once<Reply>(
+      () => api.requests.edit(slug, number, { squash }),
+      () => api.requests.show(slug, number).then((reply) => (reply.squash === squash ? reply : undefined)),
+    );
+  const asked = before.squash === squash ? before : await tick();
   if (asked.squash_on_merge === !squash) {
     const rule = `"Squash commits when merging" is "${squash ? "Do not allow" : "Require"}" for ${before.target_branch}`;
     return { kind: "refused", words: `${rule}, but the style is "${call.style}"` };

@@ -28,7 +28,11 @@ export const pipelinesOf = ({ api, slug }: Client, number: number) =>
 export const isOwn = (pipeline: Record<string, unknown>): boolean => pipeline.source !== "external";
 
 /** The gate's status is part of a pipeline's, so the jobs are judged and not the pipeline. */
-export async function requiredJobs(client: Client, project: ProjectSchema, request: ExpandedMergeRequestSchema): Promise<Checks> {
+export async function requiredJobs(
+  client: Client,
+  project: ProjectSchema,
+  request: ExpandedMergeRequestSchema,
+): Promise<Checks> {
   const { slug } = client;
   const pipeline = await ownPipeline(client, request);
   if (!pipeline) {

@@ -53,7 +53,10 @@ test("a request waits for what time alone will bring", async () => {
 test("a request that waits for its pipeline costs three calls, and a hidden rule shows once that has passed", async () => {
   const { forge, project, request, record, calls } = await withRequest();
   project.settings.only_allow_merge_if_pipeline_succeeds = true;
-  const job = project.addJob(project.addPipeline({ sha: request.head, ref: "cart" }), { name: "unit", status: "running" });
+  const job = project.addJob(project.addPipeline({ sha: request.head, ref: "cart" }), {
+    name: "unit",
+    status: "running",
+  });
   record.checks = { locked_paths: "FAILED" };
   calls.length = 0;
   expect(await forge.readiness(request)).toEqual({ ...READY, checks: [{ name: "unit", state: "pending" }] });

@@ -65,7 +65,8 @@ export async function setStatus(client: Client, commit: string, { state, descrip
   const jobs = await jobsAt(client, client.slug, commit);
   // Every earlier status is replaced, or one in an older pipeline would stay pending for ever.
   const places = jobs.filter(({ name }) => name === STATUS_NAME).map(placeOf);
-  const shown = STATES[state] === "skipped" ? undefined : await requestsPlace(client, commit, jobs, state !== "pending");
+  const shown =
+    STATES[state] === "skipped" ? undefined : await requestsPlace(client, commit, jobs, state !== "pending");
   if (shown && !places.some(({ pipelineId }) => pipelineId === shown.pipelineId)) places.push(shown);
   for (const place of places) {
     const isTeams = jobs.some(({ name, pipeline_id }) => pipeline_id === place.pipelineId && name !== STATUS_NAME);
