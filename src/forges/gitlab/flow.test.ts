@@ -3,9 +3,10 @@ import { USERS } from "../../../test/gitlab/names.ts";
 import { cloneAsGate, startGitLab } from "../../../test/gitlab/server.ts";
 import { createWorld, policy } from "../../../test/world.ts";
 
-test.each(["push", "merge"])("on a stand-in for GitLab, an issue lands by %s", async (landing) => {
+test.each([["push", "squash"], ["merge", "merge"]])("on a stand-in for GitLab, an issue lands by %s as a %s", async (landing, style) => {
   const world = createWorld();
-  const { url, canonical, project, protect } = await startGitLab(world, { "slipway.toml": policy() });
+  const files = { "slipway.toml": policy("true", `[landing]\nstyle = "${style}"\n`) };
+  const { url, canonical, project, protect } = await startGitLab(world, files);
   if (landing === "merge") protect("main", 0, 40);
   // The merge call then needs the gate's own status to have passed.
   project.settings.only_allow_merge_if_pipeline_succeeds = true;
