@@ -3,7 +3,10 @@ import { USERS } from "../../../test/gitlab/names.ts";
 import { cloneAsGate, startGitLab } from "../../../test/gitlab/server.ts";
 import { createWorld, policy } from "../../../test/world.ts";
 
-test.each([["push", "squash"], ["merge", "merge"]])("on a stand-in for GitLab, an issue lands by %s as a %s", async (landing, style) => {
+test.each([
+  ["push", "squash"],
+  ["merge", "merge"],
+])("on a stand-in for GitLab, an issue lands by %s as a %s", async (landing, style) => {
   const world = createWorld();
   const files = { "slipway.toml": policy("true", `[landing]\nstyle = "${style}"\n`) };
   const { url, canonical, project, protect } = await startGitLab(world, files);
