@@ -63,16 +63,21 @@ export async function startGitLab(world, files = {}) {
     lastHook = hook;
     const reply = await answerGit(project.repository, call, path, { user: user.username, closed, kept, words });
     hasNewPush ||= path === "/git-receive-pack";
+    if (path === "/git-upload-pack") catchUp();
     return reply;
   }
 
-  /** GitLab takes note of a push in the background, so the first call after one still sees what was before. */
+  /** GitLab takes note of a push in the background, so the first read after one still sees what was before. */
+  function catchUp() {
+    if (hasNewPush) project.refresh();
+    hasNewPush = false;
+  }
+
   function answerApi(call) {
     try {
       return api(call);
     } finally {
-      if (hasNewPush) project.refresh();
-      hasNewPush = false;
+      catchUp();
     }
   }
 
