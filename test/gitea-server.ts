@@ -19,14 +19,19 @@ async function listen(server) {
   return server.address().port;
 }
 
-const configuration = (folder, port, user) => `
+const configuration = (folder, port, sshPort, user) => `
 RUN_USER = ${user}
 WORK_PATH = ${folder}
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
 ROOT_URL = http://127.0.0.1:${port}/
-DISABLE_SSH = true
+START_SSH_SERVER = true
+BUILTIN_SSH_SERVER_USER = git
+SSH_DOMAIN = 127.0.0.1
+SSH_LISTEN_HOST = 127.0.0.1
+SSH_PORT = ${sshPort}
+SSH_SERVER_HOST_KEYS = ${folder}/host-key
 OFFLINE_MODE = true
 LFS_START_SERVER = true
 [database]
@@ -81,14 +86,14 @@ async function start(folder, onStarted) {
   if (!installed) throw new Error("Gitea is not installed. Run `node scripts/set-up.mjs test`.");
   const isRoot = process.getuid() === 0;
   const program = isRoot ? join(folder, "gitea") : installed;
-  const probe = createServer();
-  const port = await listen(probe);
+  const probes = [createServer(), createServer()];
+  const [port, sshPort] = await Promise.all(probes.map(listen));
   const user = isRoot ? "nobody" : userInfo().username;
   const config = join(folder, "app.ini");
   // Only a browser can have a user's own key verified, so the server is told to trust one.
   const [serverKey, signingKey] = ["server-key", "gate-key"].map((name) => join(folder, name));
   for (const key of [serverKey, signingKey]) createSigningKey(key);
-  writeFileSync(config, configuration(folder, port, user));
+  writeFileSync(config, configuration(folder, port, sshPort, user));
   if (isRoot) {
     // Gitea refuses to run as root, and no other user may be able to reach root's copy.
     copyFileSync(realpathSync(installed), program);
@@ -97,12 +102,14 @@ async function start(folder, onStarted) {
   const env = { PATH: process.env.PATH, HOME: folder, USER: user };
   const options = { cwd: folder, env, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
   const gitea = (...args) => execFileSync(program, ["--config", config, ...args], { ...options, stdio: "pipe" });
+  // Gitea would spend seconds on an RSA key.
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", "host-key"], options);
   const password = randomBytes(12).toString("hex");
   gitea("migrate");
   const admin = [`--username=${USERS[0]}`, `--password=${password}`, `--email=${USERS[0]}@example.test`];
   gitea("admin", "user", "create", "--admin", "--must-change-password=false", ...admin);
 
-  await once(probe.close(), "close");
+  await Promise.all(probes.map((probe) => once(probe.close(), "close")));
   // The shell ends Gitea by its process id when the pipe closes, so even a killed test run leaves none behind.
   const script = '"$0" --config "$1" web >web.log 2>&1 & read _; kill -9 $!; wait';
   onStarted(spawn("/bin/sh", ["-c", script, program, config], { ...options, stdio: ["pipe", "ignore", "ignore"] }));

@@ -1,6 +1,7 @@
 import type { Host } from "../host/host.ts";
+import { mayLackAccess } from "../runner-client/access.ts";
 import { silenceIn } from "../runner-client/silences.ts";
-import { runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
+import { offerAccess, runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
 import { owesRelease } from "../store/apps/releases.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 import { awaitsApproval, lastEnded, openSubmissions, type Submission } from "../store/queue/submissions.ts";
@@ -82,6 +83,7 @@ export function statusRows(host: Host, rig: Rig, submissions: readonly Submissio
 export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
   const open = openSubmissions(host, rig.id).filter(({ kind }) => kind === "land");
   const summary = gateSummary(host, rig);
+  if (summary.reportsBehind?.reason || open.some(({ failure }) => mayLackAccess(failure?.code))) offerAccess(host);
   // One that ends between the two reads is in both.
   const byId = new Map([...open, ...lastEnded(host, rig.id, ended)].map((submission) => [submission.id, submission]));
   const inOrder = [...byId.values()].sort((a, b) => a.id - b.id);

@@ -13,7 +13,7 @@ import type { Binding } from "./binding.ts";
 export const UNREACHABLE = "canonical_unreachable";
 
 /** How long work that has a last known tip waits for a silent canonical, or for another fetch. */
-const PATIENCE_MS = 5 * SECOND;
+export const PATIENCE_MS = 5 * SECOND;
 
 const trackingRef = ({ remote }: Binding, branch: string): string => `refs/remotes/${remote}/${branch}`;
 

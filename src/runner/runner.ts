@@ -11,14 +11,14 @@ import { explain } from "../host/errors.ts";
 import { makeFolder } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { SECOND } from "../host/values/duration.ts";
+import { fingerprintOf, runnerAccess, updateAccess } from "../runner-client/access.ts";
 import { silencePublisher } from "../runner-client/silences.ts";
-import { hasMoreTokens, startRunner } from "../runner-client/summon.ts";
+import { HEIR_VARIABLE, isHeirComing, resetAccess, startRunner } from "../runner-client/summon.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { heldTokenVariables } from "../settings/token-variables.ts";
-import { database, hasDatabase } from "../store/database/database.ts";
+import { database } from "../store/database/database.ts";
 import { revision } from "../store/database/revision.ts";
-import { acquireLock, isLocked } from "../store/processes/locks.ts";
-import { HEIR_LOCK, RUNNER_LOCK, runnerRecord, updateRunner } from "../store/processes/runner.ts";
+import { acquireLock } from "../store/processes/locks.ts";
+import { RUNNER_LOCK, runnerRecord, updateRunner } from "../store/processes/runner.ts";
 import { queueSummaries, requeueTesting } from "../store/queue/line.ts";
 import { choresAskedFor } from "../store/queue/messages.ts";
 import { dueReports } from "../store/queue/reports.ts";
@@ -26,6 +26,7 @@ import { openChecks } from "../store/queue/submissions.ts";
 import { loseOpenTrials } from "../store/queue/trials.ts";
 import { openWarmUps } from "../store/queue/warm-ups.ts";
 import { type Chore, Chores } from "./chores.ts";
+import { bequeath, inherit, isDismissed, isHeirReady, watchSshAgent } from "./heir.ts";
 import { type Succession, watchSuccession } from "./succession.ts";
 import { serveWaiters } from "./waiters.ts";
 
@@ -51,9 +52,6 @@ const hasQueuedWork = (host: Host): boolean =>
 
 const hasDueWork = (host: Host, { jobs }: RunnerOptions): boolean =>
   hasQueuedWork(host) || jobs.some((job) => job.isDue());
-
-const isDismissed = (host: Host, signal: AbortSignal): boolean =>
-  signal.aborted || !hasDatabase(host) || runnerRecord(host).stoppedAt !== null;
 
 /** Resolves `next()` when a command touches the wake file, and otherwise at the next tick. */
 function alarm(host: Host): { next(): Promise<void>; close(): void } {
@@ -108,13 +106,16 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
   const ending = new AbortController();
   const isWorking = (): boolean => dispatcher.isBusy || jobs.some((job) => job.isBusy);
   const publishSilences = silencePublisher(host, options.pid);
+  const noteSshAgent = watchSshAgent(host);
   let ranAt = Number.NEGATIVE_INFINITY;
   try {
     for (let busyAt = performance.now(); performance.now() - busyAt < IDLE_MS && !isDismissed(host, options.signal); ) {
       // The pause covers the gap between a failed run and the runs that look for its cause.
       if (!dispatcher.slots.isIdle) ranAt = performance.now();
-      isRetiring = successor() !== undefined || isLocked(host, HEIR_LOCK);
-      if (isRetiring && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
+      const isRelieved = successor() !== undefined || isHeirReady(host);
+      isRetiring = isRelieved || isHeirComing(host);
+      noteSshAgent();
+      if (isRelieved && !isWorking() && !outbox.isSending && performance.now() - ranAt > TICK_MS) return;
       await sizeSlots(host, dispatcher.slots);
       dispatcher.refresh();
       waiters.tend(publishSilences());
@@ -140,43 +141,30 @@ async function serve(host: Host, options: RunnerOptions, successor: Succession):
   }
 }
 
-/** One that brings a token waits for the runner at work, which finishes its runs and makes way. */
-async function takeRunnerLock(host: Host, signal: AbortSignal): ReturnType<typeof acquireLock> {
-  const heirLock = hasMoreTokens(host) ? await acquireLock(host, HEIR_LOCK, SECOND) : undefined;
-  try {
-    for (;;) {
-      const lock = await acquireLock(host, RUNNER_LOCK, SECOND);
-      if (lock || !heirLock || isDismissed(host, signal)) return lock;
-    }
-  } finally {
-    heirLock?.release();
-  }
-}
-
 /** Drives every queue of a home until there is nothing to do. Returns at once when another runner has the lock. */
 export async function runRunner(host: Host, options: RunnerOptions): Promise<void> {
+  if (host.env[HEIR_VARIABLE]) return inherit(host, options.signal);
   const hasWork = (): boolean =>
     hasDueWork(host, options) ||
     choresAskedFor(host) !== undefined ||
     dueReports(host).some(({ reportError }) => reportError === null);
   const successor = watchSuccession(host);
   do {
-    const lock = await takeRunnerLock(host, options.signal);
+    const lock = await acquireLock(host, RUNNER_LOCK, SECOND);
     if (!lock) return;
     try {
       database(host).transaction(() => {
-        updateRunner(host, {
-          pid: options.pid,
-          entry: host.installation.entry,
-          tokenVariables: heldTokenVariables(host).join(" "),
-        });
+        // Whoever started this runner has noted its access, unless another was started too, or this one by hand.
+        if (runnerRecord(host).pid !== options.pid) resetAccess(host);
+        if (!runnerAccess(host).fingerprint) updateAccess(host, { fingerprint: fingerprintOf(host) });
+        updateRunner(host, { pid: options.pid, entry: host.installation.entry });
         loseOpenTrials(host);
         requeueTesting(host);
       });
       await serve(host, options, successor);
       requeueTesting(host);
       updateRunner(host, { pid: null });
-      if (isLocked(host, HEIR_LOCK)) return;
+      if (isHeirReady(host)) return await bequeath(host);
       const entry = successor();
       if (entry !== undefined) {
         // Under the lock, so that no waiting command starts a runner of its own first.

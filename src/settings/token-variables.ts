@@ -12,9 +12,8 @@ export const VARIABLES = {
 export const FETCH_TOKEN = "SLIPWAY_FETCH_TOKEN";
 export const USUAL_TOKEN_VARIABLES = [...ENTERPRISE_VARIABLES, ...Object.values(VARIABLES).flat()];
 
-/** The names of the token variables that this process has. Many commands ask, so the settings are not parsed. */
-export function heldTokenVariables(host: Host): string[] {
+/** The names of the variables that may hold a token. Many commands ask, so the settings are not parsed. */
+export function tokenVariables(host: Host): string[] {
   const named = [...(readTypedText(host.paths.settings) ?? "").matchAll(/(?:token|api_key)_env["']?\s*=\s*["'](\w+)/g)];
-  const names = new Set([...USUAL_TOKEN_VARIABLES, ...named.map(([, name = ""]) => name)]);
-  return [...names].filter((name) => host.env[name]?.trim());
+  return [...new Set([...USUAL_TOKEN_VARIABLES, ...named.map(([, name = ""]) => name)])];
 }

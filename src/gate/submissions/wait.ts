@@ -3,8 +3,9 @@ import { type WorkerStatus, WorkerWatch } from "../../checks/remote/worker-statu
 import { fault, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
+import { mayLackAccess } from "../../runner-client/access.ts";
 import { silenceIn } from "../../runner-client/silences.ts";
-import { runnerLog, runnerPid, summonForHooks, summonRunner } from "../../runner-client/summon.ts";
+import { isHeirComing, runnerLog, runnerPid, summonForHooks, summonRunner } from "../../runner-client/summon.ts";
 import { wakeUpsFor } from "../../runner-client/wake-ups.ts";
 import { runnerRecord } from "../../store/processes/runner.ts";
 import { countAhead, recheckHold } from "../../store/queue/line.ts";
@@ -89,6 +90,16 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
       const submission = submissionById(host, id);
       if (!submission) throw refusal("unknown_rig", "The submission's rig was removed.", "Register it again.");
       const waited = performance.now() - startedAt;
+      if (submission.state === "held" && mayLackAccess(submission.failure?.code) && !signal?.aborted) {
+        const { offerToRun } = await import("./offer-to-run.ts");
+        await offerToRun(host, submission);
+        // In this order: an heir lifts the hold before it lets go of its lock.
+        const mayGoOn = isHeirComing(host) || submissionById(host, id)?.state !== "held";
+        if (mayGoOn && waited < timeoutMs && runnerRecord(host).stoppedAt === null) {
+          await wakeUps.next(PROGRESS_MS);
+          continue;
+        }
+      }
       if (submission.endedAt !== null || submission.state === "held") {
         summonForHooks(host);
         if (submission.request !== null) await awaitReport(host, submission, timeoutMs - waited, signal);

@@ -2,7 +2,7 @@ import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 
 export const RUNNER_LOCK = "runner";
-/** Held by a runner that has a token which the one at work lacks, while it waits to take over. */
+/** Held by an heir: a process with better access than the runner, while it waits to replace it. */
 export const HEIR_LOCK = "runner-heir";
 
 export interface RunnerRecord {
@@ -16,8 +16,7 @@ export interface RunnerRecord {
   readonly summoner: string | null;
   /** Whether another installation's runner made way for this one. */
   readonly tookOver: boolean;
-  /** The names, never the values, of the token variables that the runner has, with spaces between. */
-  readonly tokenVariables: string;
+  /** 0 once the heir has its lock. */
   readonly heirSummonedAt: number;
 }
 

@@ -68,6 +68,12 @@ function release(host: Host, column: "id" | "rigId", value: number, kind: QueueM
   });
 }
 
+/** The held submissions of every rig. */
+export const heldInLine = (host: Host): Submission[] =>
+  database(host).all<Submission>(
+    `SELECT * FROM submissions INDEXED BY openSubmissions WHERE ${IN_QUEUE} AND state = 'held'`,
+  );
+
 /** Asks the runner whether a hold still stands. */
 export const recheckHold = (host: Host, id: number): void => void release(host, "id", id, "look");
 
