@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { connectAgentHost } from "../../rigs/agent-hosts/connect.ts";
 import { agentHostNamed } from "../../rigs/agent-hosts/known.ts";
+import { workspacesFolder } from "../../workspaces/start/folder.ts";
 import type { Context } from "../context.ts";
 
 export interface ConnectInput {
@@ -17,6 +18,8 @@ export async function connect({ host, cwd, rig, rigName }: Context, input: Conne
   const config = input.config === undefined ? undefined : resolve(cwd, input.config);
   // A profile names its own root, and the user's settings serve every rig.
   const isPinned = rigName !== undefined || (!user && profile === undefined && config === undefined);
-  const request = { folder: user ? undefined : cwd, rig: isPinned ? await rig() : undefined, profile, config, print };
+  const pinned = isPinned ? await rig() : undefined;
+  const workspaces = workspacesFolder(host, pinned);
+  const request = { folder: user ? undefined : cwd, rig: pinned, workspaces, profile, config, print };
   return { host: agentHost.name, files: await connectAgentHost(host, agentHost, request) };
 }

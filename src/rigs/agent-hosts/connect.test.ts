@@ -63,6 +63,41 @@ test("connect edits Codex's TOML however the servers are written", async () => {
   expect((await world.json(client, "connect", "codex")).error.message).toContain("by its address");
 });
 
+test("connect upgrades an entry with the names of variables and the rig's workspaces, and keeps the user's own", async () => {
+  const { world, client, read } = await connected();
+  const workspaces = join(world.home, "workspaces/shop");
+  Object.assign(world.env, { GH_TOKEN: "a-secret", OWN: "a-secret" });
+  world.settings('[[forge]]\nkind = "gitea"\nurl = "http://127.0.0.1:1"\ntoken_env = "OWN"');
+  world.write(world.env.HOME, { ".codex/config.toml": 'sandbox_workspace_write.writable_roots = ["/mine"]' });
+  world.write(client, {
+    ".codex/config.toml": '[mcp_servers.slipway]\ncommand = "old"\nenv_vars = [\n  "MINE", # mine\n]\n',
+    ".gemini/settings.json": JSON.stringify({
+      mcpServers: { slipway: { command: "old", env: { GITLAB_TOKEN: "$MINE" } } },
+      context: { includeDirectories: ["/mine"] },
+    }),
+  });
+  for (const host of ["claude", "codex", "gemini"]) {
+    expect(JSON.stringify(await world.ok(client, "connect", host))).not.toContain("a-secret");
+    expect((await world.ok(client, "connect", host)).files.filter(({ changed }) => changed)).toEqual([]);
+  }
+  const [codex, gemini] = [parse(read(".codex/config.toml")), JSON.parse(read(".gemini/settings.json"))];
+  expect(read(".codex/config.toml")).toContain("# mine");
+  expect(codex.mcp_servers.slipway.env_vars).toEqual(
+    expect.arrayContaining(["MINE", "OWN", "GH_TOKEN", "SSH_AUTH_SOCK", "GIT_SSL_CAINFO", "https_proxy"]),
+  );
+  const { env } = gemini.mcpServers.slipway;
+  for (const name of ["OWN", "GH_TOKEN", "SSH_AUTH_SOCK", "SSL_CERT_FILE"]) expect(env[name]).toBe(`\${${name}:-}`);
+  expect(env.GITLAB_TOKEN).toBe("$MINE");
+  expect(codex.sandbox_workspace_write).toEqual({ writable_roots: ["/mine", workspaces] });
+  expect(gemini.context).toEqual({ includeDirectories: ["/mine", workspaces] });
+  expect(JSON.parse(read(".claude/settings.json")).permissions).toEqual({ additionalDirectories: [workspaces] });
+  expect(existsSync(workspaces)).toBe(true);
+
+  world.write(world.env.HOME, { ".codex/config.toml": 'default_permissions = "mine"\n' });
+  expect((await world.json(client, "connect", "codex", "--user")).stderr).toContain("let that profile write");
+  expect(readFileSync(join(world.env.HOME, ".codex/config.toml"), "utf8")).not.toContain("writable_roots");
+});
+
 test("the hooks run as written, from any folder, and lose no work", async () => {
   const { world, shop, client, read } = await connected();
   await world.ok(client, "connect", "claude");

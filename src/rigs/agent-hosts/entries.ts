@@ -1,7 +1,9 @@
 import type { Host } from "../../host/host.ts";
 import { shellWord } from "../../host/values/text.ts";
+import { accessVariables } from "../../settings/access-variables.ts";
+import { tokenVariables } from "../../settings/token-variables.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
-import { valueAt } from "./format.ts";
+import { type KeyPath, valueAt } from "./format.ts";
 import type { AgentHost } from "./known.ts";
 import type { Wanted } from "./settings-file.ts";
 
@@ -21,8 +23,35 @@ const homeVariables = ({ env }: Host): Record<string, string | undefined> => ({
   XDG_DATA_HOME: (!env.SLIPWAY_HOME && env.XDG_DATA_HOME) || undefined,
 });
 
+export const listAt = (value: unknown, path: KeyPath): unknown[] => {
+  const list = valueAt(value, path) ?? [];
+  if (Array.isArray(list)) return list;
+  throw new Error(`${path.join(".")} is not a list`);
+};
+
+/** Adds to the end of a list what it lacks. */
+export function additions(settings: unknown, path: KeyPath, items: readonly unknown[]): ReturnType<Wanted> {
+  const list = listAt(settings, path);
+  if (list.length === 0) return [[path, [...new Set(items)]]];
+  return items.filter((item) => !list.includes(item)).map((item, index) => [[...path, list.length + index], item]);
+}
+
+/** By name, whether or not this shell has them, so that no value is written and no later one is missed. */
+function forwarded(host: Host, { forwards }: AgentHost, settings: unknown, at: KeyPath): ReturnType<Wanted> {
+  if (!forwards) return [];
+  // Git looks there for its settings too.
+  if ("list" in forwards)
+    return additions(settings, [...at, forwards.list], [...accessVariables(host), "XDG_CONFIG_HOME"]);
+  const tokens = tokenVariables(host);
+  return accessVariables(host)
+    .filter((name) => tokens.includes(name) || forwards.filtered.test(name))
+    .filter((name) => valueAt(settings, [...at, "env", name]) === undefined)
+    .map((name) => [[...at, "env", name], `\${${name}:-}`]);
+}
+
 /** Key by key, so that what the user added to the entry stays. */
-export function serverEntry(host: Host, { name, table, isTyped }: AgentHost, options: ServerOptions): Wanted {
+export function serverEntry(host: Host, agentHost: AgentHost, options: ServerOptions): Wanted {
+  const { name, table, isTyped } = agentHost;
   const flags = Object.entries({ config: options.config, profile: options.profile, agent: name }).flatMap(
     ([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]),
   );
@@ -40,15 +69,10 @@ export function serverEntry(host: Host, { name, table, isTyped }: AgentHost, opt
         [host.installation.entry, "mcp", ...flags],
       ],
       ...Object.entries(env).map(([key, value]) => [[...at, "env", key], value] as const),
+      ...forwarded(host, agentHost, settings, at),
     ];
   };
 }
-
-const listAt = (value: unknown, path: string[]): unknown[] => {
-  const list = valueAt(value, path) ?? [];
-  if (Array.isArray(list)) return list;
-  throw new Error(`${path.join(".")} is not a list`);
-};
 
 export function hookEntries(host: Host): Wanted {
   const variables = Object.entries(homeVariables(host)).flatMap(([key, value]) =>

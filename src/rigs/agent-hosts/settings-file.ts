@@ -43,6 +43,16 @@ function edit(format: Format, source: string, wanted: Wanted): string {
 /** Slipway's part alone: the rest of a file may hold secrets. */
 export const entryFor = (path: string, wanted: Wanted): string => edit(formatOf(path), "", wanted);
 
+/** What a file holds now. */
+export function readSettings(path: string): unknown {
+  let found: unknown;
+  planFile(path, (settings) => {
+    found = settings;
+    return [];
+  });
+  return found;
+}
+
 export function planFile(path: string, wanted: Wanted): PlannedFile {
   try {
     const target = targetOf(path);

@@ -39,7 +39,7 @@ function insert(text: string, found: readonly Found[], path: KeyPath, value: unk
   const eol = lineEnding(text);
   const pair = (depth: number): string => `${path.slice(depth).join(".")} = ${literal(value)}`;
   const put = (at: number, added: string): string => text.slice(0, at) + added + text.slice(at);
-  const server = path.slice(0, SERVER_DEPTH);
+  const server = path.slice(0, Math.min(SERVER_DEPTH, path.length - 1));
   const [table] = found
     .filter((each) => startsWith(path, each.path))
     .sort((a, b) => a.path.length - b.path.length)
@@ -50,13 +50,13 @@ function insert(text: string, found: readonly Found[], path: KeyPath, value: unk
     return last ? put(last.range[1], `, ${pair(depth)}`) : put(table.node.range[0] + 1, pair(depth));
   }
   const siblings = found.filter((each) => each.node.parent === table?.node && each.node.type === "TOMLKeyValue");
-  const anchor = siblings.filter((each) => startsWith(each.path, server)).at(-1) ?? (depth >= SERVER_DEPTH && table);
+  const anchor = siblings.filter((each) => startsWith(each.path, server)).at(-1) ?? (depth >= server.length && table);
   if (anchor) {
     const end = anchor.node.range[1];
     return put(end + text.slice(end).search(/\r?\n|$/), eol + pair(depth));
   }
   const gap = text === "" ? "" : eol.repeat(text.endsWith("\n") ? 1 : 2);
-  return `${text}${gap}[${server.join(".")}]${eol}${pair(SERVER_DEPTH)}${eol}`;
+  return `${text}${gap}[${server.join(".")}]${eol}${pair(server.length)}${eol}`;
 }
 
 export const TOML_FORMAT: Format = {
@@ -69,7 +69,12 @@ export const TOML_FORMAT: Format = {
   },
   set(text, path, value) {
     const found = [...walk(parseTOML(text, { tomlVersion: "1.1" }).body[0], [])];
-    const node = found.find((each) => each.path.length === path.length && startsWith(each.path, path))?.node;
+    const nodeAt = (keys: KeyPath) =>
+      found.find((each) => each.path.length === keys.length && startsWith(each.path, keys))?.node;
+    const [node, parent] = [nodeAt(path), nodeAt(path.slice(0, -1))];
+    // An index can only add to the end of a list that has items.
+    const end = parent?.type === "TOMLKeyValue" && parent.value.type === "TOMLArray" && parent.value.elements.at(-1);
+    if (end) return `${text.slice(0, end.range[1])}, ${literal(value)}${text.slice(end.range[1])}`;
     if (node?.type !== "TOMLKeyValue") return insert(text, found, path, value);
     if (value === undefined) return remove(text, node);
     return text.slice(0, node.value.range[0]) + literal(value) + text.slice(node.value.range[1]);

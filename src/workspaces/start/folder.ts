@@ -2,18 +2,23 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../../host/errors.ts";
 import { listFolder, realPath, unlessMissing } from "../../host/files/files.ts";
+import type { Host } from "../../host/host.ts";
 import { isInside } from "../../host/paths.ts";
 import { firstFree, inQuotes } from "../../host/values/text.ts";
 import { findRepositories } from "../../rigs/audit/search.ts";
 import type { Binding } from "../../rigs/binding.ts";
-import { allRigs } from "../../store/repositories/rigs.ts";
+import { allRigs, type Rig } from "../../store/repositories/rigs.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { slugOf } from "../names.ts";
 import { isCityFolder, isStaged } from "./city-folder.ts";
 
+/** Holds one rig's workspaces, or with no rig those of all, and nothing else. */
+export const workspacesFolder = (host: Host, rig?: Rig): string =>
+  join(realPath(host.paths.workspaces), rig ? slugOf(rig.name) : "");
+
 export function defaultFolder({ host, rig }: Binding, item: string, others: readonly Workspace[]): string {
   const taken = new Set(others.map(({ path }) => path.toLowerCase()));
-  const wanted = join(realPath(host.paths.workspaces), slugOf(rig.name), slugOf(item));
+  const wanted = join(workspacesFolder(host, rig), slugOf(item));
   return firstFree(wanted, (path) => taken.has(path.toLowerCase()) || existsSync(path));
 }
 

@@ -4,7 +4,8 @@ export const AGENT_HOST_COMMANDS: readonly Command[] = [
   {
     name: "connect",
     summary: "Add Slipway's MCP server to an agent host's settings",
-    description: "Keeps all else that the files hold. For Claude Code it also adds the two worktree hooks.",
+    description:
+      "Lets its tools edit the workspaces, and keeps all else that the files hold. For Claude Code it also adds the two worktree hooks.",
     arguments: { "<host>": "claude, codex, cursor or gemini" },
     options: {
       "--user": "write your own settings, not those of the current checkout",

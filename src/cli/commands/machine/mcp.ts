@@ -1,5 +1,6 @@
 import { refusal } from "../../../host/errors.ts";
 import { serve } from "../../../mcp/server.ts";
+import { withoutEmptyAccess } from "../../../settings/access-variables.ts";
 import type { Run } from "../../command.ts";
 
 export const run: Run<{ config?: string; profile?: string; agent?: string }> = async ({
@@ -15,6 +16,13 @@ export const run: Run<{ config?: string; profile?: string; agent?: string }> = a
       "Start it in that rig, or name the rig's path in a profile.",
     );
   const { stdin, stdout } = terminal.streams;
-  await serve(host, { config, profile, cwd, agent: agent || host.env.SLIPWAY_AGENT, stdin, stdout });
+  await serve(withoutEmptyAccess(host), {
+    config,
+    profile,
+    cwd,
+    agent: agent || host.env.SLIPWAY_AGENT,
+    stdin,
+    stdout,
+  });
   return undefined;
 };
