@@ -1,4 +1,4 @@
-// Tries the presets with their makers' own programs. Those run only where there is no network but loopback.
+// Tries the presets and `connect` with their makers' own programs. Those run only where there is no network but loopback.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -1,62 +1,24 @@
 // Run by `npm run test:agents`, which installs the makers' programs and takes the network away.
-import { mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
-import { networkInterfaces } from "node:os";
+import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askPreset } from "../../src/changes/agents/presets.ts";
 import { agentPath, locate } from "../../src/changes/agents/program.ts";
-import { createWorld, PROJECT } from "../world.ts";
+import { createWorld } from "../world.ts";
+import { INSTALLED, KEY, LOGINS, logIn } from "./logins.ts";
 import { toolServer } from "./tool-server.ts";
 import { workbench } from "./workbench.ts";
 
-const KEY = "made-up-key";
 const SHELL_TOOL = /"name":"(bash|exec_command|run_shell_command)"/i;
 const OPENCODE_LOGIN = 'read = ["~/.config/opencode/opencode.json", "~/.local/share/opencode/auth.json"]';
-const INSTALLED = join(PROJECT, ".agent-programs/node_modules/.bin");
-
-/** Each program's login, made up, and what points it at the scripted server. */
-const LOGINS = {
-  claude: (url) => ({
-    env: { ANTHROPIC_BASE_URL: url },
-    files: {
-      ".claude/.credentials.json": JSON.stringify({
-        claudeAiOauth: { accessToken: KEY, refreshToken: "none", expiresAt: 4e12, scopes: ["user:inference"] },
-      }),
-    },
-  }),
-  codex: (url) => ({
-    files: {
-      ".codex/auth.json": JSON.stringify({ OPENAI_API_KEY: KEY }),
-      ".codex/config.toml": `model = "scripted"\nmodel_provider = "scripted"\n[model_providers.scripted]\nname = "Scripted"\nbase_url = "${url}/v1"\nrequires_openai_auth = true\n`,
-    },
-  }),
-  gemini: (url) => ({
-    env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY, GEMINI_MODEL: "scripted" },
-    files: { ".gemini/settings.json": JSON.stringify({ security: { auth: { selectedType: "gemini-api-key" } } }) },
-  }),
-  opencode: (url) => ({
-    files: {
-      ".local/share/opencode/auth.json": JSON.stringify({ anthropic: { type: "api", key: KEY } }),
-      ".config/opencode/opencode.json": JSON.stringify({
-        model: "anthropic/scripted",
-        provider: { anthropic: { options: { baseURL: `${url}/v1` }, models: { scripted: {} } } },
-      }),
-    },
-  }),
-};
 
 async function withProgram(name, settings) {
-  expect(Object.keys(networkInterfaces())).toEqual(["lo"]);
   const world = createWorld();
-  const bin = join(world.root, "programs");
-  mkdirSync(bin);
-  symlinkSync(join(INSTALLED, name), join(bin, name));
   const server = await toolServer({ command: "git log -1 --format=%s > greeting.txt", answer: "The greeting is in." });
-  const { env, files } = LOGINS[name](server.url);
-  world.write(world.env.HOME, files);
+  const env = logIn(world, name, server.url);
   world.settings(`[agent]\n${settings}`);
   const bench = await workbench(world);
-  Object.assign(world.env, env, { PATH: `${bin}:${world.env.PATH}` });
+  Object.assign(world.env, env);
   // Never a copy that this machine already has.
   const [program] = locate(world.host(), agentPath(world.host()), [name]);
   expect(realpathSync(program)).toBe(realpathSync(join(INSTALLED, name)));

@@ -1,15 +1,28 @@
-// A scripted model behind three makers' APIs. It has an agent run one shell command, then says its piece.
+// A scripted model behind three makers' APIs. It has an agent call tools, one at a time, then says its piece.
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-function anthropic(body, { command, answer }) {
-  const tool = command && body.tools?.find(({ name }) => /^bash$/i.test(name));
-  const calls = tool && !JSON.stringify(body.messages).includes('"tool_result"');
+const textOf = (content) => (Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : content);
+
+/** `script.next` gets the results so far, and gives the next `[tool, input]`. A `script.command` is one shell call. */
+function nextCall(script, results, tools, shell) {
+  if (tools.length === 0) return undefined;
+  const [wanted, input] = (script.next ? script.next(results) : script.command && results.length === 0 && shell) || [];
+  // Each host has its own prefix for a server's tools.
+  const tool = wanted && tools.find(({ name }) => new RegExp(`(^|_)${wanted}$`, "i").test(name));
+  return tool && { ...tool, input, id: `call_${results.length}` };
+}
+
+function anthropic(body, script) {
+  const { command, answer } = script;
+  const blocks = body.messages.flatMap(({ content }) => content);
+  const results = blocks.filter(({ type }) => type === "tool_result").map(({ content }) => textOf(content));
+  const calls = nextCall(script, results, body.tools ?? [], ["bash", { command, description: "Do the task" }]);
   const [block, delta] = calls
     ? [
-        { type: "tool_use", id: "toolu_1", name: tool.name, input: {} },
-        { type: "input_json_delta", partial_json: JSON.stringify({ command, description: "Do the task" }) },
+        { type: "tool_use", id: calls.id, name: calls.name, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(calls.input) },
       ]
     : [
         { type: "text", text: "" },
@@ -34,11 +47,16 @@ function anthropic(body, { command, answer }) {
   ];
 }
 
-function openai(body, { command, answer }) {
-  const calls = command && !body.input.some(({ type }) => type === "function_call_output");
+function openai(body, script) {
+  const results = body.input.filter(({ type }) => type === "function_call_output").map(({ output }) => textOf(output));
+  const tools = (body.tools ?? []).flatMap(
+    (tool) => tool.tools?.map((each) => ({ ...each, namespace: tool.name })) ?? tool,
+  );
+  const calls = nextCall(script, results, tools, ["exec_command", { cmd: script.command }]);
+  const { id, name, namespace, input } = calls ?? {};
   const item = calls
-    ? { type: "function_call", call_id: "call_1", name: "exec_command", arguments: JSON.stringify({ cmd: command }) }
-    : { type: "message", id: "msg_1", role: "assistant", content: [{ type: "output_text", text: answer }] };
+    ? { type: "function_call", call_id: id, name, namespace, arguments: JSON.stringify(input) }
+    : { type: "message", id: "msg_1", role: "assistant", content: [{ type: "output_text", text: script.answer }] };
   return [
     { type: "response.created", response: { id: "resp_1" } },
     { type: "response.output_item.done", item },
@@ -46,9 +64,14 @@ function openai(body, { command, answer }) {
   ];
 }
 
-function google(body, { command, answer }) {
-  const calls = command && !JSON.stringify(body.contents).includes('"functionResponse"');
-  const part = calls ? { functionCall: { name: "run_shell_command", args: { command } } } : { text: answer };
+function google(body, script) {
+  const responses = body.contents
+    .flatMap(({ parts }) => parts)
+    .flatMap((part) => part.functionResponse?.response ?? []);
+  const results = responses.map(({ output, error }) => output ?? error);
+  const tools = (body.tools ?? []).flatMap(({ functionDeclarations }) => functionDeclarations ?? []);
+  const calls = nextCall(script, results, tools, ["run_shell_command", { command: script.command }]);
+  const part = calls ? { functionCall: { name: calls.name, args: calls.input } } : { text: script.answer };
   return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
 }
 
