@@ -49,7 +49,7 @@ async function committing(git: Git, [command = "", ...args]: string[], options: 
   throw fault(
     "signing_failed",
     `Git could not sign a commit: ${result.status === null ? "the signer gave no answer in a minute" : gitWords(result)}`,
-    "Set git's `user.signingKey` and `gpg.format` to a key that asks for no passphrase, or turn off `sign` under [landing] in config.toml. After starting a key's agent, run `slipway stop`: the runner keeps its environment.",
+    "Set git's `user.signingKey` and `gpg.format` to a key that asks for no passphrase, or turn off `sign` under [landing] in config.toml. After starting a key's agent, run the command again, which hands it to the runner.",
   );
 }
 
