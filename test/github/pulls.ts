@@ -120,18 +120,13 @@ export function pullRoutes(state) {
       state.notice(call.user);
       return { sha: commit, merged: true, message: "Pull Request successfully merged" };
     },
-    "GET /pulls/:number/commits": (call) => {
-      const commits = state.commitsOf(state.pull(call.params.number).pull).slice(0, 250);
-      return page(
-        call,
-        commits.map((sha) => ({ sha, commit: { verification: { verified: state.isVerified(sha) } } })),
-      );
-    },
-    "GET /compare/:range": ({ params }) => {
-      const [base, head] = params.range.split("...");
+    "GET /compare/:range": (call) => {
+      const [base, head] = call.params.range.split("...");
       if (![base, head].every(repository.hasCommit)) return failure(404, "Not Found");
-      if (repository.contains(head, base)) return { status: base === head ? "identical" : "ahead" };
-      return { status: repository.contains(base, head) ? "behind" : "diverged" };
+      const [isAhead, isBehind] = [repository.contains(head, base), repository.contains(base, head)];
+      const status = isAhead ? (isBehind ? "identical" : "ahead") : isBehind ? "behind" : "diverged";
+      const commit = (sha) => ({ sha, commit: { verification: { verified: state.isVerified(sha) } } });
+      return page(call, state.commitsOf({ target: base, head }), (shas) => ({ status, commits: shas.map(commit) }));
     },
   };
 }

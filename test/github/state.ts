@@ -93,7 +93,7 @@ export function gitHubState(world, files) {
       state.signedByGitHub.has(sha) ||
       spawnSync("git", ["verify-commit", sha], { cwd: repository.path, env: repository.env }).status === 0,
     commitsOf: ({ target, head }) =>
-      repository.git("rev-list", "--reverse", `refs/heads/${target}..${head}`).split("\n").filter(Boolean),
+      repository.git("rev-list", "--reverse", `${target}..${head}`).split("\n").filter(Boolean),
 
     /** What GitHub does after a push: requests follow their branch, and read as merged once the target holds them. */
     notice(pusher = "author") {

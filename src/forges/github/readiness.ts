@@ -19,9 +19,11 @@ function whyStacked({ site }: Api, { stack, base }: PullReply): string | undefin
 }
 
 /** GitHub looks at every commit of a request, even for a squash that it would sign itself. */
-async function whyUnsigned(api: Api, { number, target }: Request): Promise<string | undefined> {
+async function whyUnsigned(api: Api, { number, head, target }: Request): Promise<string | undefined> {
   type Commit = { sha: string; commit: { verification?: { verified: boolean } } };
-  const commits = await api.list<Commit>(`read the commits of request ${number}`, `pulls/${number}/commits`);
+  // A request's own list ends at 250 commits.
+  const path = `compare/${encodeURIComponent(target)}...${head}`;
+  const commits = await api.list<Commit>(`read the commits of request ${number}`, path, {}, "commits");
   const unsigned = commits.find(({ commit }) => !commit.verification?.verified);
   return unsigned && `${target} requires signed commits, and ${shortSha(unsigned.sha)} has no verified signature`;
 }

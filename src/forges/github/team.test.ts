@@ -11,7 +11,17 @@ const REVIEWED = [
     parameters: { required_status_checks: [{ context: "ci" }], strict_required_status_checks_policy: true },
   },
 ];
-const ALWAYS = [{ type: "required_signatures" }, { type: "required_linear_history" }];
+const RULESETS = [
+  { id: 1, branch: "main", rules: REVIEWED, bypass: { gate: "always" } },
+  { id: 2, branch: "main", rules: [{ type: "required_signatures" }, { type: "required_linear_history" }] },
+];
+/** The gate is no administrator, so it learns only from a refused merge call that a branch must be up to date. */
+const CLASSIC = {
+  required_pull_request_reviews: { required_approving_review_count: 1 },
+  required_status_checks: { contexts: ["ci"], strict: true },
+  required_signatures: { enabled: true },
+  required_linear_history: { enabled: true },
+};
 
 for (const landing of ["push", "merge"] as const) {
   teamJourney("a loopback GitHub", landing, async (world, files) => {
@@ -25,10 +35,8 @@ for (const landing of ["push", "merge"] as const) {
       protectMain(publicKey) {
         github.addSigningKey(publicKey);
         github.settings.allow_merge_commit = false;
-        github.rulesets.push(
-          { id: 1, branch: "main", rules: REVIEWED, bypass: landing === "push" ? { gate: "always" } : {} },
-          { id: 2, branch: "main", rules: ALWAYS },
-        );
+        if (landing === "merge") github.protections.main = CLASSIC;
+        else github.rulesets.push(...RULESETS);
       },
       createIssue: (title) => github.addIssue("author", { title }).number,
       pushBranch(branch, changes) {
