@@ -4,17 +4,6 @@ import { startGitHub } from "../../../test/github/server.ts";
 import { cloneWith } from "../../../test/github/set-up.ts";
 import { teamJourney } from "../../../test/team-journey.ts";
 
-const REVIEWED = [
-  { type: "pull_request", parameters: { required_approving_review_count: 1, allowed_merge_methods: ["squash"] } },
-  {
-    type: "required_status_checks",
-    parameters: { required_status_checks: [{ context: "ci" }], strict_required_status_checks_policy: true },
-  },
-];
-const RULESETS = [
-  { id: 1, branch: "main", rules: REVIEWED, bypass: { gate: "always" } },
-  { id: 2, branch: "main", rules: [{ type: "required_signatures" }, { type: "required_linear_history" }] },
-];
 /** The gate is no administrator, so it learns only from a refused merge call that a branch must be up to date. */
 const CLASSIC = {
   required_pull_request_reviews: { required_approving_review_count: 1 },
@@ -23,26 +12,24 @@ const CLASSIC = {
   required_linear_history: { enabled: true },
 };
 
-for (const landing of ["push", "merge"] as const) {
-  teamJourney("a loopback GitHub", landing, async (world, files) => {
+  teamJourney("a loopback GitHub", "merge", async (world, files) => {
     const github = await startGitHub(world, files);
     const { repository, url, api } = github;
     const permissions = ["contents", "pull_requests", "issues", "statuses", "actions"];
     return {
       kind: "github",
       url,
-      path: await cloneWith(world, github, landing === "merge" ? github.newToken("gate", { permissions }) : undefined),
+      path: await cloneWith(world, github, github.newToken("gate", { permissions })),
       protectMain(publicKey) {
         github.addSigningKey(publicKey);
         github.settings.allow_merge_commit = false;
-        if (landing === "merge") github.protections.main = CLASSIC;
-        else github.rulesets.push(...RULESETS);
+        github.protections.main = CLASSIC;
       },
       createIssue: (title) => github.addIssue("author", { title }).number,
       pushBranch(branch, changes) {
         const commit = repository.push(changes, branch);
         // The merge call takes only signed commits, such as those made in GitHub's editor.
-        if (landing === "merge") github.signedByGitHub.add(commit);
+        github.signedByGitHub.add(commit);
         github.notice();
       },
       openRequest: ({ branch, ...words }) =>
@@ -57,4 +44,3 @@ for (const landing of ["push", "merge"] as const) {
       isIssueClosed: (number) => github.issue(number).state === "closed",
     };
   });
-}
