@@ -20,7 +20,10 @@ test.each(["push", "merge"])(
     await world.ok(workspace.path, "propose");
     if (landing === "push") {
       const audit = { path: ".github/workflows/audit.yml", repository_id: 77 };
-      const rules = [{ type: "pull_request", parameters: { required_approving_review_count: 0 } }, { type: "workflows", parameters: { workflows: [audit] } }];
+      const rules = [
+        { type: "pull_request", parameters: { required_approving_review_count: 0 } },
+        { type: "workflows", parameters: { workflows: [audit] } },
+      ];
       github.rulesets.push({ id: 1, branch: "main", bypass: { gate: "always" }, rules });
       addWorkflowRun(github, head, { ...audit, isRequired: true, conclusion: "failure" });
       expect(await world.json(path, "land", "--request", 2)).toMatchObject({ exit: 1 });

@@ -12,35 +12,35 @@ const CLASSIC = {
   required_linear_history: { enabled: true },
 };
 
-  teamJourney("a loopback GitHub", "merge", async (world, files) => {
-    const github = await startGitHub(world, files);
-    const { repository, url, api } = github;
-    const permissions = ["contents", "pull_requests", "issues", "statuses", "actions"];
-    return {
-      kind: "github",
-      url,
-      path: await cloneWith(world, github, github.newToken("gate", { permissions })),
-      protectMain(publicKey) {
-        github.addSigningKey(publicKey);
-        github.settings.allow_merge_commit = false;
-        github.protections.main = CLASSIC;
-      },
-      createIssue: (title) => github.addIssue("author", { title }).number,
-      pushBranch(branch, changes) {
-        const commit = repository.push(changes, branch);
-        // The merge call takes only signed commits, such as those made in GitHub's editor.
-        github.signedByGitHub.add(commit);
-        github.notice();
-      },
-      openRequest: ({ branch, ...words }) =>
-        addPull(github, "author", { ...words, head: branch, base: "main" }, repository.tip(branch)).number,
-      approve: (number) => api("POST", `/pulls/${number}/reviews`, { event: "APPROVE" }, "reviewer"),
-      labelRequest: (number, label) => api("POST", `/issues/${number}/labels`, { labels: [label] }),
-      passCheck: (commit) => addWorkflowRun(github, commit, { jobs: { ci: "success" } }),
-      readRequest(number) {
-        const { pull, labels } = github.pull(number);
-        return { head: pull.head, isMerged: pull.mergedAt !== null, labels };
-      },
-      isIssueClosed: (number) => github.issue(number).state === "closed",
-    };
-  });
+teamJourney("a loopback GitHub", "merge", async (world, files) => {
+  const github = await startGitHub(world, files);
+  const { repository, url, api } = github;
+  const permissions = ["contents", "pull_requests", "issues", "statuses", "actions"];
+  return {
+    kind: "github",
+    url,
+    path: await cloneWith(world, github, github.newToken("gate", { permissions })),
+    protectMain(publicKey) {
+      github.addSigningKey(publicKey);
+      github.settings.allow_merge_commit = false;
+      github.protections.main = CLASSIC;
+    },
+    createIssue: (title) => github.addIssue("author", { title }).number,
+    pushBranch(branch, changes) {
+      const commit = repository.push(changes, branch);
+      // The merge call takes only signed commits, such as those made in GitHub's editor.
+      github.signedByGitHub.add(commit);
+      github.notice();
+    },
+    openRequest: ({ branch, ...words }) =>
+      addPull(github, "author", { ...words, head: branch, base: "main" }, repository.tip(branch)).number,
+    approve: (number) => api("POST", `/pulls/${number}/reviews`, { event: "APPROVE" }, "reviewer"),
+    labelRequest: (number, label) => api("POST", `/issues/${number}/labels`, { labels: [label] }),
+    passCheck: (commit) => addWorkflowRun(github, commit, { jobs: { ci: "success" } }),
+    readRequest(number) {
+      const { pull, labels } = github.pull(number);
+      return { head: pull.head, isMerged: pull.mergedAt !== null, labels };
+    },
+    isIssueClosed: (number) => github.issue(number).state === "closed",
+  };
+});
