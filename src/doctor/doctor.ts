@@ -32,6 +32,7 @@ import {
 } from "./host-findings.ts";
 import { examineLimits } from "./limit-findings.ts";
 import { examineAudit, examinePolicy } from "./policy-findings.ts";
+import { examineRateLimit } from "./rate-limit.ts";
 import { examineRig, examineSigning } from "./rig-findings.ts";
 
 const settingsOfContainers = (settings: Settings | undefined): Settings | undefined =>
@@ -113,7 +114,10 @@ export async function diagnose(
     if (settings?.landing.sign)
       await examine(`signing ${rig.name}`, fix, async () => examineSigning(await bind(host, rig)));
     const site = settings && (await siteAt(host, rig.url));
-    if (site) await examine(`forge ${rig.name}`, fix, async () => examineForge(await bind(host, rig), site));
+    const limit = site && examineRateLimit(host, rig);
+    if (limit) checks.push({ name: `rate limit ${rig.name}`, ...limit });
+    if (site && limit?.ok !== false)
+      await examine(`forge ${rig.name}`, fix, async () => examineForge(await bind(host, rig), site));
   }
   return { ok: checks.every(({ ok }) => ok), checks };
 }

@@ -1,18 +1,33 @@
-import { errorCode, fault, SlipwayError } from "../host/errors.ts";
-import { formatDuration, SECOND } from "../host/values/duration.ts";
-import { forgeWords, LostReply, unreachable } from "./errors.ts";
-import { ATTEMPTS, askedPause, isRateLimit, LONGEST_PAUSE_MS, pauseAfter } from "./retries.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { errorCode, fault, rootCause, SlipwayError } from "../host/errors.ts";
+import type { Host } from "../host/host.ts";
+import { proxiedFetch, proxyFor } from "../host/proxy.ts";
+import { formatDuration, MINUTE, SECOND } from "../host/values/duration.ts";
+import { type Budget, budgetOf, describePause, type Limit } from "./budget.ts";
+import { ForgePaused, forgeWords, LostReply, unreachable } from "./errors.ts";
+import { readIfChanged } from "./known-replies.ts";
+import { isGraphql, isRefusedForRate, noteLimits, type Reply } from "./rate-limits.ts";
+import { ATTEMPTS, pauseAfter } from "./retries.ts";
 import type { Site } from "./site.ts";
 
 export interface Connection {
   readonly site: Site;
   /** The adapter puts it in a header. */
   readonly token: string | undefined;
+  readonly budget?: Budget;
   /**
    * Keeps to the forge's own API, and retries rate limits, and reads that fail. A write with a 5xx reply or none
-   * throws `LostReply` at once: wrap it in `once` or `repeatable`.
+   * throws `LostReply` at once: wrap it in `once` or `repeatable`. In a long pause, any call throws `ForgePaused`.
    */
   readonly fetch: typeof fetch;
+}
+
+/** `poll` will ask again anyway. `landing` is the read before a push: nothing in it is conditional, or grows old in a pause. */
+export type Purpose = "command" | "poll" | "landing";
+
+interface Caller extends Omit<Connection, "fetch"> {
+  readonly host: Host | undefined;
+  readonly purpose: Purpose;
 }
 
 interface Call {
@@ -24,6 +39,10 @@ interface Call {
 
 const TIMEOUT_MS = 30 * SECOND;
 const MOST_REDIRECTS = 5;
+/** A shorter pause is waited for in silence. */
+const BRIEF_MS = 2 * SECOND;
+/** A pause of this length is reported, not waited for. */
+const PATIENCE_MS: Readonly<Record<Purpose, number>> = { command: MINUTE, poll: BRIEF_MS, landing: BRIEF_MS };
 
 /** What every address of a forge's API starts with. */
 const apiRoot = ({ url }: Site): string => (url === "https://github.com" ? "https://api.github.com/" : `${url}/`);
@@ -38,63 +57,92 @@ function keepToForge(site: Site, url: string): void {
 }
 
 /** Reads the whole body, so that a reply which breaks off counts as none. An error's body may echo the token. */
-async function readWhole(response: Response, token: string | undefined): Promise<Response> {
-  const { ok, status, statusText, headers, url } = response;
-  const text = await response.text();
-  const body = ok || !token ? text : text.replaceAll(token, "[token]");
-  const whole = new Response(body === "" ? null : Buffer.from(body), { status, statusText, headers });
-  return Object.defineProperty(whole, "url", { value: url });
-}
-
-async function send(site: Site, token: string | undefined, call: Call, redirects = 0): Promise<Response> {
+async function send(caller: Caller, call: Call, redirects = 0): Promise<Reply> {
+  const { site, token, host } = caller;
   const { url, ...init } = call;
   keepToForge(site, url);
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await readWhole(await fetch(url, { ...init, redirect: "manual", signal }), token);
-  const location = response.headers.get("location");
-  if (!location || response.status < 300 || response.status >= 400) return response;
+  const response = await proxiedFetch(host?.env ?? {}, url, { ...init, redirect: "manual", signal });
+  const { ok, status, headers } = response;
+  const text = await response.text();
+  const location = headers.get("location");
+  if (!location || status < 300 || status >= 400)
+    return { url, status, headers, text: ok || !token ? text : text.replaceAll(token, "[token]") };
   if (redirects === MOST_REDIRECTS) throw unreachable(site, "redirects without end");
   const next = { ...call, url: new URL(location, url).href };
-  return send(site, token, response.status === 303 ? { ...next, method: "GET", body: undefined } : next, redirects + 1);
+  return send(caller, status === 303 ? { ...next, method: "GET", body: undefined } : next, redirects + 1);
 }
 
-function describeSilence(error: unknown): string {
-  if (error instanceof Error && error.name === "TimeoutError") return `gave no answer in ${formatDuration(TIMEOUT_MS)}`;
-  const cause = error instanceof Error ? error.cause : undefined;
-  const reason = errorCode(cause) ?? (cause instanceof Error ? cause.message : "no reply");
-  return `did not answer (${forgeWords(reason)})`;
+function describeSilence({ host }: Caller, url: string, error: unknown): string {
+  const proxy = host && proxyFor(host.env, url);
+  const way = proxy ? ` through the proxy at ${proxy.host}` : "";
+  if (error instanceof Error && error.name === "TimeoutError")
+    return `gave no answer in ${formatDuration(TIMEOUT_MS)}${way}`;
+  const cause = rootCause(error);
+  // The library's own codes say less than its words, such as which status a proxy gave.
+  const code = String(errorCode(cause) ?? "UND_");
+  const reason = !code.startsWith("UND_")
+    ? code
+    : cause instanceof Error && cause !== error
+      ? cause.message
+      : "no reply";
+  return `did not answer${way} (${forgeWords(reason)})`;
 }
 
-async function sendPatiently(site: Site, token: string | undefined, call: Call): Promise<Response> {
+/** The end of the last pause that this process has said it waits for, since calls wait side by side. */
+let announced = 0;
+
+async function obey({ host, purpose }: Caller, pause: Limit, ms = pause.until - Date.now()): Promise<void> {
+  if (ms >= PATIENCE_MS[purpose]) throw new ForgePaused(pause);
+  if (ms >= BRIEF_MS && Math.abs(pause.until - announced) > BRIEF_MS) {
+    announced = pause.until;
+    host?.warn(describePause(pause));
+  }
+  // A timer may ring a little early.
+  await sleep(Math.max(0, ms) + 5);
+}
+
+async function sendPatiently(caller: Caller, call: Call): Promise<Reply> {
+  const { site, budget, purpose } = caller;
   const isRead = call.method === "GET" || call.method === "HEAD";
+  const standing = (): Limit | undefined => budget?.inForce("all", isGraphql(call.url) ? "graphql" : "all");
   for (let attempt = 1; ; attempt++) {
-    const reply = await send(site, token, call).catch((error: unknown) => {
+    for (let pause = standing(); pause; pause = standing()) await obey(caller, pause);
+    let asked: Limit | undefined;
+    async function sendNoting(headers: Headers): Promise<Reply> {
+      const reply = await send(caller, { ...call, headers });
+      asked = noteLimits(budget, site.url, reply);
+      return reply;
+    }
+    const isConditional = call.method === "GET" && purpose !== "landing";
+    const sending = isConditional ? readIfChanged(call.url, call.headers, sendNoting) : sendNoting(call.headers);
+    const reply = await sending.catch((error: unknown) => {
       if (error instanceof SlipwayError) throw error;
-      return describeSilence(error);
+      return describeSilence(caller, call.url, error);
     });
     const isSilent = typeof reply === "string";
-    const isLimited = !isSilent && isRateLimit(reply);
+    const isLimited = !isSilent && isRefusedForRate(reply);
     if (!isSilent && !isLimited && reply.status < 500) return reply;
     const problem = isSilent ? reply : isLimited ? "is limiting this account's calls" : `answered ${reply.status}`;
-    const askedMs = isSilent ? undefined : askedPause(reply);
-    if (askedMs !== undefined && askedMs > LONGEST_PAUSE_MS) {
-      throw unreachable(site, `${problem}, and asks for a pause of ${formatDuration(askedMs)}`);
-    }
-    if (!isRead && !isLimited) throw new LostReply(site, problem, askedMs);
+    if (asked) await obey(caller, asked, asked.lengthMs);
+    if (!isRead && !isLimited) throw new LostReply(site, problem);
     if (attempt === ATTEMPTS) throw unreachable(site, `${problem}, in ${ATTEMPTS} tries`);
-    await pauseAfter(attempt, askedMs);
+    if (!asked?.lengthMs) await pauseAfter(attempt);
   }
 }
 
-export function connect(site: Site, token: string | undefined): Connection {
+/** The host brings the proxy, and the budget that its processes share. */
+export function connect(site: Site, token: string | undefined, host?: Host, purpose: Purpose = "command"): Connection {
+  const shared = { site, token, budget: host && budgetOf(host, site.url, token) };
   return {
-    site,
-    token,
+    ...shared,
     async fetch(input, init) {
       const request = new Request(input, init);
-      const { url, method, headers } = request;
       const body = request.body ? await request.arrayBuffer() : undefined;
-      return sendPatiently(site, token, { url, method, headers, body });
+      const call = { url: request.url, method: request.method, headers: request.headers, body };
+      const { url, status, headers, text } = await sendPatiently({ ...shared, host, purpose }, call);
+      const response = new Response(text === "" ? null : Buffer.from(text), { status, headers });
+      return Object.defineProperty(response, "url", { value: url });
     },
   };
 }

@@ -1,5 +1,6 @@
 import { EXIT, fault, refusal, SlipwayError } from "../host/errors.ts";
 import { clip, oneLine, withoutCredentials } from "../host/values/text.ts";
+import { AFTER_PAUSE, describePause, type Limit } from "./budget.ts";
 import type { Site } from "./site.ts";
 
 const TRY_LATER = "Nothing is lost. Check that the forge is up and that its `url` is right, then try again.";
@@ -12,12 +13,15 @@ export const unreachable = (site: Site, problem: string): SlipwayError =>
 
 /** A write that got a 5xx reply, or none. It may have gone through. */
 export class LostReply extends SlipwayError {
-  constructor(
-    site: Site,
-    problem: string,
-    readonly retryAfterMs: number | undefined,
-  ) {
+  constructor(site: Site, problem: string) {
     super(EXIT.noVerdict, "forge_unreachable", `The forge at ${site.url} ${problem}.`, TRY_LATER);
+  }
+}
+
+/** The call was not made, or was refused, because the forge has asked for a pause. */
+export class ForgePaused extends SlipwayError {
+  constructor(readonly pause: Limit) {
+    super(EXIT.noVerdict, "forge_unreachable", describePause(pause), AFTER_PAUSE);
   }
 }
 

@@ -15,7 +15,7 @@ export async function once<T>(create: () => Promise<T>, find: () => Promise<T | 
     } catch (error) {
       const lost = lostReplyIn(error);
       if (!lost) throw error;
-      await pauseAfter(attempt, lost.retryAfterMs);
+      await pauseAfter(attempt);
       const found = await find();
       if (found !== undefined) return found;
       if (attempt === ATTEMPTS) throw lost;

@@ -4,7 +4,7 @@ import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { tokenInEnvironment } from "../settings/known-forges.ts";
-import { type Connection, connect } from "./connection.ts";
+import { type Connection, connect, type Purpose } from "./connection.ts";
 import { tokenHint } from "./errors.ts";
 import type { Forge, ForgeKind } from "./forge.ts";
 import { type Site, siteOf } from "./site.ts";
@@ -31,16 +31,19 @@ export async function openForge(connection: Connection): Promise<Forge> {
   return create(connection);
 }
 
-export const forgeAt = async (host: Host, git: Git, site: Site): Promise<Forge> =>
-  openForge(connect(site, await tokenFor(host, git, site)));
+export const connectTo = async (host: Host, git: Git, site: Site, purpose?: Purpose): Promise<Connection> =>
+  connect(site, await tokenFor(host, git, site), host, purpose);
 
-export async function forgeOf(binding: Binding): Promise<Forge | undefined> {
+export const forgeAt = async (host: Host, git: Git, site: Site, purpose?: Purpose): Promise<Forge> =>
+  openForge(await connectTo(host, git, site, purpose));
+
+export async function forgeOf(binding: Binding, purpose?: Purpose): Promise<Forge | undefined> {
   const site = await siteOf(binding);
-  return site && forgeAt(binding.host, binding.git, site);
+  return site && forgeAt(binding.host, binding.git, site, purpose);
 }
 
-export async function requireForge(binding: Binding): Promise<Forge> {
-  const forge = await forgeOf(binding);
+export async function requireForge(binding: Binding, purpose?: Purpose): Promise<Forge> {
+  const forge = await forgeOf(binding, purpose);
   if (forge) return forge;
   const { rig, host } = binding;
   throw refusal(

@@ -45,7 +45,7 @@ test.each(Object.keys(FORGES))(
         const request = new Request(input, init);
         const response = await connection.fetch(request);
         if (request.method !== "GET") writes.push(request.method);
-        if (request.method !== "GET" && index === 1) throw new LostReply(site, "did not answer", 0);
+        if (request.method !== "GET" && index === 1) throw new LostReply(site, "did not answer");
         return response;
       }
       const forge = await openForge({ ...connection, fetch });

@@ -12,6 +12,8 @@ export interface Site {
   readonly label?: string;
   readonly landing: "push" | "merge";
   readonly pollMs: number;
+  /** How long a request may wait for the forge's checks. */
+  readonly checkTimeoutMs?: number;
   /** The variables that may hold its token. */
   readonly variables?: readonly string[];
 }
@@ -23,7 +25,7 @@ export async function siteAt(host: Host, url: string): Promise<Site | undefined>
   const { forge, slug } = address;
   const { label, landing, poll, variables } = forge;
   const kind = forge.kind === "forgejo" ? "gitea" : forge.kind;
-  return { kind, url: forge.url, slug, label, landing, pollMs: poll, variables };
+  return { kind, url: forge.url, slug, label, landing, pollMs: poll, checkTimeoutMs: forge.check_timeout, variables };
 }
 
 export const siteOf = (binding: Binding): Promise<Site | undefined> => siteAt(binding.host, binding.rig.url);

@@ -1,3 +1,4 @@
+import { type ForgePause, forgePause } from "../forges/budget.ts";
 import type { Host } from "../host/host.ts";
 import { mayLackAccess } from "../runner-client/access.ts";
 import { silenceIn } from "../runner-client/silences.ts";
@@ -25,6 +26,7 @@ export interface GateSummary {
   readonly stopped: boolean;
   readonly runner: { readonly pid: number } | null;
   readonly reportsBehind: ReportsBehind | null;
+  readonly forgePause: ForgePause | null;
   readonly audit: AuditView | null;
   readonly red: RedView | null;
 }
@@ -63,6 +65,7 @@ export function gateSummary(host: Host, rig: Rig): GateSummary {
     stopped: runnerRecord(host).stoppedAt !== null,
     runner: pid === undefined ? null : { pid },
     reportsBehind: behind,
+    forgePause: forgePause(host, rig.url),
     audit: auditView(host, rig),
     red: redView(host, rig),
   };

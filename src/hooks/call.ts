@@ -1,12 +1,14 @@
 // One try of one hook. What it says of a failure is fit to print: it never holds a URL.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { ignore } from "../host/debug.ts";
-import { errorCode, explain } from "../host/errors.ts";
+import { errorCode, explain, rootCause, SlipwayError } from "../host/errors.ts";
 import type { Environment, Host } from "../host/host.ts";
 import { expandHome } from "../host/paths.ts";
 import { endTree } from "../host/processes/process-tree.ts";
 import { findProgram } from "../host/processes/subprocess.ts";
+import { proxiedFetch } from "../host/proxy.ts";
 import { formatDuration } from "../host/values/duration.ts";
 import { clip, oneLine, plainOutput } from "../host/values/text.ts";
 import { type Hook, withoutUrls } from "./hooks.ts";
@@ -61,16 +63,17 @@ async function run(host: Host, command: readonly string[], body: string, { cwd, 
 }
 
 /** The answer's body is not read, since a server may repeat the path in it. */
-async function post(url: string, body: string, signal: AbortSignal) {
+async function post({ env }: Host, url: string, body: string, signal: AbortSignal) {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+  const response = await proxiedFetch(env, url, { method: "POST", headers, body, signal, redirect: "manual" });
   await response.body?.cancel().catch(ignore("the status is the whole answer"));
   return response.ok ? undefined : { problem: `answered ${response.status}`, output: "" };
 }
 
 function describe({ url }: Hook, error: unknown): string {
   if (url === undefined) return `could not start (${errorCode(error) ?? explain(error).code})`;
-  return `could not be reached (${errorCode((error as Error).cause) ?? "no reply"})`;
+  const reason = error instanceof SlipwayError ? error.message : errorCode(rootCause(error));
+  return `could not be reached (${reason || "no reply"})`;
 }
 
 /** Returns what went wrong, as the rest of a sentence about the hook. */
@@ -82,7 +85,7 @@ export async function callHook(host: Host, hook: Hook, body: string, call: Call)
   try {
     const failure = await (hook.url === undefined
       ? run(host, hook.run ?? [], body, call, stop.signal)
-      : post(hook.url, body, stop.signal)
+      : post(host, hook.url, body, stop.signal)
     ).catch((error: unknown) => ({ problem: describe(hook, error), output: "" }));
     if (!failure) return undefined;
     const problem = stop.signal.aborted ? `timed out after ${formatDuration(hook.timeout)}` : failure.problem;

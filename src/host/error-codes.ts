@@ -176,6 +176,7 @@ export type ErrorCode =
   | "repository_not_allowed"
   | "request_behind"
   | "request_blocked"
+  | "request_check_timeout"
   | "request_closed"
   | "request_draft"
   | "request_id_taken"

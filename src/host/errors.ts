@@ -33,6 +33,10 @@ export const diskFull = (symptom: string): SlipwayError =>
 export const errorCode = (error: unknown): ErrorCode | `E${string}` | undefined =>
   (error as { code?: ErrorCode } | null)?.code;
 
+/** A failed `fetch` wraps what the system said, twice if a proxy is on the way. */
+export const rootCause = (error: unknown): unknown =>
+  error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
+
 /** Gives any thrown value a message and a way out, so no front door shows a stack trace. */
 export function explain(error: unknown): SlipwayError {
   if (error instanceof SlipwayError) return error;

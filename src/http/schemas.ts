@@ -124,6 +124,7 @@ export const gate = z.object({
     .nullable()
     .describe("What the branch itself fails"),
   audit: z.object({ lastAt: time.nullable(), dueAt: time.nullable(), failure: checksFailed.nullable() }).nullable(),
+  forgePause: z.object({ until: text, message: text }).nullable(),
   reportsBehind: z.object({ requests: list(z.int()), reason: text.nullable() }).nullable(),
 });
 

@@ -20,12 +20,21 @@ function parseRemote(url: string): URL | undefined {
   return URL.canParse(spelled) ? new URL(spelled) : undefined;
 }
 
+function forgeHostOf({ hostname }: URL): string {
+  const name = hostname.toLowerCase().replace(/\.$/, "");
+  return ALIASES[name] ?? name;
+}
+
+export function isOnHostOf(url: string, forgeUrl: string): boolean {
+  const remote = isUrl(url) ? parseRemote(url) : undefined;
+  return remote !== undefined && forgeHostOf(remote) === new URL(forgeUrl).hostname;
+}
+
 /** `undefined` also where two forges share a host and the remote does not say which it means. */
 function matchForge(forges: readonly KnownForge[], url: string): ForgeAddress | undefined {
   const remote = isUrl(url) ? parseRemote(url) : undefined;
   if (!remote) return undefined;
   const isHttp = /^https?:$/.test(remote.protocol);
-  const name = remote.hostname.toLowerCase().replace(/\.$/, "");
   const path = segments(remote.pathname.replace(/\.git\/*$/i, ""));
   const matches = forges.flatMap((forge) => {
     const root = new URL(forge.url);
@@ -35,7 +44,7 @@ function matchForge(forges: readonly KnownForge[], url: string): ForgeAddress | 
     const depth = isBelow && path.length - prefix.length >= 2 ? prefix.length : 0;
     const slug = path.slice(depth);
     const fits = forge.kind === "gitlab" ? slug.length >= 2 : slug.length === 2;
-    if (root.hostname !== (ALIASES[name] ?? name) || !fits || (isHttp && depth < prefix.length)) return [];
+    if (root.hostname !== forgeHostOf(remote) || !fits || (isHttp && depth < prefix.length)) return [];
     const rank = isHttp ? (root.port === remote.port ? 1000 : 0) + depth : 0;
     return [{ forge, slug: slug.join("/"), rank }];
   });

@@ -2,7 +2,7 @@
 
 import { readTypedText } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
-import { SECOND } from "../host/values/duration.ts";
+import { HOUR, SECOND } from "../host/values/duration.ts";
 import { loadSettings, type Settings } from "./settings.ts";
 import { ENTERPRISE_VARIABLES, VARIABLES } from "./token-variables.ts";
 
@@ -41,7 +41,7 @@ function usualVariables(forge: Configured, configured: readonly Configured[]): r
 function knownForgesOf(settings: readonly Configured[]): KnownForge[] {
   const configured = settings.map((forge) => ({ ...forge, url: new URL(forge.url).href.replace(/\/+$/, "") }));
   const others = PUBLIC_FORGES.filter(({ url }) => !configured.some((forge) => forge.url === url)).map(
-    (forge): Configured => ({ ...forge, landing: "push", poll: 15 * SECOND }),
+    (forge): Configured => ({ ...forge, landing: "push", poll: 15 * SECOND, check_timeout: 3 * HOUR }),
   );
   const isFree = (name: string): boolean => !configured.some(({ token_env }) => token_env === name);
   return [...configured, ...others].map((forge) => ({

@@ -39,6 +39,7 @@ const forge = table({
   label: z.optional(text),
   landing: z._default(oneOf(["push", "merge"]), "push"),
   poll: z.prefault(duration.check(z.gte(100, 'must be at least "100ms"')), "15s"),
+  check_timeout: z.prefault(duration.check(z.gte(1000, 'must be at least "1s"')), "3h"),
 });
 
 const schema = table({

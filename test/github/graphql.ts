@@ -1,3 +1,4 @@
+import { gitHubGlance } from "../stand-in/glances.ts";
 import { ACCOUNTS } from "./state.ts";
 import { reviewDecision, rulesFor } from "./verdict.ts";
 
@@ -47,7 +48,7 @@ function pullRequest(state, issue, user) {
 }
 
 /** Validates and runs each operation against the schema that GitHub publishes. */
-export async function answerGraphql(state, { body: { query, variables }, user }) {
+export async function answerGraphql(state, { body: { query, variables }, user, grant }) {
   engine ??= loadEngine();
   const { graphql, schema } = await engine;
   const setDraft =
@@ -58,7 +59,10 @@ export async function answerGraphql(state, { body: { query, variables }, user })
     };
   const rootValue = {
     repository: {
-      pullRequest: ({ number }) => pullRequest(state, state.pull(number), user),
+      pullRequest: ({ number }) => ({
+        ...pullRequest(state, state.pull(number), user),
+        ...gitHubGlance(state, state.pull(number), grant),
+      }),
       ref: ({ qualifiedName }) => baseRef(state, qualifiedName.replace("refs/heads/", ""), user),
     },
     convertPullRequestToDraft: setDraft(true),

@@ -1,5 +1,6 @@
 import { createdRepositories } from "../stand-in/created.ts";
 import { gitPathOf, passwordOf } from "../stand-in/git-http.ts";
+import { gitHubLimits } from "../stand-in/limits.ts";
 import { Reply, router, serve } from "../stand-in/server.ts";
 import { answerGraphql } from "./graphql.ts";
 import { issueRoutes } from "./issues.ts";
@@ -64,7 +65,7 @@ export async function startGitHub(world, files = {}) {
   const git = gitHandler(state);
   const { grantOf, newToken } = gitHubTokens();
 
-  const { url, calls } = await serve((call) => {
+  const { url, calls, limits } = await serve((call) => {
     const path = gitPathOf(call, SLUG);
     if (path) return git(call, path, grantOf(passwordOf(call)));
     const { authorization } = call.headers;
@@ -77,7 +78,7 @@ export async function startGitHub(world, files = {}) {
     state.notice();
     const refusal = refusalOf(grant, call.url.pathname.replace(`/api/v3/repos/${SLUG}`, ""));
     return github.interpose(call) ?? refusal ?? inVersion(version, route({ ...call, grant, user: grant.user }));
-  });
+  }, gitHubLimits());
 
   /** A call below the repository, as a person would make it. */
   async function api(method, path, body?, as = "owner") {
@@ -90,6 +91,7 @@ export async function startGitHub(world, files = {}) {
   const github = Object.assign(state, {
     url,
     calls,
+    limits,
     created,
     api,
     slug: SLUG,

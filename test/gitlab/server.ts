@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { createdRepositories } from "../stand-in/created.ts";
 import { ASK_FOR_PASSWORD, answerGit, gitPathOf, passwordOf } from "../stand-in/git-http.ts";
+import { gitLabGlance } from "../stand-in/glances.ts";
+import { gitLabLimits } from "../stand-in/limits.ts";
 import { Reply, router, serve } from "../stand-in/server.ts";
 import { gitLabApi } from "./api.ts";
 import { FORK_ID, failure, PROJECT_ID, tokenOf, USERS } from "./names.ts";
@@ -75,13 +77,13 @@ export async function startGitLab(world, files = {}) {
 
   function answerApi(call) {
     try {
-      return api(call);
+      return call.body.query?.startsWith("query Glance") ? gitLabGlance(project, call.body.variables) : api(call);
     } finally {
       catchUp();
     }
   }
 
-  const { url, calls } = await serve((call) => {
+  const { url, calls, limits } = await serve((call) => {
     const path = gitPathOf(call, slug);
     if (path) return git(call, path);
     const token = call.headers["private-token"] ?? call.headers.authorization?.replace(/^Bearer /, "");
@@ -94,7 +96,7 @@ export async function startGitLab(world, files = {}) {
     if (answer) return answer;
     if (name && !(user && names.includes(name))) return failure(404, "404 Project Not Found");
     return answerApi({ ...call, user });
-  });
+  }, gitLabLimits());
 
   /** Commits to a branch as a push would. */
   function push(changes, branch?) {
@@ -109,7 +111,7 @@ export async function startGitLab(world, files = {}) {
     project.rules.branches.push({ name, push_access_levels: grants(push), merge_access_levels: grants(merge) });
   }
 
-  return { url, slug, canonical: `${url}/${slug}.git`, calls, created, scopes, project, push, protect };
+  return { url, slug, canonical: `${url}/${slug}.git`, calls, limits, created, scopes, project, push, protect };
 }
 
 /** A clone, with the gate's token in the world's credential helper. */

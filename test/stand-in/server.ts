@@ -49,9 +49,9 @@ export function paged(call, items, usualSize) {
 
 /**
  * A loopback server that ends with the test. `handle` gets `{method, url, query, headers, bytes, body}` and gives a
- * `Reply`, or a value to send as JSON. `calls` lists what was asked.
+ * `Reply`, or a value to send as JSON. `calls` lists what was asked. `limits` meters API calls by their token.
  */
-export async function serve(handle) {
+export async function serve(handle, limits?) {
   const calls = [];
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, `http://${request.headers.host}`);
@@ -62,7 +62,9 @@ export async function serve(handle) {
       const body = bytes.length && headers["content-type"]?.includes("json") ? JSON.parse(String(bytes)) : {};
       const call = { method, url, query: Object.fromEntries(url.searchParams), headers, bytes, body };
       calls.push(call);
-      const answer = await handle(call);
+      const token = headers["private-token"] ?? headers.authorization?.split(" ").at(-1);
+      const isMetered = limits && token && url.pathname.startsWith("/api/");
+      const answer = await (isMetered ? limits.answer(call, token, () => handle(call)) : handle(call));
       reply = answer instanceof Reply ? answer : new Reply(200, answer);
     } catch (error) {
       reply = error instanceof Reply ? error : new Reply(500, { message: error.stack });
@@ -76,5 +78,5 @@ export async function serve(handle) {
     server.closeAllConnections();
     server.close();
   });
-  return { url: `http://127.0.0.1:${(server.address() as { port: number }).port}`, calls };
+  return { url: `http://127.0.0.1:${(server.address() as { port: number }).port}`, calls, limits };
 }

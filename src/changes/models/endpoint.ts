@@ -1,13 +1,17 @@
 // Anthropic and OpenAI-compatible endpoints. This file brings in the SDK, so it is only ever imported on demand.
+
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, generateText, type LanguageModel, RetryError } from "ai";
 import { explain, SlipwayError } from "../../host/errors.ts";
 import { readUpTo } from "../../host/files/read-up-to.ts";
+import type { Environment } from "../../host/host.ts";
+import { proxiedFetch } from "../../host/proxy.ts";
 import type { Endpoint } from "./endpoint-settings.ts";
 import { modelFailed, REPLY_LIMIT, TOO_LONG } from "./reply.ts";
 
 interface Call {
+  readonly env: Environment;
   readonly prompt: string;
   readonly retries: number;
   readonly signal: AbortSignal;
@@ -21,16 +25,16 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 
 /** Follows no redirect, which would carry the key elsewhere, and stops reading at the limit. */
 const guardedFetch =
-  (label: string): typeof fetch =>
+  (label: string, env: Environment): typeof fetch =>
   async (input, init) => {
-    const response = await fetch(input, { ...init, redirect: "manual" });
+    const response = await proxiedFetch(env, String(input), { ...init, redirect: "manual" });
     const bytes = response.body ? await readUpTo(response.body, REPLY_LIMIT) : Buffer.alloc(0);
     if (!bytes) throw modelFailed(label, `${TOO_LONG}.`);
     return new Response(bytes.length > 0 ? bytes : null, response);
   };
 
-function connect({ label, provider, name, url, key }: Endpoint): LanguageModel {
-  const options = { baseURL: url, fetch: guardedFetch(label) };
+function connect({ label, provider, name, url, key }: Endpoint, env: Environment): LanguageModel {
+  const options = { baseURL: url, fetch: guardedFetch(label, env) };
   // Given no key at all, the Anthropic provider would take one from this process's environment.
   if (provider === "anthropic") return createAnthropic({ ...options, apiKey: key ?? "" })(name);
   return createOpenAICompatible({ ...options, name: provider, ...(key && { apiKey: key }) })(name);
@@ -55,10 +59,10 @@ function describe({ label, provider, key }: Endpoint, thrown: unknown): SlipwayE
   return modelFailed(label, problem, "Check the key in the variable that `api_key_env` names under [model].");
 }
 
-export async function askEndpoint(endpoint: Endpoint, { prompt, retries, signal }: Call): Promise<string> {
+export async function askEndpoint(endpoint: Endpoint, { env, prompt, retries, signal }: Call): Promise<string> {
   try {
     const { text } = await generateText({
-      model: connect(endpoint),
+      model: connect(endpoint, env),
       prompt,
       maxRetries: retries,
       abortSignal: signal,

@@ -2,6 +2,7 @@
 
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
+import { PROXY_VARIABLES } from "../../host/proxy.ts";
 import { formatDuration, LONGEST_TIMER_MS, MINUTE } from "../../host/values/duration.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { MODEL_TIMEOUT_MINUTES } from "../../settings/changes.ts";
@@ -34,7 +35,7 @@ type Ask = (question: Question & { readonly signal: AbortSignal }) => Promise<st
 
 const BASIC_VARIABLES = [
   ...["PATH", "HOME", "USER", "LANG", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"],
-  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+  ...PROXY_VARIABLES,
   ...["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"],
 ];
 
@@ -69,7 +70,7 @@ export function modelVariables(settings: Settings): string[] {
   if (model?.command) return [...BASIC_VARIABLES, ...model.env];
   if (model?.preset) return [...presetVariables(model.preset), ...model.env];
   const variable = model && keyVariable(model);
-  return variable ? [variable] : [];
+  return model ? [...PROXY_VARIABLES, ...(variable ? [variable] : [])] : [];
 }
 
 /** Starts nothing. Refuses when no model is set, or when its program or its key is missing. */
@@ -97,7 +98,7 @@ export function chooseModel(host: Host, settings: Settings): Model {
     return timed(endpoint.label, model.timeout, async ({ role, prompt, signal }) => {
       const { askEndpoint } = await import("./endpoint.ts");
       // A ranking counts against the day's cap as one call, so it is one request.
-      return askEndpoint(endpoint, { prompt, signal, retries: role === "plan" ? 2 : 0 });
+      return askEndpoint(endpoint, { env: host.env, prompt, signal, retries: role === "plan" ? 2 : 0 });
     });
   }
   throw refusal(

@@ -1,4 +1,5 @@
 // The entries of `network = [...]`, and which hosts they allow. docs/policy.md says the same in words.
+import { isLoopback } from "../../host/proxy.ts";
 
 /** `host` is in its one spelling: see `spellHost`. */
 export interface Destination {
@@ -16,8 +17,6 @@ export function spellHost(text: string): string | undefined {
   const host = new URL(`http://${text}`).hostname.replace(/\.$/, "");
   return host.length <= 253 && (NAME.test(host) || ADDRESS.test(host)) ? host : undefined;
 }
-
-export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(host);
 
 function partsOf(entry: string) {
   const [, wildcard = "", name = "", port] = ENTRY.exec(entry) ?? [];

@@ -1,36 +1,13 @@
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { createServer as createSecureServer } from "node:https";
 import { createServer as createRawServer } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { companyProxy, listening } from "../../../test/company-proxy.ts";
 import { openStage } from "../../../test/stage.ts";
 import { createWorld, policy } from "../../../test/world.ts";
 import { throughProxy } from "./proxied-step.ts";
 import { hostListSentence } from "./refusals.ts";
-
-async function listening(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return server.address().port;
-}
-
-/** The user's own proxy, which answers for packages.example.test itself, so that the name is never looked up. */
-async function companyProxy(world, answer) {
-  const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(world.env.HOME, name));
-  const words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=packages.example.test";
-  execFileSync("openssl", [...words.split(" "), "-keyout", key, "-out", cert], { stdio: "pipe" });
-  const site = createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer);
-  const asked = new Set();
-  const proxy = createServer().on("connect", ({ url, headers }, socket) => {
-    asked.add(`${url} ${atob(headers["proxy-authorization"].slice("Basic ".length))}`);
-    socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    site.emit("connection", socket);
-  });
-  return { url: `http://me:hunter2@127.0.0.1:${await listening(proxy)}`, cert, asked };
-}
 
 test("curl, git and npm reach a listed host through the user's proxy, and the card names a refused one", async () => {
   const world = createWorld();

@@ -23,6 +23,7 @@ import { noteLanding, type Target, targetAt } from "../candidates/target.ts";
 import { isPass, land } from "../landing/landing.ts";
 import { withLandingLock } from "../landing/lock.ts";
 import { reconcile, refuseRewind } from "../landing/reconcile.ts";
+import { openPacer } from "../requests/pacer.ts";
 import { confirmRequest } from "../requests/standing.ts";
 import * as cards from "../submissions/failure.ts";
 import { needsSlotNow, runsUrgently, startable } from "./advance.ts";
@@ -62,6 +63,8 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     host,
     () => void Promise.resolve(current).then(() => report({ kind: "regenerated" })),
   );
+
+  const pacer = openPacer((id) => report({ kind: "due", id }));
 
   function listing(): Event {
     return database(host).transaction(() => ({
@@ -268,7 +271,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
 
   async function ask({ submission }: Of<"ask">): Promise<Event> {
     const { id } = submission;
-    const mayLand = await confirmRequest(forge?.binding as Binding, submission).catch((error: unknown) =>
+    const mayLand = await confirmRequest(forge?.binding as Binding, submission, "poll").catch((error: unknown) =>
       host.warn(explain(error).message),
     );
     return { kind: "asked", id, isSettled: mayLand === true || submissionById(host, id)?.endedAt !== null };
@@ -287,8 +290,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
       void stoppable(`blame ${effect.candidate.submission.id}`, (signal) => explainFailure(effect, signal));
     else if (effect.kind === "stop-explaining") stop(`blame ${effect.id}`);
     else if (effect.kind === "ask") void ask(effect).then(report, retryLater);
-    else if (effect.kind === "ask-later")
-      after(`ask ${effect.id}`, forge?.site?.pollMs ?? 15 * SECOND, { kind: "due", id: effect.id });
+    else if (effect.kind === "ask-later" && forge) pacer.rest(effect.id, forge);
     else if (effect.kind === "set-timer") after(effect.timer, effect.ms, { kind: "rang", timer: effect.timer });
     else if (effect.kind === "clear-timer") stop(effect.timer);
     return undefined;
@@ -307,6 +309,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     wake: () => report(undefined),
     async close() {
       isClosed = true;
+      pacer.close();
       slots.leave(claimant);
       await Promise.all([current, regenerations.close()]);
       for (const name of [...stops.keys()]) stop(name);

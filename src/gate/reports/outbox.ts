@@ -1,3 +1,4 @@
+import { ForgePaused } from "../../forges/errors.ts";
 import { mapLimited } from "../../host/concurrency.ts";
 import { ignore } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
@@ -67,7 +68,7 @@ export class Outbox {
     ]);
     const opening = bindRegistered(host, rigId).then(async (binding) => ({
       binding,
-      forge: await requireForge(binding),
+      forge: await requireForge(binding, "poll"),
     }));
     await opening.catch(ignore("each report says that the forge did not open"));
     let outage: unknown;
@@ -83,7 +84,12 @@ export class Outbox {
           this.#markTold(report);
         } catch (error) {
           if (isOutage(error)) outage = error;
-          this.#postpone(report, clip(oneLine(explain(error).message), 500), isOutage(error));
+          this.#postpone(
+            report,
+            clip(oneLine(explain(error).message), 500),
+            isOutage(error),
+            error instanceof ForgePaused,
+          );
         }
       }
     });
@@ -94,18 +100,21 @@ export class Outbox {
     updateReport(this.host, id, { told: news, reportError: null });
   }
 
-  #postpone(report: Report, reason: string, isOutage: boolean): void {
+  #postpone(report: Report, reason: string, isOutage: boolean, isPaused: boolean): void {
     const { id, news, request, endedAt, reportError } = report;
     const isStale = endedAt !== null && Date.now() - endedAt > KEEP_MS;
     if (isStale || reason !== reportError)
       this.host.warn(`The report to request ${request} ${isStale ? "is dropped" : "is behind"}: ${reason}`);
     const last = this.#retryOf(report);
-    const delayMs = last ? Math.min(last.delayMs * 2, MINUTE) : SECOND;
+    // A refusal costs a counted call for each report, and seldom passes.
+    const [growth, longestMs] = isOutage ? [2, MINUTE] : [4, HOUR];
+    const delayMs = last ? Math.min(last.delayMs * growth, longestMs) : SECOND;
     this.#retries.set(id, {
       news,
       at: performance.now() + delayMs,
       delayMs,
-      since: last?.since ?? performance.now(),
+      // A pause has an end, and the runner stays for it.
+      since: last && !isPaused ? last.since : performance.now(),
       isOutage,
     });
     if (isStale) this.#markTold(report);

@@ -1,6 +1,8 @@
 // What the gate says of requests.
+import type { Limit } from "../../forges/budget.ts";
 import type { Request } from "../../forges/forge.ts";
 import { fault, refusal, type SlipwayError } from "../../host/errors.ts";
+import { formatDuration, formatTime } from "../../host/values/duration.ts";
 import { clip, hintWord, oneLine, shortSha } from "../../host/values/text.ts";
 import type { Landing } from "../../store/queue/landings.ts";
 import type { Failure } from "../../store/queue/submissions.ts";
@@ -76,6 +78,20 @@ export const labelTooOld = ({ number, head }: Request, label: string, isCertain:
 
 export const awaitedChecks = (names: readonly string[]): string | null =>
   names.length === 0 ? null : `the forge's checks: ${quoted(names.join(", "))}`;
+
+export const awaitedPause = ({ until }: Limit): string => `the forge's pause to end at ${formatTime(until)}`;
+
+export const checksSilent = (
+  number: number,
+  names: readonly string[],
+  ms: number,
+  label: string | null,
+): SlipwayError =>
+  refusal(
+    "request_check_timeout",
+    `Request ${number} waited ${formatDuration(ms)} for what the forge requires, and got no result from: ${quoted(names.join(", "))}.`,
+    `Start it on the forge. If nothing reports under that name, correct the target's required checks; if it is only slow, raise \`check_timeout\` under [[forge]]. Then ${again(number, label)}.`,
+  );
 
 export const forgeCheckFailed = (number: number, name: string, label: string | null): Failure => ({
   check: quoted(name),

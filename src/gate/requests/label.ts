@@ -104,6 +104,13 @@ async function followSubmission(watch: LabelWatch, request: Request, submission:
   await takeOff(watch, request, change);
 }
 
+/** Whether it is in the queue, as it was when it was queued. Even an old list then shows that there is nothing to do. */
+export function isAsQueued({ host, rig }: Binding, request: Request): boolean {
+  const record = labelRecord(host, rig.id, request.number);
+  const submission = record?.state === "on" && record.submissionId && submissionById(host, record.submissionId);
+  return Boolean(submission && submission.endedAt === null && !changeOf(request, submission));
+}
+
 /** Takes the next step for a request that has the label, or had it at the last poll. */
 export async function tendLabel(watch: LabelWatch, request: Request): Promise<void> {
   const { binding, forge, label } = watch;

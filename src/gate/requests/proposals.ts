@@ -21,7 +21,7 @@ export interface Proposals extends Terms {
 }
 
 async function read({ binding, branch }: Target, submissions: readonly Submission[]): Promise<Proposals> {
-  const forge = await requireForge(binding);
+  const forge = await requireForge(binding, "landing");
   const [site, rules] = await Promise.all([siteOf(binding), forge.branchRules(branch)]);
   const proposed = submissions.filter(({ request }) => request !== null);
   const found = await mapLimited(proposed, 4, async ({ id, request: number }) => {

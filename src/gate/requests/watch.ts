@@ -1,6 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { requireForge } from "../../forges/open.ts";
+import { pollDelay } from "../../forges/budget.ts";
+import { ForgePaused } from "../../forges/errors.ts";
+import { connectTo, openForge } from "../../forges/open.ts";
 import { siteAt } from "../../forges/site.ts";
 import { errorCode, explain, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
@@ -9,9 +11,9 @@ import { bindRegistered } from "../../rigs/bind-registered.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { acquireLock } from "../../store/processes/locks.ts";
 import { forgetLabel, labelledRequests } from "../../store/queue/labels.ts";
-import { allRigs, type Rig, rigById } from "../../store/repositories/rigs.ts";
+import { allRigs, rigById } from "../../store/repositories/rigs.ts";
 import { reviveRunner } from "../status.ts";
-import { tendLabel } from "./label.ts";
+import { isAsQueued, type LabelWatch, tendLabel } from "./label.ts";
 
 export interface WatchOptions {
   /** Only this rig. */
@@ -25,15 +27,16 @@ const LOOK_MS = 2 * SECOND;
 const rest = (ms: number, signal: AbortSignal): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
 
 /** Returns what went wrong with single requests. */
-async function poll(host: Host, rig: Rig, label: string, tell: (news: string) => void): Promise<unknown[]> {
-  const binding = await bindRegistered(host, rig.id);
-  const forge = await requireForge(binding);
+async function poll(watch: LabelWatch): Promise<unknown[]> {
+  const { binding, forge, label } = watch;
+  const { host, rig } = binding;
   const listed = await forge.listRequests({ state: "open", label });
   const errors: unknown[] = [];
   for (const number of new Set([...labelledRequests(host, rig.id), ...listed.map((one) => one.number).reverse()])) {
+    if (listed.some((one) => one.number === number && isAsQueued(binding, one))) continue;
     try {
       // Read anew, as the list grows old while the requests before this one are fetched.
-      await tendLabel({ binding, forge, label, tell }, await forge.readRequest(number));
+      await tendLabel(watch, await forge.readRequest(number));
     } catch (error) {
       if (errorCode(error) === "forge_unreachable") throw error;
       if (errorCode(error) === "forge_not_found") forgetLabel(host, rig.id, number);
@@ -46,6 +49,7 @@ async function poll(host: Host, rig: Rig, label: string, tell: (news: string) =>
 /** Polls one rig until it is removed. A problem is told once for as long as it lasts. */
 async function watchRig(host: Host, id: number, signal: AbortSignal, { onNews }: WatchOptions): Promise<void> {
   let [told, watched]: [string[], string | undefined] = [[], undefined];
+  let isPaused = false;
   for (let rig = rigById(host, id); rig && !signal.aborted; rig = rigById(host, id)) {
     const { name } = rig;
     const tell = (news: string): void => onNews?.(`${name}: ${news}`);
@@ -58,11 +62,23 @@ async function watchRig(host: Host, id: number, signal: AbortSignal, { onNews }:
         pauseMs = site.pollMs;
         // Another watcher of this home that has the lock is doing the same work.
         const lock = await acquireLock(host, `labels-${id}`, 0);
-        if (lock) errors = await poll(host, rig, site.label, tell).finally(() => lock.release());
+        if (lock) {
+          try {
+            const binding = await bindRegistered(host, id);
+            const connection = await connectTo(host, binding.git, site, "poll");
+            errors = await poll({ binding, forge: await openForge(connection), label: site.label, tell });
+            pauseMs = pollDelay(connection.budget, site.pollMs);
+          } finally {
+            lock.release();
+          }
+          if (isPaused) tell("the forge's pause is over");
+          isPaused = false;
+        }
         reviveRunner(host, rig);
       }
     } catch (error) {
       errors = [error];
+      isPaused ||= error instanceof ForgePaused;
     }
     const problems = errors.map(explain).map(({ message, hint }) => `${name}: ${message} ${hint}`);
     for (const problem of new Set(problems)) if (!told.includes(problem)) host.warn(problem);

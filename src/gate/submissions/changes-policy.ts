@@ -31,6 +31,7 @@ const UNQUEUED = {
   request: null,
   label: null,
   awaiting: null,
+  awaitedChecks: null,
   createdAt: 0,
   endedAt: null,
 } as const;

@@ -29,3 +29,7 @@ export function formatDuration(ms: number): string {
   const rest = Math.floor((ms % size) / part);
   return `${Math.floor(ms / size)}${large}${rest ? ` ${rest}${small}` : ""}`;
 }
+
+/** To the next whole second, and in UTC, since the reader may be elsewhere. */
+export const formatTime = (time: number): string =>
+  new Date(Math.ceil(time / SECOND) * SECOND).toISOString().replace("T", " ").replace(".000Z", " UTC");

@@ -25,9 +25,10 @@ function rowOf(submission: Status["submissions"][number]): z.output<typeof ROW> 
   };
 }
 
-function warningsOf({ red, audit, remote, reportsBehind: behind }: Status): string[] {
+function warningsOf({ red, audit, remote, forgePause, reportsBehind: behind }: Status): string[] {
   const problems = [audit?.failure, remote?.problem].flatMap((one) => (one ? [`${one.message} ${one.hint}`] : []));
   if (red) problems.unshift(red.message);
+  if (forgePause) problems.push(forgePause.message);
   if (!behind) return problems;
   return [...problems, boundedLine(`Reports to the forge are behind: ${behind.reason ?? "it has not answered yet."}`)];
 }

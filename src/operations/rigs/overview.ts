@@ -23,10 +23,11 @@ export function openOverview(host: Host, inspections: Inspections) {
   }
 
   function describe(rig: Rig, ended: number) {
-    const { tip, stopped, red, audit, reportsBehind, submissions } = gateStatus(host, rig, ended);
+    const { tip, stopped, red, audit, reportsBehind, forgePause, submissions } = gateStatus(host, rig, ended);
     const found = projectOfRig(host, rig.id);
     const project = found ? { id: found.id, slug: found.slug } : null;
-    return { ...rigData(rig), tip, stopped, red, audit, reportsBehind, project, ...inspections.of(rig), submissions };
+    const gate = { tip, stopped, red, audit, reportsBehind, forgePause };
+    return { ...rigData(rig), ...gate, project, ...inspections.of(rig), submissions };
   }
 
   function runner(): { pid: number } | null {

@@ -26,6 +26,7 @@ const READERS = new Map<string, (value: Stored) => unknown>(
     stopping: flag,
     tookOver: flag,
     approval: json(),
+    awaitedChecks: json(),
     basis: json(),
     briefChecks: json(),
     caches: json(),

@@ -16,10 +16,12 @@ import { CONTROLS } from "./format-3/controls.ts";
 import { HISTORY } from "./format-3/history.ts";
 import { HOOKS } from "./format-3/hooks.ts";
 import { STANDING } from "./format-3/standing.ts";
+import { AWAITED_CHECKS } from "./format-4/awaited-checks.ts";
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
   RIGS + SERVER + WORKSPACES + PUSHES + GATE + AUDIT_LOG + PROJECTS + RELEASES + CHANGES + SUGGESTIONS,
   OWN_WORK + TRIALS + QUEUE + TARGET_AUDITS,
   CONTROLS + HISTORY + HOOKS + STANDING,
+  AWAITED_CHECKS,
 ];

@@ -55,6 +55,13 @@ export interface Waiting {
   readonly paths?: readonly string[];
 }
 
+/** The forge's checks that a request's last read found pending, and since when it has waited for any. */
+export interface AwaitedChecks {
+  /** Empty after a read that failed. */
+  readonly names: readonly string[];
+  readonly since: number;
+}
+
 export interface Submission {
   readonly id: number;
   readonly rigId: number;
@@ -70,6 +77,7 @@ export interface Submission {
   readonly label: string | null;
   /** What it waits for on the forge, in words. Meanwhile it is out of the line. */
   readonly awaiting: string | null;
+  readonly awaitedChecks: AwaitedChecks | null;
   /** The profile and agent that submitted it, as one key. `null` from the command line. */
   readonly submitter: string | null;
   /** False when the submitter's role was below `maintainer`. */
@@ -353,6 +361,9 @@ export const setRegenerated = (host: Host, id: number, paths: readonly string[])
 
 export const setAwaiting = (host: Host, id: number, awaiting: string | null): void =>
   database(host).update<Submission>("submissions", id, { awaiting });
+
+export const setAwaitedChecks = (host: Host, id: number, awaitedChecks: AwaitedChecks | null): void =>
+  database(host).update<Submission>("submissions", id, { awaitedChecks });
 
 /** Ended submissions whose commit needs no pin: it landed, or was only checked, or ended before `before`. */
 export const spentPins = (host: Host, rigId: number, before: number): number[] =>

@@ -75,6 +75,11 @@ export function Health({ rig }: { rig: Board }) {
           <Prose text={hint} />
         </Notice>
       ))}
+      {rig.forgePause && (
+        <Notice tone="warn" title="The forge has asked for a pause">
+          <Prose text={rig.forgePause.message} />
+        </Notice>
+      )}
       {reportsBehind?.reason && (
         <Notice tone="warn" title={`Reports to ${count(reportsBehind.requests.length, "request")} are behind`}>
           <Prose text={reportsBehind.reason} />

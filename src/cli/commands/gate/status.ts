@@ -41,7 +41,8 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
   const hooks = data.hookProblems
     .map(({ message, hint }) => `\n${terminal.paint("yellow", message)}\n${hint}`)
     .join("");
-  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}${hooks}`;
+  const limited = data.forgePause ? `\n${terminal.paint("yellow", data.forgePause.message)}` : "";
+  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}${limited}${hooks}`;
   if (data.submissions.length === 0) return { data, text: title, hint: "Nothing has been submitted yet." };
   const rows = data.submissions.map((row) => [
     String(row.id),

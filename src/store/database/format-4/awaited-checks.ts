@@ -1,0 +1,3 @@
+export const AWAITED_CHECKS = `
+ALTER TABLE submissions ADD COLUMN awaitedChecks TEXT;
+`;
