@@ -1,5 +1,6 @@
 import { errorCode } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
+import { numberedSlug, slugFrom } from "../host/values/project-slug.ts";
 import type { Project } from "../store/apps/projects.ts";
 import { createProject } from "./create.ts";
 
@@ -14,25 +15,26 @@ export function nameFrom(sentence: string): { name: string; slug: string } {
   const words = subject.match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}'’-]*/gu)?.slice(0, 4) ?? ["app"];
   const [initial = "", ...rest] = [...words.join(" ")].slice(0, 60);
   const name = initial.toUpperCase() + rest.join("").trimEnd();
-  const plain = name
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\p{M}'’]/gu, "");
-  const slug = (plain.slice(0, 40).match(/[a-z0-9]+/g) ?? []).join("-");
-  return { name, slug: slug.length >= 2 ? slug : "app" };
+  return { name, slug: slugFrom(name, 40) };
 }
 
-/** Creates a project that is named after a sentence, with a number if the slug is taken. */
-export async function createNamedProject(host: Host, sentence: string): Promise<Project> {
-  const { name, slug } = nameFrom(sentence);
+/** Adds a number to the slug until it is free. */
+async function createNumbered(host: Host, slug: string, nameAt: (number: number) => string): Promise<Project> {
   for (let number = 1; ; number++) {
     try {
-      return await createProject(
-        host,
-        number === 1 ? { name, slug } : { name: `${name} ${number}`, slug: `${slug}-${number}` },
-      );
+      return await createProject(host, { name: nameAt(number), slug: numberedSlug(slug, number) });
     } catch (error) {
       if (errorCode(error) !== "slug_taken" || number === MOST_NAMESAKES) throw error;
     }
   }
+}
+
+/** Creates a project whose slug comes from its name. */
+export const createWithoutSlug = (host: Host, name: string): Promise<Project> =>
+  createNumbered(host, slugFrom(name), () => name);
+
+/** Creates a project that is named after a sentence. */
+export function createNamedProject(host: Host, sentence: string): Promise<Project> {
+  const { name, slug } = nameFrom(sentence);
+  return createNumbered(host, slug, (number) => (number === 1 ? name : `${name} ${number}`));
 }

@@ -2,6 +2,7 @@ import { requireGit } from "../git/version.ts";
 import { EXIT, explain, refusal, SlipwayError } from "../host/errors.ts";
 import { uniqueName } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
+import { LONGEST_SLUG } from "../host/values/project-slug.ts";
 import { clip, oneLine } from "../host/values/text.ts";
 import { addressOf } from "../rigs/address.ts";
 import { rigWithIdentity, whileRegistering } from "../rigs/registration/register.ts";
@@ -22,7 +23,7 @@ function checkName(name: string): void {
 }
 
 function checkSlug(slug: string): void {
-  if (slug.length >= 2 && slug.length <= 63 && /^[a-z0-9]+(-[a-z0-9]+)*$/.test(slug)) return;
+  if (slug.length >= 2 && slug.length <= LONGEST_SLUG && /^[a-z0-9]+(-[a-z0-9]+)*$/.test(slug)) return;
   const hint = 'Use 2 to 63 lower-case letters and digits, with single dashes between words, such as "guest-book".';
   throw refusal("bad_project", `"${oneLine(clip(slug, 80))}" cannot be a project's slug.`, hint);
 }

@@ -25,6 +25,9 @@ test("a project is created, listed, served, archived and restored", async () => 
   const next = (await api("GET", `/v1/projects?limit=1&cursor=${page.nextCursor}`)).data;
   expect(next).toMatchObject({ projects: [{ slug: "shop" }], nextCursor: null });
   expect((await api("GET", "/v1/projects?limit=0")).status).toBe(400);
+  const { slug } = (await api("POST", "/v1/projects", { name: "家計簿" })).data;
+  expect(slug).toMatch(/^app-\w{6}$/);
+  expect(await world.ok(world.root, "project", "create", "家計簿")).toMatchObject({ name: "家計簿", rig: `${slug}-2` });
 
   const path = `/v1/projects/${id}`;
   expect(await api("POST", `${path}/provision`)).toEqual({ status: 202, data: made.data });

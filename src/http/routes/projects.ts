@@ -18,7 +18,10 @@ export function projectRoutes(api: Api, host: Host): void {
     summary: "Create a project, with its canonical and its rig",
     body: z.object({
       name: z.string().describe("1 to 120 characters"),
-      slug: z.string().describe("2 to 63 characters, in lower-case kebab"),
+      slug: z
+        .string()
+        .optional()
+        .describe("2 to 63 characters, in lower-case kebab. Default: a free one, from the name"),
     }),
     status: 201,
     answer: schemas.project,

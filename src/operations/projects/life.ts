@@ -1,14 +1,13 @@
-import { refusal } from "../../host/errors.ts";
 import * as archive from "../../projects/archive.ts";
 import { createProject as create } from "../../projects/create.ts";
+import { createWithoutSlug } from "../../projects/create-named.ts";
 import { provisionProject as provision } from "../../projects/provision.ts";
 import { projectView } from "../../projects/view.ts";
 import type { Context } from "../context.ts";
 import { chosenProject, type ProjectInput } from "./chosen.ts";
 
-export async function createProject({ host }: Context, { name, slug }: { name: string; slug: string }) {
-  if (slug === undefined) throw refusal("usage", "A project needs a slug.", "Add one, as in `--slug guest-book`.");
-  return projectView(host, await create(host, { name, slug }));
+export async function createProject({ host }: Context, { name, slug }: { name: string; slug?: string }) {
+  return projectView(host, await (slug === undefined ? createWithoutSlug(host, name) : create(host, { name, slug })));
 }
 
 export const provisionProject = async (context: Context, input: ProjectInput) =>

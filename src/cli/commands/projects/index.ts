@@ -10,7 +10,8 @@ export const PROJECT_COMMANDS: readonly Command[] = [
     description: "It gets a canonical with one commit, generation 0, and a rig that is named after the slug.",
     arguments: { "<name>": "1 to 120 characters" },
     options: {
-      "--slug <slug>": "required: 2 to 63 lower-case letters, digits and dashes; it names the rig and the app's host",
+      "--slug <slug>":
+        "2 to 63 lower-case letters, digits and dashes, for the rig and the app's host (default: from the name)",
     },
     examples: ['slipway project create "Guest book" --slug guest-book'],
     load: () => import("./create.ts"),

@@ -5,8 +5,7 @@ import { formatTable } from "../../table.ts";
 export const run: Run = async (cli) => {
   const data = await listProjects(cli, {});
   const { projects } = data;
-  if (projects.length === 0)
-    return { data, hint: "There is no project. Run `slipway project create <name> --slug S`." };
+  if (projects.length === 0) return { data, hint: "There is no project. Run `slipway project create <name>`." };
   const rows = projects.map(({ slug, status, rig, canonical, name }) => [
     slug,
     status === "active" && rig === null ? "not provisioned" : status,
