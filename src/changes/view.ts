@@ -4,7 +4,7 @@ import { briefViewOf, type SubmissionView } from "../gate/submissions/view.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
-import { type Change, changeById, type Task, tasksOf } from "../store/apps/changes.ts";
+import { type Change, changeById, type Offer, type Task, tasksOf } from "../store/apps/changes.ts";
 import type { Failure } from "../store/queue/submissions.ts";
 import { submissionById } from "../store/queue/submissions.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
@@ -16,6 +16,11 @@ export interface TaskView extends Pick<Task, "key" | "title" | "kind" | "objecti
   readonly failure: Failure | null;
 }
 
+export interface ChangeRequestView extends Pick<Offer, "number" | "url" | "state"> {
+  /** Completes "It waits for …". */
+  readonly waitingFor: string | null;
+}
+
 export interface ChangeView
   extends Pick<
     Change,
@@ -24,6 +29,7 @@ export interface ChangeView
   readonly tasks: readonly TaskView[];
   /** The submission of the whole change to the target. */
   readonly submission: SubmissionView | null;
+  readonly request: ChangeRequestView | null;
   readonly failure: Failure | null;
   /** It failed because the host or the canonical did, or because the target is red. */
   readonly noVerdict: boolean;
@@ -46,12 +52,16 @@ function taskView(host: Host, task: Task): TaskView {
   };
 }
 
+const requestView = ({ offer, forgeWait }: Change): ChangeRequestView | null =>
+  offer && { number: offer.number, url: offer.url, state: offer.state, waitingFor: forgeWait };
+
 export function changeView(host: Host, change: Change): ChangeView {
   const { id, goal, title, state, target, branch, commit, generation, agentCalls, createdAt, endedAt } = change;
   return {
     ...{ id, goal, title, state, target, branch, commit, generation, agentCalls },
     tasks: tasksOf(host, id).map((task) => taskView(host, task)),
     submission: submissionViews(host, [change.submissionId])[0] ?? null,
+    request: requestView(change),
     failure: change.failure,
     noVerdict: change.noVerdict,
     createdAt: new Date(createdAt).toISOString(),

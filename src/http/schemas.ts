@@ -245,6 +245,15 @@ export const change = z
     agentCalls: z.int(),
     tasks: list(task).describe("In the plan's order"),
     submission: submission.nullable().describe("Of the whole change, to the target"),
+    request: z
+      .object({
+        number: z.int(),
+        url: text,
+        state: z.enum(["open", "merged", "closed"]).describe("When it was last read"),
+        waitingFor: text.nullable().describe('Completes "It waits for …"'),
+      })
+      .nullable()
+      .describe("The request on the forge, where it lands by one"),
     failure: failure.nullable(),
     noVerdict: z.boolean().describe("It failed because the host or the canonical did, or because the target is red"),
     createdAt: time,

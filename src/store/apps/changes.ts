@@ -7,6 +7,22 @@ export const CHANGE_STATES = ["planning", "running", "landing", "landed", "faile
 export const TASK_STATES = ["waiting", "working", "checking", "repairing", "landed", "failed", "cancelled"] as const;
 export const TASK_KINDS = ["implement", "test", "document"] as const;
 
+/** A change's request on the forge. */
+export interface Offer {
+  readonly number: number;
+  readonly url: string;
+  /** When it was last read. */
+  readonly state: "open" | "merged" | "closed";
+  /** The work that was last pushed to it. */
+  readonly head: string;
+  /** The commit of the target that has this work, where someone else merged it. */
+  readonly mergedAs?: string;
+  /** A cancellation made it a draft. */
+  readonly isDrafted?: boolean;
+  /** The target has refused a push that its rules seemed to allow. */
+  readonly isPushRefused?: boolean;
+}
+
 export interface Change {
   readonly id: number;
   readonly rigId: number;
@@ -22,6 +38,11 @@ export interface Change {
   readonly base: string | null;
   /** The submission of the whole change to the target. */
   readonly submissionId: number | null;
+  /** It is to end as a request, even where the target's rules do not ask for one. */
+  readonly byRequest: boolean;
+  readonly offer: Offer | null;
+  /** What its request waits for, in words. Meanwhile it has no conductor. */
+  readonly forgeWait: string | null;
   readonly commit: string | null;
   readonly generation: number | null;
   readonly failure: Failure | null;

@@ -1,0 +1,5 @@
+export const CHANGE_REQUESTS = `
+ALTER TABLE changes ADD COLUMN byRequest INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE changes ADD COLUMN offer TEXT;
+ALTER TABLE changes ADD COLUMN forgeWait TEXT;
+`;
