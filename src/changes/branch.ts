@@ -1,5 +1,5 @@
 // The change's own branch of the canonical.
-import { isAncestor, resolveCommit, updateRefs } from "../git/history/history.ts";
+import { isAncestor, mergeBase, resolveCommit, updateRefs } from "../git/history/history.ts";
 import { pushWithLease } from "../git/remote/push.ts";
 import { fault } from "../host/errors.ts";
 import type { Binding } from "../rigs/binding.ts";
@@ -34,7 +34,19 @@ export async function openBranch(binding: Binding, change: Change): Promise<void
   updateChange(host, id, { base: wanted });
 }
 
-/** Keeps an ended change's commits in the rig, for its diffs and a retry, whatever becomes of its branch. */
+/** Feedback on a result that was fitted to the target builds on that repair, which the branch does not have yet. */
+export async function takeInRepair(binding: Binding, change: Change): Promise<void> {
+  const { git, host } = binding;
+  const head = tasksOf(host, change.id).findLast(({ isFinal, state }) => isFinal && state === "landed")?.head;
+  if (!head) return;
+  const tip = await fetchTip(binding, change.branch);
+  if (!(await isAncestor(git, tip, head))) return;
+  if (tip !== head) await move(binding, change.branch, tip, head);
+  const base = await mergeBase(git, await fetchTip(binding, change.target), head);
+  if (base) updateChange(host, change.id, { base });
+}
+
+/** Keeps a change's commits in the rig, for its diffs and a retry, whatever becomes of its branch. */
 export async function pinWork(binding: Binding, change: Change): Promise<void> {
   const heads = tasksOf(binding.host, change.id).map(({ id, state, head }) => [
     `refs/slipway/tasks/${id}`,

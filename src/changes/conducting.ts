@@ -1,6 +1,6 @@
 import type { Binding } from "../rigs/binding.ts";
 import type { Settings } from "../settings/settings.ts";
-import type { Change } from "../store/apps/changes.ts";
+import type { Change, Stage } from "../store/apps/changes.ts";
 import type { Failure } from "../store/queue/submissions.ts";
 
 /** What every step of one conductor shares. */
@@ -24,5 +24,16 @@ export class ChangeFailure extends Error {
     readonly noVerdict = false,
   ) {
     super(card.summary);
+  }
+}
+
+/** Ends the conductor, and leaves the change open until a person answers. */
+export class Awaiting extends Error {
+  constructor(
+    readonly stage: Stage,
+    /** The result to show, and the submission of it if the gate holds one. */
+    readonly shown: Pick<Change, "head" | "submissionId"> = { head: null, submissionId: null },
+  ) {
+    super(`The ${stage} needs approval.`);
   }
 }

@@ -14,16 +14,17 @@ import { acquireLock } from "../store/processes/locks.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 import { agentLabel, requireAgent } from "./agents/agent.ts";
 import * as cards from "./cards.ts";
-import { ChangeFailure } from "./conducting.ts";
+import { Awaiting, ChangeFailure } from "./conducting.ts";
 import { endChange, landingOf } from "./end.ts";
 import { runPhases } from "./phases.ts";
+import { leaveWaiting, takeUp } from "./review.ts";
 import { withVariables } from "./variables.ts";
 
 const LOOK_MS = 100;
 const RECORD_TIME_MS = 10 * SECOND;
 
-/** `stopped` leaves the change open. */
-type Outcome = "landed" | "stopped" | "cancelled" | ChangeFailure;
+/** `stopped` and `Awaiting` leave the change open. */
+type Outcome = "landed" | "stopped" | "cancelled" | Awaiting | ChangeFailure;
 
 function interruptionOf(host: Host, id: number): Outcome | undefined {
   const change = hasDatabase(host) ? changeById(host, id) : undefined;
@@ -90,18 +91,19 @@ async function outcomeOf(host: Host, change: Change): Promise<Outcome> {
     return interruptionOf(host, change.id) ?? (landingOf(host, change) ? "landed" : await work(host, change));
   } catch (error) {
     if (errorCode(error) === "runner_stopped") return "stopped";
-    return interruptionOf(host, change.id) ?? failureFrom(change, error);
+    return interruptionOf(host, change.id) ?? (error instanceof Awaiting ? error : failureFrom(change, error));
   }
 }
 
-/** Returns at once when the change has a conductor, or has ended. */
+/** Returns at once when the change has a conductor, waits for a person, or has ended. */
 export async function conductChange(host: Host, id: number): Promise<void> {
   const lock = await acquireLock(host, conductorLock(id), SECOND);
   try {
-    const change = changeById(host, id);
-    if (!lock || change?.endedAt !== null) return;
+    const change = lock && takeUp(host, id);
+    if (!change) return;
     const outcome = await outcomeOf(host, change);
     if (outcome === "stopped") return;
+    if (outcome instanceof Awaiting) return leaveWaiting(host, change, outcome);
     await endChange(host, changeById(host, id) ?? change, typeof outcome === "string" ? undefined : outcome);
   } finally {
     lock?.release();

@@ -47,7 +47,12 @@ export async function retryChange(binding: Binding, change: Change): Promise<Cha
     const tasks = tasksOf(host, change.id);
     for (const task of tasks) if (task.state !== "landed") updateTask(host, task, { state: "waiting", repairs: 0 });
     updateChange(host, change.id, {
-      state: tasks.length === 0 ? "planning" : "running",
+      state: tasks.length === 0 || (ended.isReviewed && !ended.isPlanApproved) ? "planning" : "running",
+      earlierMs: ended.earlierMs + ended.spentMs,
+      // The failure that ended a task now goes back to its agent too.
+      earlierRepairs: tasks
+        .filter(({ state }) => state !== "landed")
+        .reduce((sum, { repairs, state }) => sum + repairs + Number(state === "failed"), ended.earlierRepairs),
       callsAtRetry: ended.agentCalls,
       ...{ failure: null, noVerdict: false, endedAt: null, submissionId: null, spentMs: 0, isCancelling: false },
     });

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../host/error-codes.ts";
 import { refusal } from "../host/errors.ts";
 import { uniqueName } from "../host/files/files.ts";
 import { requireUnarchived } from "../rigs/archived.ts";
@@ -16,6 +17,8 @@ export interface ChangeRequest {
   readonly goal: string;
   /** The same one again gives the same change. */
   readonly clientRequestId?: string;
+  /** Stops for a person at the plan and at the result. */
+  readonly review?: boolean;
 }
 
 export interface Created {
@@ -23,29 +26,39 @@ export interface Created {
   readonly replayed: boolean;
 }
 
-export function checkGoal(given: string): string {
+/** What a person wrote, as it is stored. */
+export function checkWords(given: string, noun: "goal" | "feedback"): string {
+  const code: ErrorCode = `bad_${noun}`;
   // The store would replace half of a surrogate pair, and a replay would then seem to have another goal.
-  const goal = given
+  const words = given
     .replaceAll("\r\n", "\n")
     .replace(/\p{Surrogate}/gu, "\uFFFD")
     .trim();
   const hint = `Say what should change, in 1 to ${GOAL_LIMIT} characters.`;
-  if (goal === "") throw refusal("bad_goal", "The goal is empty.", hint);
-  if (goal.includes("\0")) throw refusal("bad_goal", "The goal holds a NUL character.", hint);
-  if (goal.length > 2 * GOAL_LIMIT || [...goal].length > GOAL_LIMIT)
-    throw refusal("bad_goal", `The goal is longer than ${GOAL_LIMIT} characters.`, hint);
-  return goal;
+  if (words === "") throw refusal(code, `The ${noun} is empty.`, hint);
+  if (words.includes("\0")) throw refusal(code, `The ${noun} holds a NUL character.`, hint);
+  if (words.length > 2 * GOAL_LIMIT || [...words].length > GOAL_LIMIT)
+    throw refusal(code, `The ${noun} is longer than ${GOAL_LIMIT} characters.`, hint);
+  return words;
 }
 
-function replayOf({ host, rig }: Binding, goal: string, id: string | undefined): Created | undefined {
+export const checkGoal = (given: string): string => checkWords(given, "goal");
+
+function replayOf(
+  { host, rig }: Binding,
+  goal: string,
+  isReviewed: boolean,
+  id: string | undefined,
+): Created | undefined {
   if (id === undefined) return undefined;
   if (id === "" || id.length > REQUEST_ID_LIMIT || id.includes("\0")) {
     const message = `A clientRequestId is text of 1 to ${REQUEST_ID_LIMIT} characters.`;
     throw refusal("bad_request_id", message, "Give a short one, such as a UUID, or none.");
   }
   const change = changeByRequest(host, rig.id, id);
-  if (change && change.goal !== goal) {
-    const message = `Change ${change.id} has this clientRequestId, and another goal.`;
+  if (change && (change.goal !== goal || change.isReviewed !== isReviewed)) {
+    const other = change.goal === goal ? "another value of review" : "another goal";
+    const message = `Change ${change.id} has this clientRequestId, and ${other}.`;
     throw refusal("request_id_taken", message, "Give each goal an id of its own.");
   }
   return change && { change, replayed: true };
@@ -54,19 +67,19 @@ function replayOf({ host, rig }: Binding, goal: string, id: string | undefined):
 /** Stores a change, and leaves the rest to the runner. */
 export async function createChange(binding: Binding, request: ChangeRequest): Promise<Created> {
   const { host, rig } = binding;
-  const { clientRequestId } = request;
+  const { clientRequestId, review: isReviewed = false } = request;
   const goal = checkGoal(request.goal);
   const store = (variables: readonly string[]): Created => {
     requireUnarchived(host, rig.id);
     const fields = { rigId: rig.id, goal, clientRequestId: clientRequestId ?? null, target: rig.branch, branch: "" };
-    const change = insertChange(host, fields);
+    const change = insertChange(host, { ...fields, isReviewed });
     // Another home may use the same canonical, and it numbers its changes from 1 too.
     const branch = `slipway-change/${change.id}-${uniqueName().slice(0, 6)}`;
     updateChange(host, change.id, { branch });
     keepVariables(host, change.id, variables);
     return { change: { ...change, branch }, replayed: false };
   };
-  const replay = (): Created | undefined => replayOf(binding, goal, clientRequestId);
+  const replay = (): Created | undefined => replayOf(binding, goal, isReviewed, clientRequestId);
   const earlier = replay();
   const variables = earlier ? [] : await admitChange(binding);
   const created = earlier ?? database(host).transaction<Created>(() => replay() ?? store(variables));

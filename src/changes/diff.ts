@@ -3,7 +3,7 @@ import { patchBetween } from "../git/history/work.ts";
 import { clip } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip } from "../rigs/canonical.ts";
-import type { Change, Task } from "../store/apps/changes.ts";
+import { type Change, type Task, tasksOf } from "../store/apps/changes.ts";
 import { submissionByCommit } from "../store/queue/submissions.ts";
 import { workspaceByItem } from "../store/repositories/workspaces.ts";
 import { diffWorkspace, type Work } from "../workspaces/edit/diff.ts";
@@ -42,14 +42,18 @@ export async function taskWork(binding: Binding, change: Change, task: Task): Pr
 }
 
 async function wholeWork(binding: Binding, change: Change): Promise<Work | undefined> {
-  const { commit, base } = change;
+  const { commit, head } = change;
   const landedOn = commit && submissionByCommit(binding.host, change.rigId, commit)?.landedOn;
   if (commit) return between(binding, landedOn ?? `${commit}^`, commit);
-  const tip = await branchTip(binding, change);
+  const tip = head ?? (await branchTip(binding, change));
+  // A repair has merged the target in, and what that brought is not the change's work.
+  const isFitted = head !== null && tasksOf(binding.host, change.id).some(({ isFinal }) => isFinal);
+  const target = isFitted && (await knownTip(binding, change.target));
+  const base = target ? await mergeBase(binding.git, target, head) : change.base;
   return base && tip ? between(binding, base, tip) : undefined;
 }
 
-/** With a task's key, that task's work. Without, what the change landed, or has on its branch so far. */
+/** With a task's key, that task's work. Without, what the change landed, or showed for approval, or has on its branch so far. */
 export async function changeDiff(binding: Binding, change: Change, key?: string): Promise<ChangeDiff> {
   const work = await (key === undefined
     ? wholeWork(binding, change)

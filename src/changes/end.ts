@@ -59,7 +59,7 @@ export async function endChange(host: Host, change: Change, failure?: ChangeFail
       : { state: "cancelled" };
   database(host).transaction(() => {
     for (const task of tasksOf(host, change.id)) closeTask(host, task);
-    updateChange(host, change.id, { ...ending, endedAt: Date.now() });
+    updateChange(host, change.id, { ...ending, stoppedFor: null, endedAt: Date.now() });
     recordEvent(host, { rigId: change.rigId, event: "change_ended" }, () => ({
       change: changeView(host, changeById(host, change.id) ?? change),
     }));

@@ -3,14 +3,14 @@ import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { startDetached } from "../host/processes/own-processes.ts";
 import { runnerLog } from "../runner-client/summon.ts";
-import { type Change, conductorLock, hasConductor, openChanges } from "../store/apps/changes.ts";
+import { type Change, conductorLock, dueChanges, hasConductor } from "../store/apps/changes.ts";
 import { acquireLock } from "../store/processes/locks.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 
 /** After so many conductors have exited with an error, the change fails. One that was killed does not count. */
 const TRIES = 3;
 
-/** Gives each open change a conductor. They are processes of their own, so a runner can make way while agents work. */
+/** Gives a conductor to each open change that waits for no person. As processes of their own, they outlast a runner. */
 export class ChangeJob implements Job {
   readonly isBusy = false;
   readonly #tended = new Set<number>();
@@ -19,12 +19,12 @@ export class ChangeJob implements Job {
   constructor(readonly host: Host) {}
 
   isDue(): boolean {
-    return openChanges(this.host).length > 0;
+    return dueChanges(this.host).length > 0;
   }
 
   tend(): void {
     const { host } = this;
-    for (const change of openChanges(host)) {
+    for (const change of dueChanges(host)) {
       const { id } = change;
       if (this.#tended.has(id) || hasConductor(host, change)) continue;
       this.#tended.add(id);

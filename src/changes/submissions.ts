@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Source } from "../gate/submissions/source.ts";
-import { submitSource } from "../gate/submissions/submit.ts";
+import { type SubmitRequest, submitSource } from "../gate/submissions/submit.ts";
 import { waitFor } from "../gate/submissions/wait.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
@@ -10,8 +10,9 @@ import { SECOND } from "../host/values/duration.ts";
 import { clip, oneLine } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { UNREACHABLE } from "../rigs/canonical.ts";
-import type { Change, Task } from "../store/apps/changes.ts";
+import { type Change, isChangeBranch, type Task, updateChange } from "../store/apps/changes.ts";
 import { awaitsApproval, openSubmissions, type Submission, submissionById } from "../store/queue/submissions.ts";
+import { Awaiting, type Conducting } from "./conducting.ts";
 
 /** Under this name the whole change is submitted, so the target's history shows it. */
 export const itemOf = ({ id, title }: Change): string => `change ${id}: ${clip(oneLine(title ?? ""), 100)}`;
@@ -26,10 +27,17 @@ export const openSubmissionsOf = (host: Host, change: Change): Submission[] =>
   openSubmissions(host, change.rigId).filter(({ target, item }) => target === change.branch || item === itemOf(change));
 
 /** An agent's work has no right to change the policy. */
-export const submitWork = (binding: Binding, agent: string, source: Source, into: string): Promise<Submission> =>
+export const submitWork = (
+  binding: Binding,
+  agent: string,
+  source: Source,
+  into: string,
+  review?: SubmitRequest["review"],
+): Promise<Submission> =>
   submitSource(binding, source, {
     kind: "land",
     into,
+    review,
     keepsGrants: true,
     submitter: {
       profile: null,
@@ -41,13 +49,27 @@ export const submitWork = (binding: Binding, agent: string, source: Source, into
     },
   });
 
-/** The submission once it has ended or is held. A canonical that is away is waited for, and so is an approval. */
+/** Submits the whole change to its target. An approval counts only for the head that was shown. */
+export async function submitWhole({ binding, agent, change }: Conducting, work: Omit<Source, "item">): Promise<number> {
+  const review = { isReviewed: change.isReviewed, approval: work.head === change.head ? change.approval : null };
+  const { id } = await submitWork(binding, agent, { ...work, item: itemOf(change) }, change.target, review);
+  updateChange(binding.host, change.id, { state: "landing", submissionId: id });
+  return id;
+}
+
+/**
+ * The submission once it has ended or is held. A canonical that is away is waited for.
+ * Throws `Awaiting` when the whole change is held for approval.
+ */
 export async function verdictOn(host: Host, id: number, signal: AbortSignal): Promise<Submission> {
   for (; ; await sleep(SECOND, undefined, { signal })) {
     const submission = await waitFor(host, id, { signal });
     signal.throwIfAborted();
     const isAway = submission.state === "held" && submission.failure?.code === UNREACHABLE;
     if (!isAway && !awaitsApproval(submission)) return submission;
+    // An earlier version held tasks for approval too, and such a hold may still stand.
+    if (!isAway && !isChangeBranch(host, submission.rigId, submission.target))
+      throw new Awaiting("landing", { head: submission.head, submissionId: id });
   }
 }
 

@@ -5,7 +5,7 @@ import { fitFailure } from "../gate/submissions/failure.ts";
 import { dropIndexLock } from "../git/checkout/worktrees.ts";
 import { EXIT, explain, refusal } from "../host/errors.ts";
 import { inQuotes } from "../host/values/text.ts";
-import { type Change, type Task, updateChange, updateTask } from "../store/apps/changes.ts";
+import { type Change, type Task, updateTask } from "../store/apps/changes.ts";
 import type { Failure, Submission } from "../store/queue/submissions.ts";
 import { type Workspace, workspaceByItem } from "../store/repositories/workspaces.ts";
 import { updateFromTarget } from "../workspaces/edit/update.ts";
@@ -17,7 +17,7 @@ import * as cards from "./cards.ts";
 import { finishTask } from "./clean.ts";
 import { ChangeFailure, type Conducting } from "./conducting.ts";
 import { harvest } from "./harvest.ts";
-import { isBlamed, itemOf, submitWork, verdictOn } from "./submissions.ts";
+import { isBlamed, submitWhole, submitWork, verdictOn } from "./submissions.ts";
 
 type Step = (conducting: Conducting, task: Task, workspace: Workspace) => Promise<Partial<Task>>;
 
@@ -51,10 +51,12 @@ const STEPS: Readonly<Record<Task["step"], Step>> = {
     return typeof result === "string" ? { step: "submit", head: result } : blame(conducting, task, result, "agent");
   },
 
-  async submit({ binding, agent, change }, task, workspace) {
-    const source = { item: task.isFinal ? itemOf(change) : workspace.item, head: task.head as string, workspace };
-    const { id } = await submitWork(binding, agent, source, workspace.target);
-    if (task.isFinal) updateChange(binding.host, change.id, { state: "landing", submissionId: id });
+  async submit(conducting, task, workspace) {
+    const { binding, agent } = conducting;
+    const work = { head: task.head as string, workspace };
+    const id = task.isFinal
+      ? await submitWhole(conducting, work)
+      : (await submitWork(binding, agent, { ...work, item: workspace.item }, workspace.target)).id;
     return { step: "verdict", submissions: [...new Set([...task.submissions, id])] };
   },
 

@@ -4,10 +4,20 @@ import { briefViewOf, type SubmissionView } from "../gate/submissions/view.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
-import { type Change, changeById, type Offer, type Task, tasksOf } from "../store/apps/changes.ts";
-import type { Failure } from "../store/queue/submissions.ts";
+import {
+  awaitedOf,
+  type Change,
+  changeById,
+  type Feedback,
+  type Offer,
+  type Stage,
+  type Task,
+  tasksOf,
+} from "../store/apps/changes.ts";
+import type { Approval, Failure } from "../store/queue/submissions.ts";
 import { submissionById } from "../store/queue/submissions.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
+import { type RolledBack, rolledBack } from "./rolled-back.ts";
 
 export interface TaskView extends Pick<Task, "key" | "title" | "kind" | "objective" | "state" | "item" | "attempts"> {
   readonly dependsOn: readonly string[];
@@ -33,6 +43,26 @@ export interface ChangeView
   readonly failure: Failure | null;
   /** It failed because the host or the canonical did, or because the target is red. */
   readonly noVerdict: boolean;
+  /** It stops for a person at its plan and at its result. */
+  readonly review: boolean;
+  /** What it waits for a person to approve or amend. The policy's `approval` paths stop any change at `landing`. */
+  readonly awaiting: Stage | null;
+  /** Counts its stops. An answer that names it is refused once the change shows something else. */
+  readonly revision: number;
+  /** The commit that is shown for landing, or was approved. */
+  readonly head: string | null;
+  /** Of `head`. */
+  readonly approval: Approval | null;
+  /** Oldest first. */
+  readonly feedback: readonly Feedback[];
+  /** Where a project's waiting result can be tried. */
+  readonly previewUrl: string | null;
+  /** Set while a change that landed is off its target again. */
+  readonly rolledBack: RolledBack | null;
+  /** Without the waits for a person and for a retry. It grows every 10 seconds. */
+  readonly workedMs: number;
+  /** How often a failure went back to an agent. */
+  readonly repairs: number;
   readonly createdAt: string;
   readonly endedAt: string | null;
 }
@@ -57,13 +87,22 @@ const requestView = ({ offer, forgeWait }: Change): ChangeRequestView | null =>
 
 export function changeView(host: Host, change: Change): ChangeView {
   const { id, goal, title, state, target, branch, commit, generation, agentCalls, createdAt, endedAt } = change;
+  const { revision, head, approval, feedback } = change;
+  const tasks = tasksOf(host, id);
   return {
     ...{ id, goal, title, state, target, branch, commit, generation, agentCalls },
-    tasks: tasksOf(host, id).map((task) => taskView(host, task)),
+    tasks: tasks.map((task) => taskView(host, task)),
     submission: submissionViews(host, [change.submissionId])[0] ?? null,
     request: requestView(change),
     failure: change.failure,
     noVerdict: change.noVerdict,
+    review: change.isReviewed,
+    awaiting: awaitedOf(host, change),
+    ...{ revision, head, approval, feedback },
+    previewUrl: null,
+    rolledBack: rolledBack(host, change.submissionId),
+    workedMs: change.earlierMs + change.spentMs,
+    repairs: tasks.reduce((sum, { repairs }) => sum + repairs, change.earlierRepairs),
     createdAt: new Date(createdAt).toISOString(),
     endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
   };

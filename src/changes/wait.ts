@@ -3,7 +3,7 @@ import { runnerKeeper } from "../gate/submissions/wait.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { summonRunner } from "../runner-client/summon.ts";
-import { changeById } from "../store/apps/changes.ts";
+import { changeById, dueChanges } from "../store/apps/changes.ts";
 import { type ChangeView, changeView } from "./view.ts";
 
 export interface ChangeWaitOptions {
@@ -13,16 +13,16 @@ export interface ChangeWaitOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Waits until a change has ended, and resumes one that was stopped. Killing a waiter disturbs nothing. */
+/** Waits until a change has ended or needs a person, and resumes one that was stopped. Killing a waiter disturbs nothing. */
 export async function waitForChange(host: Host, id: number, options: ChangeWaitOptions = {}): Promise<ChangeView> {
   const keepRunner = runnerKeeper(host, `Change ${id} goes on with the next command that needs the runner.`);
-  if (changeById(host, id)?.endedAt === null) summonRunner(host);
+  if (dueChanges(host).some((due) => due.id === id)) summonRunner(host);
   for (; ; await sleep(100)) {
     const change = changeById(host, id);
     if (!change) throw refusal("unknown_rig", "The change's rig was removed.", "Register it again.");
     const view = changeView(host, change);
     options.onProgress?.(view);
-    if (change.endedAt !== null || options.signal?.aborted) return view;
+    if (change.endedAt !== null || view.awaiting || options.signal?.aborted) return view;
     keepRunner();
   }
 }

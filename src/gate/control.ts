@@ -39,7 +39,8 @@ export function withdraw(host: Host, submission: Submission, force = false): Sub
       withdrawn.state === "landed" ? `To undo it, run \`slipway revert ${id}\`.` : "Nothing is left to withdraw.";
     throw refusal("already_ended", `Submission ${id} has already ended: ${withdrawn.state}.`, hint);
   }
-  if (withdrawn.request === null) wakeRunner(host);
+  const endsChange = openChanges(host).some(({ stoppedFor, submissionId }) => stoppedFor && submissionId === id);
+  if (withdrawn.request === null && !endsChange) wakeRunner(host);
   else summonRunner(host);
   return withdrawn;
 }

@@ -1,6 +1,6 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
-import { CHANGE_STATES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
+import { CHANGE_STATES, STAGES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
 import { PRIORITIES, SUBMISSION_STATES } from "../store/queue/submissions.ts";
 
 export const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
@@ -256,6 +256,27 @@ export const change = z
       .describe("The request on the forge, where it lands by one"),
     failure: failure.nullable(),
     noVerdict: z.boolean().describe("It failed because the host or the canonical did, or because the target is red"),
+    review: z.boolean().describe("It stops for a person at its plan and at its result"),
+    awaiting: z.enum(STAGES).nullable().describe("What it waits for a person to approve or amend"),
+    revision: z.int().describe("Counts its stops. Send it with an answer, to say what you saw"),
+    head: text.nullable().describe("The commit that is shown for landing, or was approved"),
+    approval: submission.shape.approval,
+    feedback: list(
+      z.object({
+        stage: z.enum(STAGES),
+        revision: z.int(),
+        text,
+        task: text.nullable().describe("The key of the task that carries it; null for feedback on a plan"),
+        at: time,
+      }),
+    ).describe("Its rounds, oldest first"),
+    previewUrl: text.nullable().describe("Where a project's waiting result can be tried"),
+    rolledBack: z
+      .object({ by: z.enum(["rollback", "revert"]), generation: z.int().nullable().describe("That took it out") })
+      .nullable()
+      .describe("Set while a change that landed is off its target again"),
+    workedMs: z.int().describe("Without the waits for a person and for a retry"),
+    repairs: z.int().describe("How often a failure went back to an agent"),
     createdAt: time,
     endedAt: time.nullable(),
   })

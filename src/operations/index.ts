@@ -110,7 +110,22 @@ export const RIG_OPERATIONS = {
     number: id,
     body: text,
   }),
-  change: operation(async () => (await import("./changes/control.ts")).change, { goal: text, wait: flag }),
+  change: operation(async () => (await import("./changes/control.ts")).change, {
+    goal: text,
+    review: flag,
+    wait: flag,
+  }),
+  approveChange: operation(async () => (await import("./changes/control.ts")).approveChange, {
+    id,
+    revision: maybe(count),
+    wait: flag,
+  }),
+  amendChange: operation(async () => (await import("./changes/control.ts")).amendChange, {
+    id,
+    feedback: text,
+    revision: maybe(count),
+    wait: flag,
+  }),
   waitForChange: operation(async () => (await import("./changes/control.ts")).waitForChange, { id }),
   retryChange: operation(async () => (await import("./changes/control.ts")).retryChange, { id, wait: flag }),
   cancelChange: operation(async () => (await import("./changes/control.ts")).cancelChange, { id }),

@@ -74,6 +74,8 @@ export function archiveProject(host: Host, wanted: Project, { force = false } = 
         throw refusal("unlanded_work", `The project ${project.slug} has unlanded work: ${someOf(work)}.`, hint);
       }
       for (const { id } of changes) updateChange(host, id, { isCancelling: true });
+      // One that waited for a person has no conductor to see that.
+      if (changes.some(({ stoppedFor }) => stoppedFor)) database(host).afterCommit(() => summonRunner(host));
       for (const submission of open) withdraw(host, submission, true);
       return updateProject(host, project, { status: "archived", archivedAt: Date.now() });
     });

@@ -225,7 +225,7 @@ export async function formCandidate(
   const fields = { tree, parents: [onto, ...heads], message };
   const [policy, guarded, commit] = await Promise.all([
     policyOf(binding, tree),
-    guardedPaths(target, onto, tree),
+    guardedPaths(target, submission, onto, tree),
     parent ? writeNextCommit(binding.git, fields, binding.host.paths.scratch) : writeCommit(binding.git, fields),
   ]);
   const policies = judges(target, submission, policy, parent);

@@ -23,6 +23,7 @@ const UNQUEUED = {
   warnings: [],
   fresh: false,
   priority: "normal",
+  isReviewed: false,
   approval: null,
   reverts: null,
   revertedBy: null,

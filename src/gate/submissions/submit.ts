@@ -27,6 +27,8 @@ export interface SubmitRequest extends SourceRequest {
   /** Without it, a new submission is normal, and one that is open stays as it is. */
   readonly priority?: store.Priority;
   readonly reverts?: number;
+  /** For work that a person must approve, or has. */
+  readonly review?: Pick<store.Submission, "isReviewed" | "approval">;
   /** For a process in the background, whose variables are not the user's latest. */
   readonly keepsGrants?: boolean;
   /** Absent on the command line, which has every right. */
@@ -105,6 +107,7 @@ export async function submitSource(
     fresh: request.fresh ?? false,
     reverts,
     ...(priority && { priority }),
+    ...request.review,
     ...source.admission,
   };
   const landedBefore = landedAs(binding, given);

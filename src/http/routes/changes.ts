@@ -1,7 +1,14 @@
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
 import { agentInUse } from "../../operations/changes/advice.ts";
-import { cancelChange, GOAL_LIMIT, requestChange, retryChange } from "../../operations/changes/control.ts";
+import {
+  amendChange,
+  approveChange,
+  cancelChange,
+  GOAL_LIMIT,
+  requestChange,
+  retryChange,
+} from "../../operations/changes/control.ts";
 import { changeDiff, listChanges, outputPart, showChange } from "../../operations/changes/read.ts";
 import { type Context, remoteContext } from "../../operations/context.ts";
 import { projectContext } from "../../operations/projects/chosen.ts";
@@ -20,7 +27,14 @@ interface Owner {
 const creation = z.object({
   goal: z.string().describe(`In plain words, up to ${GOAL_LIMIT} characters`),
   clientRequestId: z.string().nullish().describe("A request that repeats one gets the change that the first made"),
+  review: z.boolean().nullish().describe("Stop for approval of the plan, and again of the result"),
 });
+
+const approval = z.object({
+  revision: z.int().nullish().describe("The change's, as you saw it. Refused with 409 if it now shows another"),
+});
+
+const amendment = approval.extend({ feedback: z.string().describe(`In plain words, up to ${GOAL_LIMIT} characters`) });
 
 function routesOf(api: Api, owner: Owner): void {
   const { noun } = owner;
@@ -37,9 +51,10 @@ function routesOf(api: Api, owner: Owner): void {
     status: 201,
     replay: "The change that an earlier request with this clientRequestId made",
     answer: schemas.change,
-    async run({ params, body: { goal, clientRequestId }, context }) {
+    async run({ params, body: { goal, clientRequestId, review }, context }) {
       const { change, replayed } = await requestChange(owner.context(params), {
         goal,
+        review: review ?? undefined,
         clientRequestId: clientRequestId ?? undefined,
       });
       return replayed ? context.json({ data: change }, 200) : change;
@@ -68,6 +83,30 @@ function routesOf(api: Api, owner: Owner): void {
     params,
     answer: schemas.change,
     run: ({ params }) => showChange(owner.context(params), { id: params.change }),
+  });
+
+  addRoute(api, {
+    method: "post",
+    path: `${all}/{change}/approve`,
+    operationId: `approve${noun}Change`,
+    summary: "Let a waiting change go on: run its plan, or land its result",
+    params,
+    body: approval,
+    answer: schemas.change,
+    run: ({ params, body: { revision } }) =>
+      approveChange(owner.context(params), { id: params.change, revision: revision ?? undefined, wait: false }),
+  });
+
+  addRoute(api, {
+    method: "post",
+    path: `${all}/{change}/amend`,
+    operationId: `amend${noun}Change`,
+    summary: "Send a waiting change's plan back to the planner, or add a task to its result",
+    params,
+    body: amendment,
+    answer: schemas.change,
+    run: ({ params, body: { feedback, revision } }) =>
+      amendChange(owner.context(params), { id: params.change, feedback, revision: revision ?? undefined, wait: false }),
   });
 
   addRoute(api, {

@@ -40,6 +40,6 @@ export async function endOf(
     signal,
     onProgress: (view) => onProgress?.({ change: view, atGate, lastLine }),
   });
-  if (ended.endedAt === null) signal?.throwIfAborted();
+  if (ended.endedAt === null && !ended.awaiting) signal?.throwIfAborted();
   return ended;
 }

@@ -16,13 +16,18 @@ export const withdraw = (context: Context, { id, force }: { id: number | string;
     return viewOf(host, control.withdraw(host, submission, force));
   });
 
-/** Returns at once. The approval is in the name of the rig's git user. */
+/** An approval is in the name of the rig's git user. */
+export async function approverOf(context: Context): Promise<string> {
+  context.submitter?.requireMaintainer("approve a submission");
+  const { name, email } = committerOf((await context.bind()).config);
+  return `${name} <${email}>`;
+}
+
+/** Returns at once. */
 export const approve = (context: Context, { id }: { id: number | string }) =>
   audited(context, "approve", { id }, async () => {
-    context.submitter?.requireMaintainer("approve a submission");
-    const { host, rig, config } = await context.bind();
-    const { name, email } = committerOf(config);
-    return viewOf(host, control.approve(host, findSubmission(host, rig, id), `${name} <${email}>`));
+    const [{ host }, by] = [context, await approverOf(context)];
+    return viewOf(host, control.approve(host, findSubmission(host, await context.rig(), id), by));
   });
 
 export const prioritize = (context: Context, { id, priority }: { id: number | string; priority: string }) =>

@@ -1,7 +1,7 @@
 import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 import { isLocked } from "../processes/locks.ts";
-import type { Failure } from "../queue/submissions.ts";
+import { type Approval, awaitsApproval, type Failure, submissionById } from "../queue/submissions.ts";
 
 export const CHANGE_STATES = ["planning", "running", "landing", "landed", "failed", "cancelled"] as const;
 export const TASK_STATES = ["waiting", "working", "checking", "repairing", "landed", "failed", "cancelled"] as const;
@@ -21,6 +21,20 @@ export interface Offer {
   readonly isDrafted?: boolean;
   /** The target has refused a push that its rules seemed to allow. */
   readonly isPushRefused?: boolean;
+}
+/** What a change can wait for a person to approve. */
+export const STAGES = ["plan", "landing"] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** One round of it. */
+export interface Feedback {
+  /** What it is about: the plan, or the result. */
+  readonly stage: Stage;
+  readonly revision: number;
+  readonly text: string;
+  /** The key of the task that carries it. The planner gets feedback on a plan. */
+  readonly task: string | null;
+  readonly at: string;
 }
 
 export interface Change {
@@ -53,6 +67,26 @@ export interface Change {
   readonly callsAtRetry: number;
   /** How long conductors have worked on it. The time while Slipway was stopped is not in it. */
   readonly spentMs: number;
+  /** The time and the repairs before its last retry. */
+  readonly earlierMs: number;
+  readonly earlierRepairs: number;
+  /** It stops for a person at its plan and at its result. */
+  readonly isReviewed: boolean;
+  readonly isPlanApproved: boolean;
+  /** Where its last conductor left it. `awaitedOf` says whether it still waits there. */
+  readonly stoppedFor: Stage | null;
+  /** How often it has stopped, so each thing that was shown has a number. */
+  readonly revision: number;
+  /** The result that was shown, until feedback outdates it. */
+  readonly head: string | null;
+  /** Of `head`. */
+  readonly approval: Approval | null;
+  readonly feedback: readonly Feedback[];
+  /** The plan that was sent back last. */
+  readonly earlierPlan: {
+    readonly title: string;
+    readonly tasks: readonly Pick<Task, "key" | "title" | "kind" | "objective" | "dependsOn">[];
+  } | null;
   readonly isCancelling: boolean;
   readonly createdAt: number;
   readonly endedAt: number | null;
@@ -103,12 +137,25 @@ export const openChanges = (host: Host): Change[] =>
 export const openChangesOf = (host: Host, rigId: number): Change[] =>
   openChanges(host).filter((change) => change.rigId === rigId);
 
+export const isChangeBranch = (host: Host, rigId: number, branch: string): boolean =>
+  openChangesOf(host, rigId).some((change) => change.branch === branch);
+
+/** What it waits for a person to approve. A cancellation ends that wait, and so does a word on its held submission. */
+export function awaitedOf(host: Host, { stoppedFor, isCancelling, submissionId }: Change): Stage | null {
+  if (stoppedFor === null || isCancelling) return null;
+  const held = submissionId === null ? undefined : submissionById(host, submissionId);
+  return held && !awaitsApproval(held) ? null : stoppedFor;
+}
+
+/** The open changes that need a conductor. */
+export const dueChanges = (host: Host): Change[] => openChanges(host).filter((change) => !awaitedOf(host, change));
+
 export const changeByRequest = (host: Host, rigId: number, clientRequestId: string): Change | undefined =>
   database(host).get<Change>("SELECT * FROM changes WHERE rigId = ? AND clientRequestId = ?", rigId, clientRequestId);
 
 export const insertChange = (
   host: Host,
-  fields: Pick<Change, "rigId" | "goal" | "clientRequestId" | "target" | "branch">,
+  fields: Pick<Change, "rigId" | "goal" | "clientRequestId" | "target" | "branch" | "isReviewed">,
 ): Change => database(host).insert<Change>("changes", { ...fields, createdAt: Date.now() });
 
 export const updateChange = (host: Host, id: number, fields: Partial<Change>): void =>
@@ -117,6 +164,9 @@ export const updateChange = (host: Host, id: number, fields: Partial<Change>): v
 export type NewTask = Pick<Task, "changeId" | "key" | "title" | "kind" | "objective" | "dependsOn"> & Partial<Task>;
 
 export const insertTask = (host: Host, fields: NewTask): Task => database(host).insert<Task>("tasks", fields);
+
+export const deleteTasks = (host: Host, changeId: number): void =>
+  void database(host).run("DELETE FROM tasks WHERE changeId = ?", changeId);
 
 export function updateTask(host: Host, task: Task, fields: Partial<Task>): Task {
   database(host).update<Task>("tasks", task.id, fields);

@@ -18,11 +18,12 @@ import { HOOKS } from "./format-3/hooks.ts";
 import { STANDING } from "./format-3/standing.ts";
 import { AWAITED_CHECKS } from "./format-4/awaited-checks.ts";
 import { CHANGE_REQUESTS } from "./format-4/change-requests.ts";
+import { REVIEW } from "./format-4/review.ts";
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
   RIGS + SERVER + WORKSPACES + PUSHES + GATE + AUDIT_LOG + PROJECTS + RELEASES + CHANGES + SUGGESTIONS,
   OWN_WORK + TRIALS + QUEUE + TARGET_AUDITS,
   CONTROLS + HISTORY + HOOKS + STANDING,
-  AWAITED_CHECKS + CHANGE_REQUESTS,
+  AWAITED_CHECKS + CHANGE_REQUESTS + REVIEW,
 ];

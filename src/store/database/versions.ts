@@ -29,7 +29,9 @@ export const projectVersions = (host: Host): { id: string; slug: string; version
 export const changeVersions = (host: Host): { rig: string; id: number; version: string }[] =>
   database(host).all(
     `SELECT rigs.name AS rig, changes.id, json_array(state, title, agentCalls, failure,
-       (SELECT concat_ws(':', id, state, trialId) FROM submissions WHERE id = changes.submissionId),
+       stoppedFor, revision, isCancelling,
+       (SELECT max(generation) FROM landings INDEXED BY rollbacks WHERE rigId = changes.rigId AND restores IS NOT NULL),
+       (SELECT concat_ws(':', id, state, trialId, revertedBy) FROM submissions WHERE id = changes.submissionId),
        (SELECT group_concat(concat_ws(':', key, state, attempts, submissions,
           (SELECT concat_ws(':', state, trialId) FROM submissions WHERE id = tasks.submissions ->> '$[#-1]')))
         FROM tasks WHERE changeId = changes.id)

@@ -43,3 +43,12 @@ export const unsettledRollbacks = (host: Host): Landing[] =>
   database(host).all<Landing>(
     "SELECT * FROM landings INDEXED BY unsettledLandings WHERE state IN ('pushing', 'doubtful') AND restores IS NOT NULL",
   );
+
+/** The rollbacks that came after a generation, newest first. */
+export const rollbacksAfter = (host: Host, rigId: number, generation: number) =>
+  database(host).all<{ generation: number; restores: number }>(
+    `SELECT generation, restores FROM landings INDEXED BY rollbacks
+     WHERE rigId = ? AND restores IS NOT NULL AND generation > ? ORDER BY generation DESC`,
+    rigId,
+    generation,
+  );

@@ -86,6 +86,8 @@ export interface Submission {
   /** A `check` that uses no cache and no earlier pass. */
   readonly fresh: boolean;
   readonly priority: Priority;
+  /** It needs approval whatever paths it changes. */
+  readonly isReviewed: boolean;
   readonly approval: Approval | null;
   /** The landed submission that it takes out again, and the landed one that has done so to it. */
   readonly reverts: number | null;
@@ -266,6 +268,8 @@ export type NewSubmission = Pick<
       | "awaiting"
       | "priority"
       | "reverts"
+      | "isReviewed"
+      | "approval"
     >
   >;
 
