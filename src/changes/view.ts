@@ -4,6 +4,7 @@ import { briefViewOf, type SubmissionView } from "../gate/submissions/view.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
+import { type ChangeRelease, releaseOfChange } from "../projects/releases/view.ts";
 import {
   awaitedOf,
   type Change,
@@ -65,6 +66,8 @@ export interface ChangeView
   readonly repairs: number;
   readonly createdAt: string;
   readonly endedAt: string | null;
+  /** In a project: what is live, once the change has landed or the project is archived. */
+  readonly release: ChangeRelease | null;
 }
 
 const submissionViews = (host: Host, ids: readonly (number | null)[]): SubmissionView[] =>
@@ -105,6 +108,7 @@ export function changeView(host: Host, change: Change): ChangeView {
     repairs: tasks.reduce((sum, { repairs }) => sum + repairs, change.earlierRepairs),
     createdAt: new Date(createdAt).toISOString(),
     endedAt: endedAt === null ? null : new Date(endedAt).toISOString(),
+    release: releaseOfChange(host, change),
   };
 }
 

@@ -1,5 +1,6 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
+import { RELEASE_OUTCOMES } from "../projects/releases/view.ts";
 import { CHANGE_STATES, STAGES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
 import { PRIORITIES, SUBMISSION_STATES } from "../store/queue/submissions.ts";
 
@@ -232,6 +233,19 @@ export const task = z
   })
   .meta({ id: "Task" });
 
+const changeRelease = z.object({
+  status: z.enum(RELEASE_OUTCOMES),
+  message: text.describe("What is live, and why this change is not"),
+  hint: text.nullable(),
+  failureReason: text.nullable(),
+  project: text.describe("Its slug"),
+  liveGeneration: z
+    .int()
+    .nullable()
+    .describe("Null while the app's address gives only the placeholder, or is archived"),
+  restorableUntil: time.nullable().describe("When an archived project is deleted"),
+});
+
 export const change = z
   .object({
     id: z.int(),
@@ -279,6 +293,7 @@ export const change = z
     repairs: z.int().describe("How often a failure went back to an agent"),
     createdAt: time,
     endedAt: time.nullable(),
+    release: changeRelease.nullable().describe("In a project, once the change has landed or the project is archived"),
   })
   .meta({ id: "Change" });
 

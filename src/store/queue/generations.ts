@@ -45,10 +45,21 @@ export const unsettledRollbacks = (host: Host): Landing[] =>
   );
 
 /** The rollbacks that came after a generation, newest first. */
-export const rollbacksAfter = (host: Host, rigId: number, generation: number) =>
+const rollbacksAfter = (host: Host, rigId: number, generation: number) =>
   database(host).all<{ generation: number; restores: number }>(
     `SELECT generation, restores FROM landings INDEXED BY rollbacks
      WHERE rigId = ? AND restores IS NOT NULL AND generation > ? ORDER BY generation DESC`,
     rigId,
     generation,
   );
+
+/** The rollback that keeps a generation's work out of a later one. Another rollback can bring that work back. */
+export function undoingRollback(host: Host, rigId: number, landedAs: number, later = Infinity): number | undefined {
+  let newest = later;
+  for (const { generation, restores } of rollbacksAfter(host, rigId, landedAs)) {
+    if (generation > newest) continue;
+    if (restores < landedAs) return generation;
+    newest = restores;
+  }
+  return undefined;
+}
