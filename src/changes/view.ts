@@ -5,6 +5,7 @@ import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
 import { type ChangeRelease, releaseOfChange } from "../projects/releases/view.ts";
+import { callsOfChange, callsOfTask } from "../store/apps/calls.ts";
 import {
   awaitedOf,
   type Change,
@@ -19,9 +20,12 @@ import type { Approval, Failure } from "../store/queue/submissions.ts";
 import { submissionById } from "../store/queue/submissions.ts";
 import type { Rig } from "../store/repositories/rigs.ts";
 import { type RolledBack, rolledBack } from "./rolled-back.ts";
+import { totalOf, type Usage } from "./usage/total.ts";
 
 export interface TaskView extends Pick<Task, "key" | "title" | "kind" | "objective" | "state" | "item" | "attempts"> {
   readonly dependsOn: readonly string[];
+  /** What its agent reported, over all attempts. */
+  readonly usage: Usage | null;
   /** The gate's verdicts on its work, oldest first. */
   readonly submissions: readonly SubmissionView[];
   readonly failure: Failure | null;
@@ -38,6 +42,8 @@ export interface ChangeView
     "id" | "goal" | "title" | "state" | "target" | "branch" | "commit" | "generation" | "agentCalls"
   > {
   readonly tasks: readonly TaskView[];
+  /** What the planner and every agent reported. */
+  readonly usage: Usage | null;
   /** The submission of the whole change to the target. */
   readonly submission: SubmissionView | null;
   readonly request: ChangeRequestView | null;
@@ -80,6 +86,7 @@ function taskView(host: Host, task: Task): TaskView {
   return {
     ...{ key, title, kind, objective, state, item, attempts },
     dependsOn: task.dependsOn,
+    usage: totalOf(callsOfTask(host, task.id)),
     submissions: submissionViews(host, task.submissions),
     failure: task.failure,
   };
@@ -95,6 +102,7 @@ export function changeView(host: Host, change: Change): ChangeView {
   return {
     ...{ id, goal, title, state, target, branch, commit, generation, agentCalls },
     tasks: tasks.map((task) => taskView(host, task)),
+    usage: totalOf(callsOfChange(host, id)),
     submission: submissionViews(host, [change.submissionId])[0] ?? null,
     request: requestView(change),
     failure: change.failure,

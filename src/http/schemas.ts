@@ -218,6 +218,18 @@ export const generation = z.object({
 
 export const generationList = z.object({ generations: list(generation).describe("Newest first") });
 
+const reporting = z.int().describe("How many of the calls reported it");
+
+const usage = z
+  .object({
+    calls: z.int().describe("Of the model and the agent, also those that reported nothing"),
+    tokens: z
+      .object({ input: z.int(), cached: z.int().describe("Part of `input`"), output: z.int(), calls: reporting })
+      .nullable(),
+    costs: list(z.object({ amount: z.number(), currency: text, calls: reporting })).describe("One for each currency"),
+  })
+  .meta({ id: "Usage" });
+
 export const task = z
   .object({
     key: text,
@@ -228,6 +240,7 @@ export const task = z
     state: z.enum(TASK_STATES),
     item: text.nullable().describe("Its workspace's"),
     attempts: z.int().describe("How often an agent has been started for it"),
+    usage: usage.nullable().describe("What its agent reported, over all attempts"),
     submissions: list(submission).describe("The gate's verdicts on its work, oldest first"),
     failure: failure.nullable().describe("The last card that it got. It stays after a repair"),
   })
@@ -258,6 +271,7 @@ export const change = z
     generation: z.int().nullable(),
     agentCalls: z.int(),
     tasks: list(task).describe("In the plan's order"),
+    usage: usage.nullable().describe("What the planner and every agent reported"),
     submission: submission.nullable().describe("Of the whole change, to the target"),
     request: z
       .object({

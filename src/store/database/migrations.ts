@@ -17,6 +17,7 @@ import { HISTORY } from "./format-3/history.ts";
 import { HOOKS } from "./format-3/hooks.ts";
 import { STANDING } from "./format-3/standing.ts";
 import { AWAITED_CHECKS } from "./format-4/awaited-checks.ts";
+import { CALLS } from "./format-4/calls.ts";
 import { CHANGE_REQUESTS } from "./format-4/change-requests.ts";
 import { REVIEW } from "./format-4/review.ts";
 
@@ -25,5 +26,5 @@ export const MIGRATIONS: readonly string[] = [
   RIGS + SERVER + WORKSPACES + PUSHES + GATE + AUDIT_LOG + PROJECTS + RELEASES + CHANGES + SUGGESTIONS,
   OWN_WORK + TRIALS + QUEUE + TARGET_AUDITS,
   CONTROLS + HISTORY + HOOKS + STANDING,
-  AWAITED_CHECKS + CHANGE_REQUESTS + REVIEW,
+  AWAITED_CHECKS + CHANGE_REQUESTS + REVIEW + CALLS,
 ];

@@ -32,6 +32,7 @@ export const changeVersions = (host: Host): { rig: string; id: number; version: 
        stoppedFor, revision, isCancelling,
        (SELECT max(generation) FROM landings INDEXED BY rollbacks WHERE rigId = changes.rigId AND restores IS NOT NULL),
        (SELECT concat_ws(':', id, state, trialId, revertedBy) FROM submissions WHERE id = changes.submissionId),
+       (SELECT group_concat(concat_ws(':', tokens, cost)) FROM calls WHERE changeId = changes.id),
        (SELECT group_concat(concat_ws(':', key, state, attempts, submissions,
           (SELECT concat_ws(':', state, trialId) FROM submissions WHERE id = tasks.submissions ->> '$[#-1]')))
         FROM tasks WHERE changeId = changes.id)

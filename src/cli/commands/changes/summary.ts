@@ -1,5 +1,6 @@
 // A change in words, for a terminal or a pipe. Goals, titles and cards come from people and models: all are text.
 
+import { describeUsage } from "../../../changes/usage/view.ts";
 import type { ChangeView, TaskView } from "../../../changes/view.ts";
 import { headline } from "../../../gate/submissions/view.ts";
 import { clip, oneLine, shellWord, shortSha } from "../../../host/values/text.ts";
@@ -75,6 +76,13 @@ export function summary(terminal: Terminal, change: ChangeView, asGraph: boolean
     ? graphLines(terminal, tasks, verdictsOf)
     : tasks.flatMap((task) => [taskLine(task), ...verdictsOf(task).map((verdict) => `  ${verdict}`)]);
   const whole = verdictsOf({ submissions: submission ? [submission] : [] }).map((line) => `As a whole: ${line}`);
+  const used = change.usage ? [`Reported use: ${describeUsage(change.usage)}`] : [];
   const failure = change.failure ?? submission?.failure;
-  return [changeLine(terminal, change), ...plan, ...whole, ...(failure ? cardBody(terminal, failure) : [])].join("\n");
+  return [
+    changeLine(terminal, change),
+    ...plan,
+    ...whole,
+    ...used,
+    ...(failure ? cardBody(terminal, failure) : []),
+  ].join("\n");
 }
