@@ -35,10 +35,8 @@ export async function openBranch(binding: Binding, change: Change): Promise<void
 }
 
 /** Feedback on a result that was fitted to the target builds on that repair, which the branch does not have yet. */
-export async function takeInRepair(binding: Binding, change: Change): Promise<void> {
+export async function takeInRepair(binding: Binding, change: Change, head: string): Promise<void> {
   const { git, host } = binding;
-  const head = tasksOf(host, change.id).findLast(({ isFinal, state }) => isFinal && state === "landed")?.head;
-  if (!head) return;
   const tip = await fetchTip(binding, change.branch);
   if (!(await isAncestor(git, tip, head))) return;
   if (tip !== head) await move(binding, change.branch, tip, head);

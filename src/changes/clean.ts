@@ -40,7 +40,7 @@ export async function cleanChange(binding: Binding, change: Change): Promise<voi
   const lock = hasEnded() ? await acquireLock(host, conductorLock(id), 10 * SECOND) : undefined;
   try {
     if (!lock || !hasEnded())
-      throw refusal("change_open", `Change ${id} is under way.`, `\`slipway change --cancel ${id}\` ends it.`);
+      throw refusal("change_open", `Change ${id} has not ended.`, `\`slipway change --cancel ${id}\` ends it.`);
     // What someone else pushed to the branch is kept too.
     if (await askTip(binding, branch)) await fetchTip(binding, branch);
     await cleanUp(binding, change, finish);

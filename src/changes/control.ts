@@ -27,7 +27,13 @@ export async function cancelChange(host: Host, change: Change): Promise<Change> 
   throw fault("change_busy", message, "It ends when the canonical answers. `slipway status` shows the queue.");
 }
 
-function requireRetriable({ id, state, endedAt }: Change): void {
+function requireRetriable({ id, state, endedAt, stoppedFor }: Change): void {
+  if (stoppedFor)
+    throw refusal(
+      "change_open",
+      `Change ${id} waits for approval.`,
+      `\`slipway change --show ${id}\` says how to go on.`,
+    );
   if (state === "landed")
     throw refusal("already_ended", `Change ${id} has landed.`, "Give a new goal for whatever is left to do.");
   if (endedAt === null)

@@ -5,9 +5,11 @@ import { type Change, changeById, insertTask, tasksOf, updateChange } from "../s
 import { database } from "../store/database/database.ts";
 import { openBranch, pinWork, takeInRepair } from "./branch.ts";
 import * as cards from "./cards.ts";
+import { finishTask } from "./clean.ts";
 import { Awaiting, ChangeFailure, type Conducting } from "./conducting.ts";
 import { land } from "./landing.ts";
 import { chooseModel } from "./models/model.ts";
+import { feedbackSections } from "./planning/feedback.ts";
 import { makePlan } from "./planning/planner.ts";
 import { settingOf } from "./prompts/setting.ts";
 import { runTasks } from "./tasks.ts";
@@ -15,7 +17,12 @@ import { runTasks } from "./tasks.ts";
 async function plan({ binding, granted, settings, change, signal }: Conducting): Promise<void> {
   const { host } = binding;
   const setting = await settingOf(binding, change.goal, await fetchTip(binding, change.target));
-  const { title, tasks } = await makePlan(granted, chooseModel(granted.host, settings), setting, signal);
+  const { title, tasks } = await makePlan(
+    granted,
+    chooseModel(granted.host, settings),
+    { ...setting, feedback: feedbackSections(change) },
+    signal,
+  );
   database(host).transaction(() => {
     for (const task of tasks) insertTask(host, { ...task, changeId: change.id, dependsOn: task.dependsOn });
     updateChange(host, change.id, { title, state: change.isReviewed ? "planning" : "running" });
@@ -41,8 +48,12 @@ export async function runPhases(conducting: Conducting): Promise<void> {
   if (tasksOf(host, change.id).length === 0) await plan(conducting);
   if (change.isReviewed && !change.isPlanApproved) throw new Awaiting("plan");
   await openBranch(binding, change);
-  await takeInRepair(binding, change);
-  const isBeingRepaired = tasksOf(host, change.id).some(({ isFinal, state }) => isFinal && state !== "landed");
+  const repair = tasksOf(host, change.id).findLast(({ isFinal }) => isFinal);
+  const isBeingRepaired = repair !== undefined && repair.state !== "landed";
+  if (repair?.head && !isBeingRepaired) {
+    await takeInRepair(binding, change, repair.head);
+    await finishTask(binding, repair);
+  }
   await runTasks(now());
   if (!isBeingRepaired) await land(now(), await resultOf(now()));
 }

@@ -47,7 +47,7 @@ function requireWaiting(host: Host, change: store.Change, seen: number | undefin
   }
   if (seen === undefined || seen === revision) return stage;
   const message = `Change ${id} now waits with revision ${revision}, not ${seen}.`;
-  throw refusal("change_revised", message, `Look at that one: \`slipway change --wait ${id}\`.`);
+  throw refusal("change_revised", message, `Look at that one: \`slipway change --show ${id}\`.`);
 }
 
 /** `seen` is the revision that the person looked at. Without it, the answer is for the one that waits. */

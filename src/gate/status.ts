@@ -3,6 +3,7 @@ import type { Host } from "../host/host.ts";
 import { mayLackAccess } from "../runner-client/access.ts";
 import { silenceIn } from "../runner-client/silences.ts";
 import { offerAccess, runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
+import { dueChanges } from "../store/apps/changes.ts";
 import { owesRelease } from "../store/apps/releases.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 import { awaitsApproval, lastEnded, openSubmissions, type Submission } from "../store/queue/submissions.ts";
@@ -46,7 +47,14 @@ export function reviveRunner(host: Host, rig: Rig): void {
   const hasQueue = openSubmissions(host, rig.id).some(
     (open) => open.state === "testing" || (!rig.paused && open.kind === "land" && !awaitsApproval(open)),
   );
-  if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null || isAuditDue(host, rig))
+  const hasChange = dueChanges(host).some(({ rigId }) => rigId === rig.id);
+  if (
+    hasQueue ||
+    hasChange ||
+    owesRelease(host, rig.id) ||
+    reportsBehind(host, rig.id) !== null ||
+    isAuditDue(host, rig)
+  )
     summonRunner(host);
   else summonForHooks(host);
 }

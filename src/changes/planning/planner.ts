@@ -37,7 +37,7 @@ const ECHO_BYTES = 24 * 1024;
 
 function planPrompt(setting: Setting): string {
   const rules = `${INSTRUCTIONS}${needsBootstrap(setting) ? BOOTSTRAP_RULE : ""}\n`;
-  const fixed = rules + goalSection(setting) + conventionsSection(setting);
+  const fixed = rules + goalSection(setting) + conventionsSection(setting) + (setting.feedback ?? "");
   return fixed + filesSection(setting, PROMPT_BUDGET - Buffer.byteLength(fixed));
 }
 

@@ -8,6 +8,8 @@ export interface Setting {
   /** Every tracked path. */
   readonly files: readonly string[];
   readonly isProject: boolean;
+  /** For the planner: sections on a plan that was sent back. */
+  readonly feedback?: string;
 }
 
 /** In UTF-8 bytes. */

@@ -4,6 +4,7 @@ import type { HookProblem } from "../../hooks/problems.ts";
 import { readTypedText } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { mayHaveHooks } from "../../settings/hook-events.ts";
+import { awaitedOf, openChangesOf } from "../../store/apps/changes.ts";
 import type { Context } from "../context.ts";
 
 export interface StatusInput {
@@ -29,5 +30,9 @@ export async function status(context: Context, { all, ended = 100 }: StatusInput
     ...gateStatus(host, rig, all ? -1 : ended),
     remote: await workersOf(host, rig.id),
     hookProblems: await hookProblemsOf(host, rig.id),
+    waitingChanges: openChangesOf(host, rig.id).flatMap((change) => {
+      const awaiting = awaitedOf(host, change);
+      return awaiting ? [{ id: change.id, awaiting }] : [];
+    }),
   };
 }

@@ -93,7 +93,8 @@ export class Database {
     try {
       const result = body();
       this.#connection.exec("COMMIT");
-      for (const action of this.#onCommit) action();
+      // Taken off first, since an action may have a transaction of its own.
+      for (const action of this.#onCommit.splice(0)) action();
       return result;
     } finally {
       this.#onCommit = [];

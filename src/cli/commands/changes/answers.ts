@@ -5,7 +5,7 @@ import type { changeDiff, changeOutput, listChanges } from "../../../operations/
 import type { Answer } from "../../command.ts";
 import { formatTable } from "../../table.ts";
 import type { Terminal } from "../../terminal.ts";
-import { brief, changeCommand, paintState, summary } from "./summary.ts";
+import { brief, changeCommand, stateWord, summary } from "./summary.ts";
 
 type Data<Operation extends (...args: never) => unknown> = Awaited<ReturnType<Operation>>;
 
@@ -39,10 +39,16 @@ export const changeAnswer = (terminal: Terminal, change: ChangeView, rig: string
   hint: nextSteps(change, rig),
 });
 
-/** The answer of a command that waited until a change had ended. */
+/** A stop that was asked for is success. One for the policy is a hold, as it is for `land`. */
+function exitOf({ state, awaiting, review, noVerdict }: ChangeView): number {
+  if (state === "landed" || (awaiting && review)) return EXIT.done;
+  return awaiting || noVerdict ? EXIT.noVerdict : EXIT.no;
+}
+
+/** The answer of a command that waited until a change had ended or needed a person. */
 export const endedAnswer = (terminal: Terminal, change: ChangeView, rig: string | undefined): Answer => ({
   ...changeAnswer(terminal, change, rig),
-  exit: change.state === "landed" ? EXIT.done : change.noVerdict ? EXIT.noVerdict : EXIT.no,
+  exit: exitOf(change),
 });
 
 export const cleanedAnswer = (change: ChangeView, rig: string | undefined): Answer => ({
@@ -57,9 +63,9 @@ export const cleanedAnswer = (change: ChangeView, rig: string | undefined): Answ
 export async function listAnswer(terminal: Terminal, { changes }: Data<typeof listChanges>): Promise<Answer> {
   if (changes.length === 0)
     return { data: { changes }, hint: 'No change yet. Start one with `slipway change "<goal>"`.' };
-  const rows = changes.map(({ id, state, tasks, title, goal }) => [
+  const rows = changes.map(({ id, tasks, title, goal, ...standing }) => [
     String(id),
-    paintState(terminal, state),
+    stateWord(terminal, standing),
     tasks.length > 0 ? `${tasks.filter((task) => task.state === "landed").length}/${tasks.length}` : "",
     brief(title ?? goal),
   ]);

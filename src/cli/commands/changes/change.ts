@@ -1,14 +1,24 @@
 import { refusal } from "../../../host/errors.ts";
-import { cancelChange, change, cleanChange, retryChange, waitForChange } from "../../../operations/changes/control.ts";
+import {
+  amendChange,
+  approveChange,
+  cancelChange,
+  change,
+  cleanChange,
+  retryChange,
+  waitForChange,
+} from "../../../operations/changes/control.ts";
 import { changeDiff, changeOutput, listChanges, showChange } from "../../../operations/changes/read.ts";
 import type { Run } from "../../command.ts";
 import { changeAnswer, cleanedAnswer, diffAnswer, endedAnswer, listAnswer, outputAnswer } from "./answers.ts";
 import { follow } from "./follow.ts";
+import { forReview } from "./waiting.ts";
 
-const ON_ONE = ["show", "wait", "diff", "output", "retry", "cancel", "clean"] as const;
+const ON_ONE = ["show", "wait", "diff", "output", "approve", "amend", "retry", "cancel", "clean"] as const;
 
-type Options = Partial<Record<Exclude<(typeof ON_ONE)[number], "wait"> | "task", string>> & {
+type Options = Partial<Record<Exclude<(typeof ON_ONE)[number], "wait"> | "task" | "revision", string>> & {
   list?: boolean;
+  review?: boolean;
   /** A change's number, or false for `--no-wait`. */
   wait?: string | false;
 };
@@ -17,7 +27,7 @@ const usage = (message: string): Error => refusal("usage", message, "Run `slipwa
 
 function chosenAction(goal: string | undefined, options: Options): "create" | "list" | (typeof ON_ONE)[number] {
   const [action, other] = [
-    ...(goal === undefined ? [] : (["create"] as const)),
+    ...(goal === undefined || options.amend !== undefined ? [] : (["create"] as const)),
     ...(options.list ? (["list"] as const) : []),
     ...ON_ONE.filter((name) => typeof options[name] === "string"),
   ];
@@ -25,7 +35,17 @@ function chosenAction(goal: string | undefined, options: Options): "create" | "l
   if (other) throw usage(`Give ${action === "create" ? "a goal" : `--${action}`} or --${other}, not both.`);
   if (options.task !== undefined && action !== "diff" && action !== "output")
     throw usage("--task goes with --diff or --output.");
+  if (options.review && action !== "create") throw usage("--review goes with a goal.");
+  if (options.revision !== undefined && action !== "approve" && action !== "amend")
+    throw usage("--revision goes with --approve or --amend.");
+  if (action === "amend" && goal === undefined)
+    throw usage('--amend needs the feedback too, as in `slipway change --amend 3 "Use a table"`.');
   return action;
+}
+
+function revisionOf(given: string | undefined): number | undefined {
+  if (given !== undefined && !/^\d{1,9}$/.test(given)) throw usage("--revision takes a whole number.");
+  return given === undefined ? undefined : Number(given);
 }
 
 export const run: Run<Options> = async (cli) => {
@@ -34,7 +54,7 @@ export const run: Run<Options> = async (cli) => {
     args: [goal = ""],
     options,
   } = cli;
-  const { rig, task } = options;
+  const { rig, task, review } = options;
   const action = chosenAction(cli.args[0], options);
   if (action === "list") return listAnswer(terminal, await listChanges(cli, {}));
   const id = action === "create" ? "" : String(options[action]);
@@ -42,11 +62,16 @@ export const run: Run<Options> = async (cli) => {
   if (action === "output") return outputAnswer(terminal, await changeOutput(cli, { id, task }), task);
   if (action === "clean") return cleanedAnswer(await cleanChange(cli, { id }), rig);
   if (action === "cancel") return changeAnswer(terminal, await cancelChange(cli, { id }), rig);
-  if (action === "show") return changeAnswer(terminal, await showChange(cli, { id }), rig);
-  const wait = options.wait !== false;
-  const operation = { create: change, retry: retryChange, wait: waitForChange }[action];
-  const view = await follow(terminal, (show) =>
-    operation(cli, { goal, id, wait }, { onProgress: (now) => show(now, rig) }),
-  );
-  return (wait ? endedAnswer : changeAnswer)(terminal, view, rig);
+  const wait = options.wait !== false && action !== "show";
+  const input = { goal, feedback: goal, id, wait, review, revision: revisionOf(options.revision) };
+  const operation = {
+    create: change,
+    show: showChange,
+    approve: approveChange,
+    amend: amendChange,
+    retry: retryChange,
+    wait: waitForChange,
+  }[action];
+  const view = await follow(terminal, (show) => operation(cli, input, { onProgress: (now) => show(now, rig) }));
+  return forReview(cli, view, (wait ? endedAnswer : changeAnswer)(terminal, view, rig));
 };

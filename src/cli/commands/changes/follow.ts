@@ -31,7 +31,7 @@ function showLive(terminal: Terminal, redraw: ReturnType<typeof redrawer>): Show
   let startedAt: number | undefined;
   return (progress, rig) => {
     const view = progress.change;
-    if (view.endedAt !== null) return redraw.clear();
+    if (view.endedAt !== null || view.awaiting) return redraw.clear();
     startedAt ??= performance.now();
     const waited = performance.now() - startedAt;
     const spinner = SPINNER.charAt(Math.floor(waited / FRAME_MS) % SPINNER.length);
@@ -53,6 +53,7 @@ function showPlainly(terminal: Terminal): Show {
   }
   return (progress) => {
     const view = progress.change;
+    if (view.awaiting) return;
     if (view.endedAt === null) say("change", changeLine(terminal, view));
     for (const task of view.tasks) {
       for (const verdict of verdictsOf(task)) say(verdict, `${task.key}: ${verdict}`);

@@ -3,7 +3,8 @@
 import { describeUsage } from "../../../changes/usage/view.ts";
 import type { ChangeView, TaskView } from "../../../changes/view.ts";
 import { headline } from "../../../gate/submissions/view.ts";
-import { clip, oneLine, shellWord, shortSha } from "../../../host/values/text.ts";
+import { formatDuration } from "../../../host/values/duration.ts";
+import { clip, oneLine, plural, printable, shellWord, shortSha } from "../../../host/values/text.ts";
 import type { Style, Terminal } from "../../terminal.ts";
 import { cardBody } from "../gate/card.ts";
 import { drawGraph } from "./graph.ts";
@@ -32,11 +33,24 @@ export const changeCommand = (rig: string | undefined): string =>
 
 export const brief = (text: string): string => oneLine(clip(text.replace(/\s+/g, " ").trim(), 80));
 
+/** For a list. */
+export function stateWord(
+  terminal: Terminal,
+  { state, awaiting, rolledBack }: Pick<ChangeView, "state" | "awaiting" | "rolledBack">,
+): string {
+  if (awaiting) return terminal.paint("yellow", `awaiting ${awaiting} approval`);
+  if (rolledBack) return terminal.paint("yellow", rolledBack.by === "revert" ? "reverted" : "rolled back");
+  return paintState(terminal, state);
+}
+
 export function changeLine(terminal: Terminal, change: ChangeView): string {
   const { id, state, title, goal, target, commit, generation } = change;
   const numbered = generation === null ? "" : `, generation ${generation}`;
-  const outcome = state === "landed" ? `landed on ${oneLine(target)} as ${shortSha(commit ?? "")}${numbered}` : state;
-  return `${terminal.paint("bold", brief(title ?? goal))} (change ${id}) ${paintState(terminal, state, outcome)}`;
+  const landed = paintState(terminal, state, `landed on ${oneLine(target)} as ${shortSha(commit ?? "")}${numbered}`);
+  const later = change.rolledBack?.generation ? ` in generation ${change.rolledBack.generation}` : "";
+  const undone = change.rolledBack ? `, and was ${stateWord(terminal, change)}${later}` : "";
+  const outcome = state === "landed" ? landed + undone : stateWord(terminal, change);
+  return `${terminal.paint("bold", brief(title ?? goal))} (change ${id}) ${outcome}`;
 }
 
 export function taskLine({ key, state, title, dependsOn }: TaskView): string {
@@ -70,11 +84,25 @@ export const verdictsOf = ({ submissions }: Pick<TaskView, "submissions">): stri
     .filter(({ endedAt, state }) => endedAt !== null || state === "held")
     .map((one) => `#${one.id} ${one.state === "landed" ? "passed" : oneLine(headline(one))}`);
 
+const feedbackLines = ({ feedback }: ChangeView): string[] =>
+  feedback.map(
+    ({ stage, text }) =>
+      `Feedback on the ${stage === "plan" ? "plan" : "result"}: ${printable(text).replaceAll("\n", "\n  ")}`,
+  );
+
+const effortLines = ({ endedAt, workedMs, agentCalls, repairs }: ChangeView): string[] =>
+  endedAt === null || agentCalls === 0
+    ? []
+    : [
+        `It worked for ${formatDuration(workedMs)}, with ${plural(agentCalls, "agent call")} and ${plural(repairs, "repair")}.`,
+      ];
+
 export function summary(terminal: Terminal, change: ChangeView, asGraph: boolean): string {
   const { tasks, submission } = change;
+  const notes = change.awaiting === "plan" ? ({ objective }: TaskView) => objective.split("\n") : verdictsOf;
   const plan = asGraph
-    ? graphLines(terminal, tasks, verdictsOf)
-    : tasks.flatMap((task) => [taskLine(task), ...verdictsOf(task).map((verdict) => `  ${verdict}`)]);
+    ? graphLines(terminal, tasks, notes)
+    : tasks.flatMap((task) => [taskLine(task), ...notes(task).map((note) => `  ${note}`)]);
   const whole = verdictsOf({ submissions: submission ? [submission] : [] }).map((line) => `As a whole: ${line}`);
   const used = change.usage ? [`Reported use: ${describeUsage(change.usage)}`] : [];
   const failure = change.failure ?? submission?.failure;
@@ -82,6 +110,8 @@ export function summary(terminal: Terminal, change: ChangeView, asGraph: boolean
     changeLine(terminal, change),
     ...plan,
     ...whole,
+    ...feedbackLines(change),
+    ...effortLines(change),
     ...used,
     ...(failure ? cardBody(terminal, failure) : []),
   ].join("\n");

@@ -42,7 +42,10 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
     .map(({ message, hint }) => `\n${terminal.paint("yellow", message)}\n${hint}`)
     .join("");
   const limited = data.forgePause ? `\n${terminal.paint("yellow", data.forgePause.message)}` : "";
-  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}${limited}${hooks}`;
+  const changes = data.waitingChanges
+    .map(({ id, awaiting }) => `\n${terminal.paint("yellow", `Change ${id} waits for approval of its ${awaiting}.`)}`)
+    .join("");
+  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}${limited}${hooks}${changes}`;
   if (data.submissions.length === 0) return { data, text: title, hint: "Nothing has been submitted yet." };
   const rows = data.submissions.map((row) => [
     String(row.id),
