@@ -156,7 +156,10 @@ export const MACHINE_OPERATIONS = {
     outcome: maybeText,
     limit: maybe(id),
   }),
-  createProject: operation(async () => (await import("./projects/life.ts")).createProject, { name: text, slug: text }),
+  createProject: operation(async () => (await import("./projects/life.ts")).createProject, {
+    name: text,
+    slug: maybeText,
+  }),
   provisionProject: operation(async () => (await import("./projects/life.ts")).provisionProject, { project }),
   archiveProject: operation(async () => (await import("./projects/life.ts")).archiveProject, { project, force: flag }),
   restoreProject: operation(async () => (await import("./projects/life.ts")).restoreProject, { project }),
