@@ -25,7 +25,7 @@ function read<T>(name: string, schema: z.ZodMiniType<T>): T | undefined {
 }
 
 /** The rigs that a city both declares and binds to a folder. Warns of the rest. */
-export function readCity(host: Host, city: string): { rigs: CityRig[]; unbound: string[]; orphans: string[] } {
+export function readCity(host: Host, city: string): { rigs: CityRig[]; unbound: string[]; orphans: CityRig[] } {
   const declared = read(join(city, "city.toml"), CITY)?.rigs;
   if (!declared) throw refusal(code, `${city} has no city.toml.`, hint);
   const site = read(join(city, ".gc/site.toml"), SITE)?.rig ?? [];
@@ -33,14 +33,15 @@ export function readCity(host: Host, city: string): { rigs: CityRig[]; unbound: 
   // Older cities keep the path in city.toml. As in Gas City, the site's binding comes first.
   const paths = new Map(declared.map(({ name, path }) => [name, bindings.get(name) ?? path]));
   const unbound = [...paths.keys()].filter((name) => !paths.get(name));
-  const orphans = [...bindings.keys()].filter((name) => !paths.has(name));
+  const placed = ([name, path]: [string, string]): CityRig => ({ name, path: realPath(resolve(city, path)) });
+  const orphans = [...bindings].filter(([name]) => !paths.has(name)).map(placed);
   for (const name of unbound) {
     const repair = `\`gc rig add FOLDER --name ${shellWord(name)}\``;
     host.warn(`The rig "${name}" of city.toml is unbound: .gc/site.toml gives it no path. Bind it with ${repair}.`);
   }
-  for (const name of orphans)
+  for (const { name } of orphans)
     host.warn(`The binding "${name}" in .gc/site.toml is an orphan: city.toml declares no such rig.`);
   if (paths.size === 0) host.warn(`${join(city, "city.toml")} declares no [[rigs]].`);
   const bound = [...paths].filter(([, path]) => path);
-  return { rigs: bound.map(([name, path]) => ({ name, path: realPath(resolve(city, path)) })), unbound, orphans };
+  return { rigs: bound.map(placed), unbound, orphans };
 }

@@ -37,7 +37,9 @@ export type ProblemCode =
   | "rig_misplaced"
   | "wrong_canonical"
   | "wrong_name"
-  | "rig_broken";
+  | "rig_broken"
+  // Only an audit that meets a Gas City finds this.
+  | "city_mismatch";
 
 export interface Problem {
   readonly rig: string;
@@ -78,10 +80,17 @@ function checkRemote(rig: Rig, config: GitConfig, report: Report): void {
   report("remote_mismatch", `No remote of it is the canonical ${rig.identity}: ${found}.`, repair);
 }
 
+export const dirtyProblem = (rig: Rig, changed: readonly string[]): Problem => ({
+  rig: rig.name,
+  code: "dirty",
+  message: `It is dirty, with uncommitted changes: ${someOf(changed)}.`,
+  repair: `Move that work to a workspace or discard it; ${gitCommand(rig.path, "status")} shows it.`,
+});
+
 function checkStatus(rig: Rig, { head, branch, changed }: Status, report: Report): void {
   if (changed.length > 0) {
-    const repair = `Move that work to a workspace or discard it; ${gitCommand(rig.path, "status")} shows it.`;
-    report("dirty", `It is dirty, with uncommitted changes: ${someOf(changed)}.`, repair);
+    const { code, message, repair } = dirtyProblem(rig, changed);
+    report(code, message, repair);
   }
   if (branch !== rig.branch) {
     const repair = `Run ${gitCommand(rig.path, `switch ${shellWord(rig.branch)}`)}.`;

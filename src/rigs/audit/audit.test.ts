@@ -143,3 +143,32 @@ test("an intent is judged on its venue only", async () => {
   expect(await audit("elsewhere.test", "shop")).toMatchObject({ exit: 2, data: { established: false, problems: [] } });
   expect((await run(root, args)).stdout).toMatch(/^NOT_ESTABLISHED/);
 });
+
+test("a clone that a city points at is needed, and that and a dirty rig are problems", async () => {
+  const { root, shop, folder, clone, audit, write, json } = await copies();
+  for (const name of ["second", "spare", "included"]) clone(name);
+  symlinkSync(join(folder, "second"), join(root, "link"));
+  const site = (text) => write(folder, { "city/city.toml": '[[rigs]]\nname = "store"', "city/.gc/site.toml": text });
+  const bound = (name, path) => `[[rig]]\nname = "${name}"\npath = "${path}"\n`;
+  const problems = async (...args) => {
+    const { exit, data } = await json(root, "rig", "audit", ...args);
+    return [exit, ...data.problems.map(({ rig, code }) => `${rig} ${code}`)];
+  };
+  site(bound("store", "../../link") + bound("extra", "../included/part"));
+  expect(await json(root, "rig", "audit", folder)).toMatchObject({
+    exit: 1,
+    data: {
+      copies: [{ class: "in-use" }, { class: "in-use", registeredByGc: true }, { class: "duplicate" }],
+      problems: [{ rig: "shop", code: "city_mismatch", message: expect.stringContaining(join(folder, "second")) }],
+    },
+  });
+  expect(await problems(shop.path, "--city", "copies/city")).toEqual([1, "shop city_mismatch"]);
+  site(bound("shop", "gone"));
+  expect(await problems(folder)).toEqual([1, "shop city_mismatch"]);
+  site("[[rig");
+  expect((await audit()).spare.class).toBe("in-use");
+  site(bound("store", shop.path));
+  expect(await problems(folder, shop.path)).toEqual([0]);
+  write(shop.path, { "README.md": "edited" });
+  for (const where of [folder, shop.path]) expect(await problems(where)).toEqual([1, "shop dirty"]);
+});

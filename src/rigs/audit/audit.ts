@@ -1,18 +1,19 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { hostname } from "node:os";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { mapLimited } from "../../host/concurrency.ts";
 import { ignore } from "../../host/debug.ts";
 import { explain, refusal } from "../../host/errors.ts";
 import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
+import { isInside } from "../../host/paths.ts";
 import { type LiveProcess, liveProcesses, workingIn } from "../../host/processes/processes.ts";
 import { digest } from "../../host/values/text.ts";
 import { hasRecords } from "../../store/database/database.ts";
-import { allRigs } from "../../store/repositories/rigs.ts";
-import { readCity } from "../gas-city.ts";
-import { readIntent } from "../intent.ts";
-import type { Problem } from "../verify.ts";
+import { allRigs, type Rig } from "../../store/repositories/rigs.ts";
+import { type IntendedRig, readIntent } from "../intent.ts";
+import { dirtyProblem, type Problem } from "../verify.ts";
+import { bindingsOf, type Cities, mismatchOf, readFoundCities } from "./against-cities.ts";
 import { problemsOf } from "./against-intent.ts";
 import { type Probe, probe } from "./probe.ts";
 import { type Original, openOriginals, recognise } from "./recognise.ts";
@@ -60,11 +61,55 @@ function searchRoot(folder: string): string {
   return basename(path) === ".git" ? dirname(path) : path;
 }
 
+interface Users {
+  readonly processes: LiveProcess[] | undefined;
+  readonly cities: Cities;
+  readonly intended: readonly IntendedRig[];
+}
+
+/** Why a copy is needed, even though it holds nothing unique. */
+function useOf(path: string, { processes, cities, intended }: Users): string | undefined {
+  const binding = cities.bindings.find((each) => isInside(each.path, path));
+  if (binding) return `Keep it. The Gas City ${binding.city} has its rig "${binding.name}" there.`;
+  const wanted = intended.find((rig) => rig.path === path);
+  if (wanted) return `Keep it. The intent file has the rig ${wanted.name} there.`;
+  if (!processes) return "The processes of this host cannot be listed, so one may be working in it.";
+  const consumers = workingIn(path, processes);
+  if (consumers.length > 0) return `It holds nothing unique, but is used by ${consumers.join(", ")}.`;
+  return cities.unreadable[0] && `The Gas City ${cities.unreadable[0]} cannot be read, so this may be its rig.`;
+}
+
+/** Dirty rigs, and cities that differ. A clone that a city or the intent names is looked at wherever it is. */
+async function problemsOfClones(
+  host: Host,
+  rigs: readonly Rig[],
+  { probes, originals, cities, intended }: Surroundings & Users,
+): Promise<Problem[]> {
+  const probeAt = async (path: string): Promise<Probe | undefined> =>
+    probes.find((copy) => copy.path === path) ??
+    (existsSync(join(path, ".git")) ? probe(host, { path, bare: false }) : undefined);
+  const mismatches = await mapLimited(cities.bindings, AT_ONCE, async (binding) => {
+    const copy = await probeAt(binding.path);
+    const original = copy && (await recognise(copy, originals).catch(ignore("a city's rig cannot be read")));
+    return mismatchOf(binding, original?.rig, rigs);
+  });
+  const concerned = rigs.filter(
+    (rig) =>
+      [...probes, ...cities.bindings].some(({ path }) => path === rig.path) ||
+      intended.some(({ identity }) => identity === rig.identity),
+  );
+  const dirty = await mapLimited(concerned, AT_ONCE, async (rig) => {
+    const changed = (await probeAt(rig.path))?.files?.changed ?? [];
+    return changed.length > 0 ? [dirtyProblem(rig, changed)] : [];
+  });
+  return [...mismatches, ...dirty].flat();
+}
+
 async function classify(
   host: Host,
   copy: Probe,
   original: Original | undefined,
-  around: Surroundings & { processes: LiveProcess[] | undefined },
+  around: Surroundings & Users,
 ): Promise<[CopyClass, string]> {
   const { path, failure } = copy;
   const caveat = failure ? `, but it cannot be read in full: ${failure}` : "";
@@ -83,9 +128,8 @@ async function classify(
   } catch (error) {
     return ["unique-work", `It cannot be read in full, so it may hold anything: ${explain(error).message}`];
   }
-  if (!around.processes) return ["in-use", "The processes of this host cannot be listed, so one may be working in it."];
-  const consumers = workingIn(path, around.processes);
-  if (consumers.length > 0) return ["in-use", `It holds nothing unique, but is used by ${consumers.join(", ")}.`];
+  const use = useOf(path, around);
+  if (use) return ["in-use", use];
   return ["duplicate", `The rig ${original.name} or its canonical has all that it holds, and nothing runs in it.`];
 }
 
@@ -95,23 +139,32 @@ export async function audit(host: Host, folders: string[], files: { intent?: str
   const where = { host: hostname(), venue: intent?.venue ?? null };
   if (intent && intent.venue.toLowerCase() !== where.host.toLowerCase())
     return { established: false, ...where, copies: [], problems: [], unreadable: [] };
-  const city = files.city === undefined ? undefined : readCity(host, files.city);
-  const { found, unreadable } = findRepositories(folders.map(searchRoot));
+  const city = files.city && realPath(files.city);
+  const named = city === undefined ? [] : bindingsOf(host, city);
+  const { found, cities: cityFolders, unreadable } = findRepositories(folders.map(searchRoot));
+  const met = readFoundCities(
+    host,
+    cityFolders.filter((folder) => folder !== city),
+  );
+  const cities = { ...met, bindings: [...named, ...met.bindings] };
+  const hasCity = city !== undefined || cityFolders.length > 0;
+  const intended = intent?.rigs ?? [];
   for (const folder of unreadable) host.warn(`The folder ${folder} cannot be read, so it was not searched.`);
   // Before any git starts, so that the audit does not count itself.
   const processes = (await liveProcesses(host).catch(ignore("processes cannot be listed")))?.filter(
     ({ pid }) => pid !== process.pid,
   );
   const rigs = hasRecords(host) ? allRigs(host) : [];
-  const originals = await openOriginals(host, rigs, intent?.rigs ?? []);
+  const originals = await openOriginals(host, rigs, intended);
   const probes = await mapLimited(found, AT_ONCE, (each) => probe(host, each));
+  const around = { probes, originals, unreadable, processes, cities, intended };
   const copies = await mapLimited(probes, AT_ONCE, async (copy): Promise<Copy> => {
     const { path, remotes, head, files } = copy;
     const original = await recognise(copy, originals).catch((error: unknown) => {
       copy.failure ??= explain(error).message;
       return undefined;
     });
-    const [kind, reason] = await classify(host, copy, original, { probes, originals, unreadable, processes });
+    const [kind, reason] = await classify(host, copy, original, around);
     const remote = remotes.find((identity) => identity === original?.identity) ?? remotes[0] ?? null;
     const isClone = !copy.bare && kind !== "worktree";
     return {
@@ -122,7 +175,7 @@ export async function audit(host: Host, folders: string[], files: { intent?: str
       dirty: copy.failure ? null : Boolean(files?.changed.length),
       contentIdentity: copy.failure ? null : digest([remote, head, files?.state]),
       registered: kind === "registered",
-      registeredByGc: city?.rigs.some((rig) => rig.path === path),
+      registeredByGc: hasCity ? cities.bindings.some((rig) => rig.path === path) : undefined,
       consumers: workingIn(path, processes ?? []),
       sourceIntentMatch:
         intent?.rigs.some((rig) => isClone && rig.identity === remote && (rig.path ?? path) === path) ?? null,
@@ -130,6 +183,7 @@ export async function audit(host: Host, folders: string[], files: { intent?: str
       reason,
     };
   });
-  const problems = await mapLimited(intent?.rigs ?? [], AT_ONCE, (rig) => problemsOf(host, rig, rigs));
-  return { established: true, ...where, copies, problems: problems.flat(), unreadable };
+  const differences = await mapLimited(intended, AT_ONCE, (rig) => problemsOf(host, rig, rigs));
+  const problems = [...differences.flat(), ...(await problemsOfClones(host, rigs, around))];
+  return { established: true, ...where, copies, problems, unreadable };
 }

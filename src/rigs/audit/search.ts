@@ -9,9 +9,14 @@ export interface Found {
 
 const GIT_FOLDERS = ["objects", "refs", "logs", "worktrees", "lfs"];
 
-/** Every repository at or below some real paths. Links are not followed, and no folder is read twice. */
-export function findRepositories(folders: readonly string[]): { found: Found[]; unreadable: string[] } {
+/** Every repository and Gas City at or below some real paths. Links are not followed, and no folder is read twice. */
+export function findRepositories(folders: readonly string[]): {
+  found: Found[];
+  cities: string[];
+  unreadable: string[];
+} {
   const found: Found[] = [];
+  const cities: string[] = [];
   const unreadable: string[] = [];
   const roots = new Set(folders);
   const pending = [...roots];
@@ -27,11 +32,16 @@ export function findRepositories(folders: readonly string[]): { found: Found[]; 
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
     const bare = !has(".git") && ["HEAD", "objects", "refs"].every(has);
     if (bare || has(".git")) found.push({ path, bare });
+    if (has("city.toml") && has(".gc")) cities.push(path);
     for (const entry of entries) {
       if (!entry.isDirectory() || entry.name === ".git" || (bare && GIT_FOLDERS.includes(entry.name))) continue;
       const inner = join(path, entry.name);
       if (!roots.has(inner)) pending.push(inner);
     }
   }
-  return { found: found.sort((a, b) => (a.path < b.path ? -1 : 1)), unreadable: unreadable.sort() };
+  return {
+    found: found.sort((a, b) => (a.path < b.path ? -1 : 1)),
+    cities: cities.sort(),
+    unreadable: unreadable.sort(),
+  };
 }

@@ -16,7 +16,7 @@ export interface CityImport {
 export async function importCity(host: Host, city: string): Promise<CityImport> {
   await requireGit(host.env);
   const { rigs, unbound, orphans } = readCity(host, city);
-  const result: CityImport = { registered: [], failed: [], unbound, orphans };
+  const result: CityImport = { registered: [], failed: [], unbound, orphans: orphans.map(({ name }) => name) };
   for (const { name, path } of rigs) {
     try {
       result.registered.push(await addRig(host, path, city, { name }));

@@ -64,11 +64,12 @@ export const RIG_COMMANDS: readonly Command[] = [
   {
     name: "rig audit",
     summary: "Find every repository under some folders, and tell the rigs from their copies",
-    description: "Changes nothing. Exits 1 if the rigs differ from the intent, and 2 on a host that is not its venue.",
+    description:
+      "Changes nothing. Exits 1 if a rig is dirty, or differs from a Gas City or the intent, and 2 on a host that is not its venue.",
     arguments: { "<folder...>": "where to search" },
     options: {
       "--intent <file>": "compare with the rigs that this file says should be here",
-      "--city <dir>": "also say which repositories this Gas City has registered",
+      "--city <dir>": "compare with this Gas City too, wherever it is",
     },
     examples: ["slipway rig audit ~/code /srv", "slipway rig audit /srv --intent rigs.toml"],
     load: () => import("./audit.ts"),
