@@ -119,6 +119,7 @@ export type ErrorCode =
   | "no_api_key"
   | "no_base_contract"
   | "no_browser"
+  | "machine_busy"
   | "no_built_ins"
   | "no_code"
   | "no_commit"

@@ -47,7 +47,7 @@ test("a project goes from the create form to a live app, and back, with its data
   expect(dead).toMatchObject({ exit: 1, data: { state: "failed", failure: { check: "browser" } } });
   await link(`#${dead.data.id} dead-link`).first().click();
   await textOf(page.getByRole("alert")).toMatch(
-    /The check “browser” failed.*\/prices.*Screenshots: \/\S+\/screenshots/,
+    /The check “browser” failed.*\/prices.*Screenshot: \/\S+\/failure\.png/,
   );
   await page.goBack();
 

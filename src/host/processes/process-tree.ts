@@ -12,6 +12,7 @@ interface Member {
   readonly pid: number;
   readonly parent: number;
   readonly name: string;
+  readonly state: string;
 }
 
 /** Empty for a process that has ended, or is closed to us. */
@@ -24,7 +25,7 @@ function procFile(pid: number | string, name: string): string {
   }
 }
 
-const STAT = /^(?<pid>\d+) \((?<name>.*)\) [^Z] (?<parent>\d+)/s;
+const STAT = /^(?<pid>\d+) \((?<name>.*)\) (?<state>[^Z]) (?<parent>\d+)/s;
 const PS = /^ *(?<pid>\d+) +(?<parent>\d+) +[^Z ]\S* +(?<name>.*)/;
 
 function running(): Member[] {
@@ -35,12 +36,12 @@ function running(): Member[] {
           .split("\n")
           .map((line) => PS.exec(line));
   return matches.flatMap((match) => {
-    const { pid, parent, name = "" } = match?.groups ?? {};
-    return match ? [{ pid: Number(pid), parent: Number(parent), name }] : [];
+    const { pid, parent, name = "", state = "" } = match?.groups ?? {};
+    return match ? [{ pid: Number(pid), parent: Number(parent), name, state }] : [];
   });
 }
 
-function treesOf(roots: readonly number[]): Member[] {
+export function treesOf(roots: readonly number[]): Member[] {
   const all = running();
   const tree = all.filter(({ pid }) => roots.includes(pid));
   for (const member of tree)
@@ -55,6 +56,26 @@ export function trafficOf(root: number, names: RegExp): string {
     .filter(({ name }) => names.test(name))
     .flatMap(({ pid }) => procFile(pid, "io").match(/^[rw]char.*/gm) ?? [])
     .join();
+}
+
+/** How the kernel has treated a process's main thread. */
+export interface Schedule {
+  /** The letter that `ps` shows. */
+  readonly state: string;
+  readonly ranMs: number;
+  /** How long it was ready to run, and others ran. */
+  readonly waitedMs: number;
+}
+
+/** Of each process of the tree, by its id. Only Linux tells. */
+export function schedulesOf(root: number): Map<number, Schedule> {
+  if (process.platform !== "linux") return new Map();
+  return new Map(
+    treesOf([root]).map(({ pid, state }) => {
+      const [ran = 0, waited = 0] = procFile(pid, "schedstat").split(" ").map(Number);
+      return [pid, { state, ranMs: ran / 1e6, waitedMs: waited / 1e6 }];
+    }),
+  );
 }
 
 /** Asks first, so that git removes its lock files, and kills what is left after a second. */

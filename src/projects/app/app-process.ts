@@ -3,6 +3,7 @@
 import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ignore } from "../../host/debug.ts";
+import { type FairClock, fairClock } from "../../host/processes/fair-clock.ts";
 import { formatDuration, SECOND } from "../../host/values/duration.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { forward, type Upstream } from "./forward.ts";
@@ -24,8 +25,8 @@ export class AppProcess {
   /** Each with the time at which it began. */
   readonly #open = new Map<ServerResponse, number>();
   #usedAt = performance.now();
-  /** Counted in ticks and not by the clock, so that a pause of this server is never blamed on the app. */
-  #silentMs = 0;
+  /** Since it was last heard. A busy machine, or a pause of this server, is never blamed on the app. */
+  #silence: FairClock | undefined;
   #isProbing = false;
   #isStopping = false;
 
@@ -36,7 +37,7 @@ export class AppProcess {
   ) {
     const agent = new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS });
     const heard = (): void => {
-      this.#silentMs = 0;
+      this.#silence = undefined;
     };
     this.#upstream = { socketPath: workerd.socket, agent, heard };
     void workerd.exited.then((ending) => {
@@ -66,8 +67,8 @@ export class AppProcess {
       if (response.req.socket.destroyed) this.#forget(response);
       else if (!response.headersSent && performance.now() - since > APP_LIMITS.answerMs) sendNotice(response, "late");
     }
-    this.#silentMs += TICK_MS;
-    if (this.#silentMs > this.settings.stall + TICK_MS) {
+    this.#silence ??= fairClock(this.workerd.pid);
+    if (this.#silence() > this.settings.stall) {
       this.failure ??= `it computed for ${formatDuration(this.settings.stall)} without a pause (apps.stall)`;
       void this.workerd.stop();
     } else if (!this.#isProbing) {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { releasable, routed, visitor, worker } from "../../../test/live-apps.ts";
 import { createWorld } from "../../../test/world.ts";
@@ -46,8 +47,16 @@ test("a moved pointer drains the old release and drops no request and no write",
   expect(await processes()).toHaveLength(1);
 });
 
-test("a loop is ended and disturbs no other app, and a slow request is no loop", async () => {
-  const { world, visit, log } = await shop('[apps]\nstall = "1500ms"');
+test("a loop is ended and disturbs no other app, and neither a slow request nor a starved app is one", async () => {
+  const { world, visit, log, processes } = await shop('[apps]\nstall = "1500ms"');
+  await visit("shop");
+  const [{ pid }] = await processes();
+  process.kill(pid, "SIGSTOP");
+  const starved = visit("shop");
+  await sleep(2500);
+  process.kill(pid, "SIGCONT");
+  expect((await starved).text).toBe("one");
+
   (await releasable(world, "other")).release(app("other"));
   const [looping, slow] = [visit("shop", "/loop"), visit("other", "/slow?2500")];
   expect((await visit("other")).text).toBe("other");

@@ -4,6 +4,7 @@ import { refusal } from "../../host/errors.ts";
 import { scratchPath } from "../../host/files/scratch.ts";
 import { deleteFolders } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
+import { fairClock, LATE, within } from "../../host/processes/fair-clock.ts";
 import { formatDuration } from "../../host/values/duration.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { launchConfined } from "./confine.ts";
@@ -18,9 +19,9 @@ const PAGES = [
 
 async function firstFailure(workerd: Workerd): Promise<string | undefined> {
   for (const { path, below } of PAGES) {
-    const signal = AbortSignal.timeout(APP_LIMITS.startMs);
-    const status = await statusOf(workerd, "app.localhost", path, signal).catch(ignore("the app gave no answer"));
-    if (signal.aborted) return `GET ${path} had no answer after ${formatDuration(APP_LIMITS.startMs)}`;
+    const answer = statusOf(workerd, "app.localhost", path).catch(ignore("the app gave no answer"));
+    const status = await within(fairClock(workerd.pid), APP_LIMITS.startMs, answer);
+    if (status === LATE) return `GET ${path} had no answer after ${formatDuration(APP_LIMITS.startMs)}`;
     if (status === undefined) return `the app crashed on GET ${path}`;
     if (status >= below) return `GET ${path} answered ${status}`;
   }

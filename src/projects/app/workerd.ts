@@ -1,10 +1,12 @@
 // Starts one workerd on a bundle. It takes no Host, so the browser check can call it inside the sandbox.
+
 import { spawn } from "node:child_process";
 import { rmSync, symlinkSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { refusal } from "../../host/errors.ts";
 import { makeFolder, realPath, uniqueName } from "../../host/files/files.ts";
 import { SOCKET_PATH_BYTES } from "../../host/paths.ts";
+import { fairClock, LATE, within } from "../../host/processes/fair-clock.ts";
 import { formatDuration } from "../../host/values/duration.ts";
 import { APP_LIMITS } from "./limits.ts";
 import { writeConfig } from "./workerd-config.ts";
@@ -22,6 +24,8 @@ export interface WorkerdOptions {
 }
 
 export interface Workerd {
+  /** It, or the program that confines it. */
+  readonly pid: number;
   readonly port?: number;
   /** A spelling of the socket's path that is short enough to connect to. */
   readonly socket?: string;
@@ -83,17 +87,26 @@ export async function launchWorkerd(options: WorkerdOptions): Promise<Workerd> {
     await exited;
   }
 
-  let timer: NodeJS.Timeout | undefined;
-  const started = await new Promise<{ port: number } | string>((resolve) => {
+  const { pid = 0 } = child;
+  const ready = new Promise<{ port: number } | string>((resolve) => {
     child.stdio[3]?.on("data", (report: Buffer) => resolve({ port: Number(/"port":(\d+)/.exec(`${report}`)?.[1]) }));
-    timer = setTimeout(resolve, APP_LIMITS.startMs, `was not ready after ${formatDuration(APP_LIMITS.startMs)}`);
     void exited.then(resolve);
   });
-  clearTimeout(timer);
+  const outcome = await within(fairClock(pid), APP_LIMITS.startMs, ready).catch(async (error: unknown) => {
+    await stop();
+    throw error;
+  });
+  const started = outcome === LATE ? `was not ready after ${formatDuration(APP_LIMITS.startMs)}` : outcome;
   if (typeof started === "string") {
     await stop();
     const message = `The app did not start: workerd ${started}.\n${output}`.trim();
     throw refusal("app_failed", message, "Correct the app, and land the change.");
   }
-  return { ...(socket ? { socket: shortened(socket, exited) } : started), exited, output: () => output.trim(), stop };
+  return {
+    ...(socket ? { socket: shortened(socket, exited) } : started),
+    pid,
+    exited,
+    output: () => output.trim(),
+    stop,
+  };
 }

@@ -11,7 +11,7 @@ import { clip, oneLine } from "../../host/values/text.ts";
 import type { Project } from "../../store/apps/projects.ts";
 import { bundleOf, keepScreenshots, screenshotsOf } from "../artifacts.ts";
 import type { Build } from "./build.ts";
-import { ownCommand, runApart } from "./own-command.ts";
+import { ownCommand, runApart, succeeded } from "./own-command.ts";
 import { takeOut, Unfit } from "./take-out.ts";
 
 /** Throws when there is no Chromium: that gap is the host's, so the candidate gets no verdict. */
@@ -31,12 +31,16 @@ export function planBrowser(request: TrialRequest, project: Project, build: Buil
     );
   }
 
-  async function keepEvidence(left: string, say: (chunk: Buffer) => void): Promise<void> {
+  async function keepEvidence(left: string, hasPassed: boolean, say: (chunk: Buffer) => void): Promise<void> {
     const draft = join(logFolder, `evidence-${uniqueName()}`);
     try {
       await takeOut(left, ["evidence"], draft);
       const folder = keepScreenshots(host, project, tree, join(draft, "evidence"));
-      if (screenshotsOf(host, project, tree).length > 0) say(Buffer.from(`Screenshots: ${folder}\n`));
+      // The failure's sorts last. A tab that hangs gives none, which leaves the last page that worked.
+      const last = screenshotsOf(host, project, tree).at(-1);
+      if (!last) return;
+      const label = last.name === "failure.png" ? "Screenshot" : "Screenshot of the last page that worked";
+      say(Buffer.from(hasPassed ? `Screenshots: ${folder}\n` : `${label}: ${last.path}\n`));
     } catch (error) {
       // A run that was cut short may have left none.
       if (!(error instanceof Unfit)) throw error;
@@ -64,7 +68,9 @@ export function planBrowser(request: TrialRequest, project: Project, build: Buil
       if (result.kind === "exited" && result.status === EXIT.noVerdict) {
         return { kind: "lost", reason: clip(oneLine(last.trim()), 1000) };
       }
-      if (result.kind !== "cancelled") await keepEvidence(left, performance.options.output);
+      // The flow's own limits end it long before the step's, unless the machine holds it back.
+      if (result.kind === "timed-out") return { kind: "lost", reason: "This machine was too busy to finish it." };
+      if (result.kind !== "cancelled") await keepEvidence(left, succeeded(result), performance.options.output);
       return result;
     },
   };

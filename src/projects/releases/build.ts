@@ -43,7 +43,8 @@ export async function releaseNewest(host: Host, projectId: string, slots: Slots,
     const bundle = await bundleFor(host, release, slots, signal);
     movePointer(host, release.id, { bundle: bundle?.id ?? null, folder: bundle?.folder ?? null });
   } catch (error) {
-    if (signal.aborted || errorCode(error) === "project_archived") requeueRelease(host, release.id);
+    if (signal.aborted || ["project_archived", "machine_busy"].includes(errorCode(error) ?? ""))
+      requeueRelease(host, release.id);
     else failRelease(host, release.id, clip(explain(error).message, REASON_LENGTH));
   }
 }

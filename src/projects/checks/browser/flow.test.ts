@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { bundleFiles } from "../../../../test/browser-apps.ts";
 import { tellingLines } from "../../../checks/output/telling-lines.ts";
 import { makeFolder } from "../../../host/files/files.ts";
+import { treesOf } from "../../../host/processes/process-tree.ts";
 import { launchChromium } from "./chromium.ts";
 import { checkBundle } from "./run.ts";
 import { LIMITS } from "./tab.ts";
@@ -21,14 +22,17 @@ afterAll(async () => {
   rmSync(root, { recursive: true, force: true, maxRetries: 5 });
 });
 
-async function check(routes, { limits = {}, files = bundleFiles(routes) } = {}) {
+async function check(routes, { limits = {}, files = bundleFiles(routes), onLine } = {}) {
   const scratch = mkdtempSync(join(root, "app-"));
   const [bundle, evidence, lines] = [join(scratch, "bundle"), join(scratch, "evidence"), []];
   for (const [name, text] of Object.entries(files)) {
     makeFolder(dirname(join(bundle, name)));
     writeFileSync(join(bundle, name), text);
   }
-  const say = (line) => lines.push(line);
+  const say = (line) => {
+    lines.push(line);
+    onLine?.(line);
+  };
   const passed = await checkBundle(browser, { bundle, evidence, scratch, env: {}, say }, { ...LIMITS, ...limits });
   const log = lines.join("\n");
   return { passed, log, card: tellingLines(log, 2000), shots: readdirSync(makeFolder(evidence)).sort() };
@@ -202,6 +206,22 @@ test.each(
       "page /, direct load: the page did not respond within 1s",
       { stepMs: 1000 },
     ],
+    [
+      "a Worker that never ends",
+      {
+        "/": () => {
+          for (;;);
+        },
+      },
+      "page /, direct load: the page did not respond within 1s",
+      { stepMs: 1000 },
+    ],
+    [
+      "a request that is never answered",
+      { "/": () => new Promise((resolve) => setTimeout(resolve, 1e9)) },
+      "page /, direct load: the page did not respond within 1s",
+      { stepMs: 1000 },
+    ],
   ].map(([name, routes, line, limits]) => ({ name, routes, line, limits })),
 )("$name fails, and the card's first line says where", async ({ routes, line, limits }) => {
   const { passed, card, shots } = await check(routes, { limits });
@@ -216,4 +236,19 @@ test("a Worker's own error reaches the card, at its start or later", async () =>
     { files: { "worker.js": 'throw new Error("No shelf"); export default {}' } },
   );
   expect([passed, card]).toEqual([false, expect.stringMatching(/^FAIL The app did not start.*No shelf/s)]);
+});
+
+test("an app that the machine holds back passes later, or gets no verdict", async () => {
+  const stopWorkerd = (afterwards) => (line) => {
+    if (line !== "✓ / shows text") return;
+    const { pid } = treesOf([process.pid]).find(({ name }) => name === "workerd");
+    process.kill(pid, "SIGSTOP");
+    afterwards?.(pid);
+  };
+  const onLine = stopWorkerd((pid) => setTimeout(() => process.kill(pid, "SIGCONT"), 4000));
+  expect(await check({ "/": "Hi" }, { limits: { stepMs: 3000 }, onLine })).toMatchObject({ passed: true });
+  await expect(check({ "/": "Hi" }, { limits: { lostMs: 1000 }, onLine: stopWorkerd() })).rejects.toMatchObject({
+    code: "machine_busy",
+    exit: 4,
+  });
 });

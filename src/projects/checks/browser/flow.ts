@@ -1,7 +1,9 @@
 // The one flow that every app goes through.
+
 import type { Browser } from "playwright-core";
 import { fault } from "../../../host/errors.ts";
 import { makeFolder } from "../../../host/files/files.ts";
+import { LATE, within } from "../../../host/processes/fair-clock.ts";
 import { clip, oneLine, plural } from "../../../host/values/text.ts";
 import { explore } from "./explore.ts";
 import { type Limits, openTab, StepFailure, type Tab } from "./tab.ts";
@@ -20,9 +22,7 @@ async function checkHome(tab: Tab, { textMs }: Limits): Promise<void> {
   });
   await tab.step(home, "looking for text", async () => {
     const text = tab.page.getByText(/\S/).filter({ visible: true }).first();
-    await text.waitFor({ timeout: textMs }).catch(() => {
-      throw new Error("the home page shows no text");
-    });
+    if ((await within(tab.clock, textMs, text.waitFor())) === LATE) throw new Error("the home page shows no text");
     await tab.untilQuiet();
   });
   await tab.screenshot("1-home");
@@ -31,7 +31,7 @@ async function checkHome(tab: Tab, { textMs }: Limits): Promise<void> {
 async function checkHealth(tab: Tab): Promise<void> {
   const url = `${tab.origin}/api/health`;
   await tab.step(url, "health request", async () => {
-    const response = await tab.page.request.get(url, { maxRedirects: 0 });
+    const response = await tab.page.request.get(url, { maxRedirects: 0, timeout: 0 });
     if (!response.ok()) throw new Error(`GET /api/health answered ${response.status()}`);
   });
 }

@@ -10,6 +10,18 @@ const BUTTONS = "button:not([type=button], [type=reset]), input[type=submit], in
 const FIELD_LIMIT = 60;
 const SOON = { timeout: 3 * SECOND };
 
+/** Playwright gives up by the wall clock, so what ran out of time on a busy machine is tried again. */
+async function patiently<T>({ clock }: Tab, action: () => Promise<T>): Promise<T> {
+  const began = clock();
+  for (;;) {
+    try {
+      return await action();
+    } catch (error) {
+      if ((error as Error).name !== "TimeoutError" || clock() - began > SOON.timeout / 2) throw error;
+    }
+  }
+}
+
 async function fill(control: Locator, field: Field): Promise<void> {
   if (field.type === "checkbox" || field.type === "radio") return control.evaluate(tick, undefined, SOON);
   if (field.type === "file") return control.setInputFiles(sampleFile(field), SOON);
@@ -23,14 +35,14 @@ async function fill(control: Locator, field: Field): Promise<void> {
 }
 
 /** Reads each field only when its turn comes, since one answer may reveal or enable the next. */
-async function fillAll(form: Locator): Promise<void> {
+async function fillAll(tab: Tab, form: Locator): Promise<void> {
   const controls = form.locator(FIELDS);
   const radioGroups = new Set<string>();
   for (let index = 0; index < Math.min(await controls.count(), FIELD_LIMIT); index++) {
-    const field = await controls.nth(index).evaluate(readField, undefined, SOON);
+    const field = await patiently(tab, () => controls.nth(index).evaluate(readField, undefined, SOON));
     if (!field || (field.type === "radio" && radioGroups.has(field.name))) continue;
     if (field.type === "radio") radioGroups.add(field.name);
-    await fill(controls.nth(index), field);
+    await patiently(tab, () => fill(controls.nth(index), field));
   }
 }
 
@@ -40,10 +52,10 @@ export async function submitForm(tab: Tab, { index, action }: Form): Promise<str
   tab.traffic.formPath = new URL(action).pathname;
   try {
     // A form may send or remove itself as soon as a field changes.
-    const objection = await fillAll(form)
-      .then(() => form.evaluate(keepInTab, undefined, SOON))
+    const objection = await fillAll(tab, form)
+      .then(() => patiently(tab, () => form.evaluate(keepInTab, undefined, SOON)))
       .then(() => tab.untilQuiet())
-      .then(() => form.evaluate(objectionTo, undefined, SOON))
+      .then(() => patiently(tab, () => form.evaluate(objectionTo, undefined, SOON)))
       .catch(ignore("the form could not be filled", "it changed while it was being filled"));
     if (objection) return await tab.untilQuiet().then(() => objection);
     const buttons = form.locator(BUTTONS).filter({ visible: true });

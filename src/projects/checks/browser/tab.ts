@@ -4,16 +4,20 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Browser, Locator, Page } from "playwright-core";
 import { ignore } from "../../../host/debug.ts";
-import { explain } from "../../../host/errors.ts";
+import { errorCode, explain } from "../../../host/errors.ts";
+import { type FairClock, fairClock, LATE, within } from "../../../host/processes/fair-clock.ts";
 import { formatDuration, MINUTE, SECOND } from "../../../host/values/duration.ts";
 import { awaitsTimer, clickByScript, trackTimers, unfold } from "./in-page.ts";
 import { type Traffic, watchTraffic } from "./traffic.ts";
 
+/** On the fair clock. */
 export interface Limits {
   readonly stepMs: number;
   readonly totalMs: number;
   /** How long the home page may stay without text. */
   readonly textMs: number;
+  /** How long the machine may hold a step back before there is no verdict. */
+  readonly lostMs?: number;
 }
 
 export const LIMITS: Limits = { stepMs: 30 * SECOND, totalMs: 4 * MINUTE, textMs: 10 * SECOND };
@@ -28,6 +32,7 @@ export interface Tab {
   readonly page: Page;
   readonly origin: string;
   readonly traffic: Traffic;
+  readonly clock: FairClock;
   /** Throws a `StepFailure` that names the page and the step. */
   step<T>(url: string, name: string, action: () => Promise<T>): Promise<T>;
   untilQuiet(): Promise<void>;
@@ -35,14 +40,6 @@ export interface Tab {
   load(url: string): Promise<boolean>;
   click(element: Locator): Promise<void>;
   screenshot(name: string): Promise<void>;
-}
-
-async function within<T>(ms: number, complaint: string, action: () => Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(complaint)), ms);
-  });
-  return Promise.race([action(), late]).finally(() => clearTimeout(timer));
 }
 
 export async function openTab(browser: Browser, origin: string, evidence: string, limits: Limits): Promise<Tab> {
@@ -55,8 +52,11 @@ export async function openTab(browser: Browser, origin: string, evidence: string
     serviceWorkers: "block",
     permissions: ["clipboard-read", "clipboard-write"],
   });
-  context.setDefaultTimeout(2 * limits.stepMs);
-  const traffic = watchTraffic(context, origin);
+  // Playwright's limits go by the wall clock.
+  context.setDefaultTimeout(0);
+  // Chromium and workerd are this process's children.
+  const clock = fairClock(process.pid);
+  const traffic = watchTraffic(context, origin, clock);
   context.on("dialog", (dialog) =>
     dialog.accept(dialog.defaultValue() || "Sample text").catch(ignore("the dialog has gone")),
   );
@@ -66,17 +66,17 @@ export async function openTab(browser: Browser, origin: string, evidence: string
   );
   await context.addInitScript(trackTimers);
   const page = await context.newPage();
-  const deadline = performance.now() + limits.totalMs;
+  const deadline = clock() + limits.totalMs;
   let patience = RESTLESS;
 
   async function untilQuiet(): Promise<void> {
-    const started = performance.now();
+    const started = clock();
     for (let quiet = 0; quiet < QUIET_LOOKS && traffic.problems.length === 0; ) {
       await pause(LOOK_EVERY);
       // The question fails while one document replaces another.
       const isWaiting = await page.evaluate(awaitsTimer).catch(ignore("the page cannot be asked", true));
       quiet = isWaiting || traffic.isBusy() ? 0 : quiet + 1;
-      if (performance.now() - started < patience) continue;
+      if (clock() - started < patience) continue;
       patience = 2 * SECOND;
       break;
     }
@@ -88,15 +88,18 @@ export async function openTab(browser: Browser, origin: string, evidence: string
     page,
     origin,
     traffic,
+    clock,
     untilQuiet,
     async step(url, name, action) {
       const failure = (reason: string) => new StepFailure(`page ${url.slice(origin.length)}, ${name}: ${reason}`);
-      if (performance.now() > deadline) throw failure(`the check used up its ${formatDuration(limits.totalMs)}`);
+      if (clock() > deadline) throw failure(`the check used up its ${formatDuration(limits.totalMs)}`);
       const complaint = `the page did not respond within ${formatDuration(limits.stepMs)}`;
-      const result = await within(limits.stepMs, complaint, action).catch((error: unknown) => {
+      const result = await within(clock, limits.stepMs, action(), limits.lostMs).catch((error: unknown) => {
+        if (errorCode(error) === "machine_busy") throw error;
         throw failure(traffic.problems[0] ?? explain(error).message.split("\n")[0]?.replaceAll(origin, "") ?? "");
       });
       if (traffic.problems[0]) throw failure(traffic.problems[0]);
+      if (result === LATE) throw failure(complaint);
       return result;
     },
     async load(url) {
@@ -119,9 +122,8 @@ export async function openTab(browser: Browser, origin: string, evidence: string
     },
     async screenshot(name) {
       // A tab that hangs gives no picture, and the verdict stands without one.
-      await page
-        .screenshot({ path: join(evidence, `${name}.png`), timeout: Math.min(limits.stepMs, 10 * SECOND) })
-        .catch(ignore("no screenshot"));
+      const taking = page.screenshot({ path: join(evidence, `${name}.png`) });
+      await within(clock, Math.min(limits.stepMs, 10 * SECOND), taking).catch(ignore("no screenshot"));
     },
   };
 }

@@ -2,6 +2,7 @@
 
 import type { BrowserContext, Request, Response } from "playwright-core";
 import { ignore, logIgnored } from "../../../host/debug.ts";
+import type { FairClock } from "../../../host/processes/fair-clock.ts";
 import { SECOND } from "../../../host/values/duration.ts";
 
 /** A read that takes longer is taken for a stream or a long poll, and is not waited for again. */
@@ -46,12 +47,13 @@ async function isMissingRoute(context: BrowserContext, response: Response): Prom
   const other = await context.request.fetch(new URL(absent, request.url()).href, {
     method: request.method(),
     maxRedirects: 0,
+    timeout: 0,
     headers: { origin: new URL(request.url()).origin },
   });
   return other.status() === 404 && wording(await other.text()) === wording(body);
 }
 
-export function watchTraffic(context: BrowserContext, origin: string): Traffic {
+export function watchTraffic(context: BrowserContext, origin: string, clock: FairClock): Traffic {
   const open = new Map<Request, number>();
   const endless = new Set<string>();
   const isOwn = (request: Request): boolean => request.url().startsWith(`${origin}/`);
@@ -67,7 +69,7 @@ export function watchTraffic(context: BrowserContext, origin: string): Traffic {
     isBusy() {
       for (const [request, since] of open) {
         const patience = request.method() === "GET" ? PATIENCE : 3 * PATIENCE;
-        if (isPage(request) || performance.now() - since < patience) continue;
+        if (isPage(request) || clock() - since < patience) continue;
         endless.add(pathOf(request));
         open.delete(request);
       }
@@ -97,7 +99,7 @@ export function watchTraffic(context: BrowserContext, origin: string): Traffic {
       for (const earlier of open.keys()) if (earlier.method() === "GET") open.delete(earlier);
     }
     const isAwaited = isPage(request) || (request.resourceType() !== "eventsource" && !endless.has(pathOf(request)));
-    if (isOwn(request) && isAwaited) open.set(request, performance.now());
+    if (isOwn(request) && isAwaited) open.set(request, clock());
   });
   context.on("response", async (response) => {
     if (!isOwn(response.request())) return;
