@@ -1,6 +1,6 @@
 // Changes as every front door shows them.
 
-import { briefViewOf, type SubmissionView } from "../gate/submissions/view.ts";
+import { briefViewOf, type SubmissionView, shownCard } from "../gate/submissions/view.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
@@ -81,14 +81,14 @@ const submissionViews = (host: Host, ids: readonly (number | null)[]): Submissio
     .flatMap((id) => (id === null ? [] : (submissionById(host, id) ?? [])))
     .map((submission) => briefViewOf(host, submission));
 
-function taskView(host: Host, task: Task): TaskView {
+function taskView(host: Host, { rigId }: Change, task: Task): TaskView {
   const { key, title, kind, objective, state, item, attempts } = task;
   return {
     ...{ key, title, kind, objective, state, item, attempts },
     dependsOn: task.dependsOn,
     usage: totalOf(callsOfTask(host, task.id)),
     submissions: submissionViews(host, task.submissions),
-    failure: task.failure,
+    failure: shownCard(host, rigId, task.failure),
   };
 }
 
@@ -101,11 +101,11 @@ export function changeView(host: Host, change: Change): ChangeView {
   const tasks = tasksOf(host, id);
   return {
     ...{ id, goal, title, state, target, branch, commit, generation, agentCalls },
-    tasks: tasks.map((task) => taskView(host, task)),
+    tasks: tasks.map((task) => taskView(host, change, task)),
     usage: totalOf(callsOfChange(host, id)),
     submission: submissionViews(host, [change.submissionId])[0] ?? null,
     request: requestView(change),
-    failure: change.failure,
+    failure: shownCard(host, change.rigId, change.failure),
     noVerdict: change.noVerdict,
     review: change.isReviewed,
     awaiting: awaitedOf(host, change),

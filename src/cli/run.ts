@@ -5,6 +5,7 @@ import { unlessMissing } from "../host/files/files.ts";
 import { createHost, type Environment, type Host } from "../host/host.ts";
 import { oneLine } from "../host/values/text.ts";
 import { contextAt } from "../operations/context.ts";
+import { namingRig } from "../rigs/naming-rig.ts";
 import type { Answer, Command } from "./command.ts";
 import { buildProgram } from "./program.ts";
 import { createTerminal, type Streams } from "./terminal.ts";
@@ -42,19 +43,23 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
   const stackTracer = async () => (await import("../host/source-lines.ts")).sourceLines(entry);
   let exit: number = EXIT.done;
   let isLogged = false;
+  let rigName: string | undefined;
+  const forAnyFolder = (hint: string): string => (rigName === undefined ? hint : namingRig(hint, rigName));
 
   function present(answer: Answer | undefined): void {
     if (!answer) return;
     exit = answer.exit ?? EXIT.done;
     if (json) printJson({ data: answer.data });
     else if (answer.text?.length) terminal.answer(answer.text);
-    if (answer.hint && !json) terminal.note(terminal.paint("dim", answer.hint));
+    if (answer.hint && !json) terminal.note(terminal.paint("dim", forAnyFolder(answer.hint)));
   }
 
   async function dispatch(host: Host, command: Command, args: string[], options: { rig?: string }): Promise<void> {
     isLogged = command.background === true;
     // The current directory may have been deleted; commands that name their rig still work.
-    const context = contextAt(host, unlessMissing(cwd) ?? "/", options.rig);
+    const context = contextAt(host, unlessMissing(cwd) ?? "/", options.rig, ({ name }) => {
+      rigName = name;
+    });
     if (command.binds) {
       // Loading blocks the process, so git must have started by then. A failure reaches the command when it binds.
       context.bind().catch(() => {});
@@ -85,11 +90,10 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
     if (thrown instanceof Error && (trace || (isLogged && isCrash)))
       terminal.note((trace ?? (await stackTracer()))(thrown.stack ?? ""));
     const error = explain(thrown instanceof CommanderError ? usageError(thrown, argv) : thrown);
-    if (json) printJson({ error });
+    const hint = forAnyFolder(error.hint);
+    if (json) printJson({ error: { ...error.toJSON(), hint } });
     else
-      terminal.note(
-        `${terminal.paint("red", "error:")} ${error.message}\n${terminal.paint("cyan", "hint:")} ${error.hint}`,
-      );
+      terminal.note(`${terminal.paint("red", "error:")} ${error.message}\n${terminal.paint("cyan", "hint:")} ${hint}`);
     return error.exit;
   }
 }

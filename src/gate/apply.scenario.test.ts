@@ -18,7 +18,7 @@ test("work that passes only after the fixer is turned back, and lands once its c
   const { exit, data } = await world.json(path, "land");
   expect([exit, data.failure.check, shop.tip()]).toEqual([1, "lint", tip]);
   expect(data.failure.summary).toContain("-ugly\n+neat");
-  expect(data.failure.hint).toMatch(/`slipway check item --apply`.*`writes`/);
+  expect(data.failure.hint).toMatch(/`slipway check item --apply --rig shop`.*`writes`/);
 
   expect(await world.ok(shop.path, "check", "item", "--apply")).toMatchObject({ passed: true, applied: ["a.txt"] });
   expect([read(path, "a.txt"), world.git(path, "diff", "--name-only")]).toEqual([lines("first", "neat"), "a.txt"]);
@@ -98,6 +98,8 @@ test("a pass that came with the warning is not reused, so its hint works and end
   const world = createWorld();
   const shop = await world.rig("shop", { "slipway.toml": LINTED, "a.txt": "ugly\n" });
   const { path } = await shop.work("item", { other: "" });
-  expect((await world.ok(path, "check")).warnings).toEqual([expect.stringContaining("`slipway check --apply`")]);
+  expect((await world.ok(path, "check")).warnings).toEqual([
+    expect.stringContaining("`slipway check --apply --rig shop`"),
+  ]);
   expect(await world.ok(path, "check", "--apply")).toMatchObject({ passed: true, applied: ["a.txt"], warnings: [] });
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { shiftableClock } from "../../test/clock.ts";
 import { hook, reaches, signals } from "../../test/gates.ts";
+import { pasteAll } from "../../test/paste.ts";
 import { createWorld, policy } from "../../test/world.ts";
 
 const landings = (world, shop) => world.git(shop.canonical, "log", "--merges", "--format=%s", "main");
@@ -34,8 +35,9 @@ test("a red target holds submissions, a fix still lands, and then so do they", a
   const red = async () => (await world.ok(shop.path, "status")).red;
   shop.push({ red: "" });
   await world.ok(shop.path, "withdraw", (await world.json((await shop.work("next", { b: "" })).path, "land")).data.id);
-  expect((await red()).confirmed).toBe(true);
-  await world.ok(shop.path, "resume");
+  const { confirmed, hint } = await red();
+  expect(confirmed).toBe(true);
+  expect(pasteAll(world, hint)).toMatchObject([{ status: 0 }]);
   expect(await red()).toMatchObject({ confirmed: false, message: expect.stringContaining("not been checked since") });
   shop.push({ red: null });
   await world.ok(shop.path, "start", "later");

@@ -33,7 +33,9 @@ test("a failure gives a card and a log, and leaves the target alone", async () =
   expect(data.failure.summary).toContain("the file bad is here");
   const card = await world.run(shop.path, ["wait", data.id]);
   expect(card.exit).toBe(1);
-  expect(card.stdout).toMatch(/failed the check "test"[\s\S]*the file bad is here[\s\S]*next: .*slipway land oops/);
+  expect(card.stdout).toMatch(
+    /failed the check "test"[\s\S]*the file bad is here[\s\S]*next: .*slipway land oops --rig shop/,
+  );
   expect((await world.run(shop.path, ["log", data.id])).stdout).toMatch(/the file bad is here[\s\S]*checkout \d/);
   expect((await world.run(shop.path, ["check", "oops"])).stderr).toContain(`cd ${work.path}`);
   const second = await world.ok(work.path, "land", "--no-wait");

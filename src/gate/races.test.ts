@@ -31,7 +31,7 @@ test("landing again between the push and its record gives the same submission", 
   const again = await world.json(path, "land", "--no-wait");
   outside.raise("go");
   expect(again).toMatchObject({ exit: 0, data: { id } });
-  expect((await world.run(shop.path, ["land", "twice"])).stderr).toContain("`slipway finish twice`");
+  expect((await world.run(shop.path, ["land", "twice"])).stderr).toContain("`slipway finish twice --rig shop`");
 });
 
 test("an LFS object that cannot be uploaded ends its submission, and holds no other", async () => {

@@ -1,5 +1,6 @@
 import { type ForgePause, forgePause } from "../forges/budget.ts";
 import type { Host } from "../host/host.ts";
+import { namingRig } from "../rigs/naming-rig.ts";
 import { mayLackAccess } from "../runner-client/access.ts";
 import { silenceIn } from "../runner-client/silences.ts";
 import { offerAccess, runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
@@ -63,6 +64,7 @@ export function gateSummary(host: Host, rig: Rig): GateSummary {
   const behind = reportsBehind(host, rig.id);
   reviveRunner(host, rig);
   const pid = runnerPid(host);
+  const red = redView(host, rig);
   const { name, branch, generation, paused } = rig;
   return {
     rig: name,
@@ -75,7 +77,7 @@ export function gateSummary(host: Host, rig: Rig): GateSummary {
     reportsBehind: behind,
     forgePause: forgePause(host, rig.url),
     audit: auditView(host, rig),
-    red: redView(host, rig),
+    red: red && { ...red, hint: namingRig(red.hint, name) },
   };
 }
 

@@ -5,6 +5,8 @@ import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
 import { openBoards } from "../operations/rigs/boards.ts";
 import type { Inspections } from "../operations/rigs/inspections.ts";
+import { namingRig } from "../rigs/naming-rig.ts";
+import { projectById, projectBySlug } from "../store/apps/projects.ts";
 import type { Events } from "./events.ts";
 import type { Api } from "./route.ts";
 import { appRoutes } from "./routes/apps.ts";
@@ -21,6 +23,10 @@ import { submissionRoutes } from "./routes/submissions.ts";
 import { suggestionRoutes } from "./routes/suggestions.ts";
 import { statusOf } from "./status.ts";
 import { bearsToken } from "./token.ts";
+
+/** The rig that a path names, itself or by its project. */
+const rigIn = (host: Host, { rig, id = "" }: Record<string, string | undefined>): string | undefined =>
+  rig ?? (projectById(host, id) ?? projectBySlug(host, id))?.slug;
 
 export function createApi(
   host: Host,
@@ -64,7 +70,8 @@ export function createApi(
     const error = explain(thrown);
     const status = statusOf(error);
     if (status === 500) host.warn(`${context.req.method} ${clip(context.req.path, 200)}: ${error.message}`);
-    return context.json({ error }, status);
+    const rig = status < 500 ? rigIn(host, context.req.param()) : undefined;
+    return context.json({ error: { ...error.toJSON(), hint: rig ? namingRig(error.hint, rig) : error.hint } }, status);
   });
   return api;
 }

@@ -40,13 +40,18 @@ function rigOfKept(host: Host, cwd: string): Rig | undefined {
   return rigId ? rigById(host, rigId) : undefined;
 }
 
-/** For a caller who is in a folder. */
-export function contextAt(host: Host, cwd: string, rigName?: string): Context {
+/** For a caller who is in a folder. `onRig` hears which rig it is, if the operation asks. */
+export function contextAt(host: Host, cwd: string, rigName?: string, onRig?: (rig: Rig) => void): Context {
   const location = once(() => locate(host, cwd));
-  const rig = once(async (): Promise<Rig> => {
+  async function findRig(): Promise<Rig> {
     if (rigName !== undefined) return rigNamed(host, rigName);
     const found = await location();
     return (found ? undefined : (rigOfKept(host, cwd) ?? lostRigOf(host, cwd))) ?? rigAt(cwd, found);
+  }
+  const rig = once(async () => {
+    const found = await findRig();
+    onRig?.(found);
+    return found;
   });
   const here = async (): Promise<Location | undefined> => {
     const [found, { id }] = [await location(), await rig()];

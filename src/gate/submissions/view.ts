@@ -1,7 +1,9 @@
 // Submissions as every front door shows them.
+
 import { EXIT, type ExitCode, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { inQuotes, shortSha, someOf } from "../../host/values/text.ts";
+import { namingRig } from "../../rigs/naming-rig.ts";
 import { type Checks, checksIn, inBrief, runsFor } from "../../store/queue/checks.ts";
 import {
   type Failure,
@@ -11,7 +13,8 @@ import {
   successorOf,
   type Waiting,
 } from "../../store/queue/submissions.ts";
-import type { Rig } from "../../store/repositories/rigs.ts";
+import { type Rig, rigById } from "../../store/repositories/rigs.ts";
+import { fitFailure } from "./failure.ts";
 import { waitingOf } from "./waiting.ts";
 
 export interface SubmissionView
@@ -55,15 +58,30 @@ function failureOf({ failure }: Submission, followedBy: SubmissionView["followed
   return { ...failure, hint };
 }
 
+function forAnyFolder(host: Host, rigId: Rig["id"], text: string): string {
+  const rig = text.includes("`slipway ") ? rigById(host, rigId) : undefined;
+  return rig ? namingRig(text, rig.name) : text;
+}
+
+/** A stored card, with commands that work in any folder. */
+export function shownCard(host: Host, rigId: Rig["id"], card: Failure | null): Failure | null {
+  if (!card) return null;
+  const hint = forAnyFolder(host, rigId, card.hint);
+  return hint === card.hint ? card : fitFailure({ ...card, hint });
+}
+
 /** For a list of submissions: of many checks, it names only some. */
 export function briefViewOf(host: Host, submission: Submission): SubmissionView {
   const followedBy = cameToNothing(submission) ? successorOf(host, submission) : null;
+  const { rigId, warnings } = submission;
+  const waiting = waitingOf(host, submission);
   return {
     ...recordOf(submission),
     // One that ended in a home of format 1.
     ...(!submission.briefChecks && inBrief(checksOfTrial(host, submission))),
-    failure: failureOf(submission, followedBy),
-    waiting: waitingOf(host, submission),
+    failure: shownCard(host, rigId, failureOf(submission, followedBy)),
+    waiting: waiting && { ...waiting, message: forAnyFolder(host, rigId, waiting.message) },
+    warnings: warnings.map((warning) => forAnyFolder(host, rigId, warning)),
     followedBy,
   };
 }

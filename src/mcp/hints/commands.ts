@@ -53,6 +53,7 @@ const JOB_OF: Readonly<Record<string, Job>> = {
   resume: "resume the queue",
   revert: (id) => `revert submission ${id}`,
   "rig add": "register the rig",
+  "rig import": "register the city's rigs",
   "rig list": "list the rigs",
   "rig remove": "remove the rig",
   "rig sync": "sync the rig",
@@ -93,8 +94,10 @@ function callOf(tool: string, args: Flags): string {
 
 /** `words` follow `slipway`. `code` is that of the error, card or wait that names the command. */
 export function equivalentOf(words: readonly string[], code?: unknown): Equivalent {
-  const { values, positionals } = parseArgs({ args: [...words], options: OPTIONS, strict: false });
-  const [command = "", subject] = positionals;
+  const parsed = parseArgs({ args: [...words], options: OPTIONS, strict: false });
+  // A server is bound to its rig.
+  const { rig: _, ...values } = parsed.values;
+  const [command = "", subject] = parsed.positionals;
   if (command === "wait" && RUNNER_STOPPED.includes(String(code)))
     return { job: `start the runner for submission ${subject}` };
   const { force, ...unforced } = values;

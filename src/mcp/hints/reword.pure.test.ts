@@ -58,6 +58,7 @@ test("a command that a tool's answer can name has words of its own", () => {
 test.each([
   ["Fix it, and run `slipway land fix` again.", 'Fix it, and call `land_submit {item: "fix"}` again.'],
   ["`slipway log 3` has the whole output.", "`run_log {id: 3}` has the whole output."],
+  ["`slipway log 3 --rig shop` has it.", "`run_log {id: 3}` has it."],
   ["Run `slipway wait 3`.", "Call `land_status {id: 3, wait_seconds: 43}`."],
   ["`slipway finish 12 --force` removes it.", '`workspace_abandon {item: "12"}` removes it.'],
   ["Use `slipway start a --from 1f --setup`.", 'Use `workspace_start {item: "a", from: "1f", setup: true}`.'],

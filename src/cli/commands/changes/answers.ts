@@ -1,6 +1,6 @@
 import type { ChangeView } from "../../../changes/view.ts";
 import { EXIT } from "../../../host/errors.ts";
-import { oneLine, plainOutput, shellWord } from "../../../host/values/text.ts";
+import { oneLine, plainOutput } from "../../../host/values/text.ts";
 import type { changeDiff, changeOutput, listChanges } from "../../../operations/changes/read.ts";
 import type { Answer } from "../../command.ts";
 import { formatTable } from "../../table.ts";
@@ -23,19 +23,9 @@ function nextSteps({ id, state, endedAt, tasks }: ChangeView, rig: string | unde
   ].join("\n");
 }
 
-/** A card's commands are written for the rig's own folder. */
-function namingRig(change: ChangeView, rig: string | undefined): ChangeView {
-  if (!change.failure || rig === undefined) return change;
-  const hint = change.failure.hint.replace(
-    /`slipway (?=change|diff|log|resume)/g,
-    (start) => `${start}--rig ${shellWord(rig)} `,
-  );
-  return { ...change, failure: { ...change.failure, hint } };
-}
-
 export const changeAnswer = (terminal: Terminal, change: ChangeView, rig: string | undefined): Answer => ({
   data: change,
-  text: summary(terminal, namingRig(change, rig), terminal.streams.stdout().isTTY === true),
+  text: summary(terminal, change, terminal.streams.stdout().isTTY === true),
   hint: nextSteps(change, rig),
 });
 

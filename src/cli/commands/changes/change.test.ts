@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { pasteAll } from "../../../../test/paste.ts";
 import { serve } from "../../../../test/server.ts";
 import { openTerminal } from "../../../../test/terminal.ts";
 import { createWorld, ENTRY, policy } from "../../../../test/world.ts";
@@ -65,7 +66,9 @@ test("a project's change is made once, drawn live, cancelled and retried", async
     expect(await api("POST", path, { goal })).toMatchObject(refused(400, "bad_goal"));
   const posts = await Promise.all([api("POST", path, request), api("POST", path, request)]);
   expect(posts.map(({ status, data }) => `${status} ${data.id}`).sort()).toEqual(["200 1", "201 1"]);
-  expect(await api("GET", `${path}/2`)).toMatchObject(refused(404, "unknown_change"));
+  const unknown = await api("GET", `${path}/2`);
+  expect(unknown).toMatchObject(refused(404, "unknown_change"));
+  expect(pasteAll(world, unknown.error.hint)).toMatchObject([{ status: 0 }]);
 
   const wait = `'${process.execPath}' '${ENTRY}' --rig notes change --wait 1; echo "exit $?"; sleep 600`;
   const { screen } = openTerminal(world, world.root, wait);
@@ -76,4 +79,6 @@ test("a project's change is made once, drawn live, cancelled and retried", async
   script(world, [], "true");
   const retried = await world.json(world.root, "--rig", "notes", "change", "--retry", 1);
   expect(retried).toMatchObject({ exit: 1, data: { state: "failed", failure: { summary: expect.any(String) } } });
+  const { hint } = (await api("GET", `${path}/1`)).data.failure;
+  expect(pasteAll(world, hint)).toMatchObject([{ status: 1, stdout: expect.stringContaining("(change 1) failed") }]);
 });
