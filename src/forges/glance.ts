@@ -9,6 +9,8 @@ export interface Glance {
   readonly updatedAt: string;
   /** All of the head's, required or not. */
   readonly checks: Readiness["checks"];
+  /** GitLab's first obstacle to a merge. It tells the end of a wait for something other than a job. */
+  readonly mergeStatus?: string;
 }
 
 type State = Glance["checks"][number]["state"];
@@ -88,7 +90,7 @@ async function onGitHub(connection: Connection, numbers: readonly number[]): Pro
 // Two pipelines, since the newest may be one that a status made.
 const MERGE_REQUESTS = `query Glance($path: ID!, $iids: [String!]) {
   project(fullPath: $path) { mergeRequests(iids: $iids, first: ${AT_ONCE}) { nodes {
-    iid state updatedAt diffHeadSha
+    iid state updatedAt diffHeadSha detailedMergeStatus
     pipelines(first: 2) { nodes { jobs(retried: false, first: 100) { nodes { name word: status } } } }
   } } }
 }`;
@@ -98,6 +100,7 @@ interface MergeRequest {
   state: string;
   updatedAt: string;
   diffHeadSha: string;
+  detailedMergeStatus: string | null;
   pipelines: Nodes<{ jobs: Nodes<{ name: string; word: string }> | null }> | null;
 }
 
@@ -106,18 +109,22 @@ async function onGitLab(connection: Connection, numbers: readonly number[]): Pro
   type Answer = { project: { mergeRequests: Nodes<MergeRequest> } };
   const variables = { path: slug, iids: numbers.map(String) };
   const { project } = await ask<Answer>(connection, `${url}/api/graphql`, MERGE_REQUESTS, variables);
-  return project.mergeRequests.nodes.map(({ iid, state, updatedAt, diffHeadSha: head, pipelines }) => {
+  return project.mergeRequests.nodes.map((request) => {
+    const { iid, state, updatedAt, diffHeadSha: head, detailedMergeStatus, pipelines } = request;
     const oldestFirst = (pipelines?.nodes ?? []).flatMap(({ jobs }) => jobs?.nodes ?? []).reverse();
     const checks = [...new Map(oldestFirst.map((job) => [job.name, toCheck(job)])).values()];
-    return [Number(iid), { head, isOpen: state === "opened", updatedAt, checks }];
+    return [
+      Number(iid),
+      { head, isOpen: state === "opened", updatedAt, checks, mergeStatus: detailedMergeStatus ?? undefined },
+    ];
   });
 }
 
-/** Leaves out what the forge does not show. Gitea has no such call. */
+/** Leaves out what the forge does not show. Gitea has no such call, and GitHub's needs a token. */
 export async function glanceAt(connection: Connection, numbers: readonly number[]): Promise<Map<number, Glance>> {
   const glance = { github: onGitHub, gitlab: onGitLab, gitea: undefined }[connection.site.kind];
   const found: Found = [];
-  for (let at = 0; glance && at < numbers.length; at += AT_ONCE) {
+  for (let at = 0; glance && connection.token && at < numbers.length; at += AT_ONCE) {
     const some = glance(connection, numbers.slice(at, at + AT_ONCE));
     found.push(...(await some.catch(ignore<Found>("these requests are read one by one", []))));
   }

@@ -1,5 +1,6 @@
 // What GraphQL shows of a request's checks.
 import { createHash } from "node:crypto";
+import { mergeStatus } from "../gitlab/merging.ts";
 
 /** A time that changes whenever the request does. */
 const updatedAt = (...parts) =>
@@ -38,6 +39,7 @@ export function gitLabGlance(project, { iids }) {
       state: request.state,
       updatedAt: updatedAt(request.title, request.labels, request.target_branch, request.approvers, request.notes),
       diffHeadSha: request.sha,
+      detailedMergeStatus: mergeStatus(project, request).toUpperCase(),
       pipelines: {
         nodes: project
           .pipelinesOf(request)

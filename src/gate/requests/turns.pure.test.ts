@@ -37,9 +37,23 @@ test("a verdict, a push or an edit is read at the next poll and once, and other 
 
 test("a wait that no glance shows is read before those that it does show", () => {
   const { waiters, polls } = waiting(50);
-  polls(1200);
+  polls(20);
   Object.assign(waiters[7], { names: ["an outside approval"], since: 2 });
+  expect(polls(4).flat()).toEqual([7]);
   expect(polls(240).filter((ids) => ids.includes(7)).length).toBeGreaterThanOrEqual(20);
+});
+
+test("among many such waits, a new merge status is news, and one that others wait behind gets the spare reads", () => {
+  const { waiters, polls } = waiting(50);
+  for (const waiter of waiters) {
+    waiter.names = ["merge time"];
+    waiter.glance.mergeStatus = "MERGE_TIME";
+  }
+  polls(20);
+  waiters[48].isPressing = true;
+  waiters[49].glance.mergeStatus = "MERGEABLE";
+  const [next, ...later] = polls(12);
+  expect([next, later.flat()]).toEqual([[49], [48, 48, 48]]);
 });
 
 test("without a glance, three are read at each poll in turn, and always one that others wait behind", () => {

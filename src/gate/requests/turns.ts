@@ -18,7 +18,7 @@ export interface Waiter {
   /** When this wait began. Another value is another wait. */
   readonly since: number | undefined;
   readonly glance: Glance | undefined;
-  /** Others wait behind it, so its gap does not grow. */
+  /** Others wait behind it, so it is read first, and its gap does not grow. */
   readonly isPressing: boolean;
 }
 
@@ -31,7 +31,7 @@ interface Memory {
 }
 
 /** Empty until the checks may have a verdict. One of many that passes is no news. */
-function sight(names: readonly string[], { checks }: Glance): { outcome: string; isWhole: boolean } {
+function sight(names: readonly string[], { checks, mergeStatus }: Glance): { outcome: string; isWhole: boolean } {
   const others = checks.filter(({ name }) => name !== STATUS_NAME);
   const named = (name: string) => others.filter((check) => check.name.toLowerCase() === name.toLowerCase());
   const isWhole = names.every((name) => named(name).length > 0);
@@ -39,7 +39,8 @@ function sight(names: readonly string[], { checks }: Glance): { outcome: string;
   const telling = isWhole ? names.flatMap(named) : others;
   const isOver = telling.every(({ state }) => state !== "pending");
   const ended = telling.filter(({ state }) => isOver || state === "failure");
-  return { outcome: String(ended.map(({ name, state }) => `${name} ${state}`).sort()), isWhole };
+  const signs = ended.map(({ name, state }) => `${name} ${state}`).sort();
+  return { outcome: String(mergeStatus && !isWhole ? [...signs, mergeStatus] : signs), isWhole };
 }
 
 /** Returns a function to call once for each poll, which gives the ids to read. Each was read just before it first came. */
@@ -55,10 +56,13 @@ export function takeTurns(): (waiters: readonly Waiter[]) => number[] {
     const isEdited = version !== (memory.version ?? `${head} true ${glance?.updatedAt}`);
     const hasNews = seen !== undefined && (isEdited || (seen.outcome !== "" && seen.outcome !== memory.outcome));
     if (seen) Object.assign(memory, { version, outcome: seen.outcome });
-    const longest = seen?.isWhole && seen.outcome === "" ? LONGEST_GAP_IN_SIGHT : isPressing ? 1 : LONGEST_GAP;
+    const isInSight = seen?.isWhole && seen.outcome === "";
+    const longest = isInSight ? LONGEST_GAP_IN_SIGHT : isPressing ? 1 : LONGEST_GAP;
     const age = poll - memory.readAt;
     const isRipe = age >= Math.min(memory.gap, LONGEST_GAP);
-    return { id, memory, hasNews, isSeen: seen !== undefined, isRipe, longest, isPressing, lateness: age / memory.gap };
+    // One in sight will have news, so the spare reads go first to those that will not.
+    const lateness = isInSight ? age / longest : isPressing ? Number.MAX_SAFE_INTEGER : age / memory.gap;
+    return { id, memory, hasNews, isSeen: seen !== undefined, isRipe, longest, lateness };
   }
 
   return (waiters) => {
@@ -66,7 +70,7 @@ export function takeTurns(): (waiters: readonly Waiter[]) => number[] {
     saved = Math.min(saved + 1 / POLLS_FOR_READ, MOST_SAVED);
     const all = waiters.map(assess).sort((one, other) => other.lateness - one.lateness);
     memories = new Map(all.map(({ id, memory }) => [id, memory]));
-    const unseen = all.filter(({ isSeen }) => !isSeen).sort((one, other) => +other.isPressing - +one.isPressing);
+    const unseen = all.filter(({ isSeen }) => !isSeen);
     const spare = all.filter(({ isSeen, hasNews, isRipe }) => isSeen && !hasNews && isRipe).slice(0, Math.floor(saved));
     saved -= spare.length;
     const due = [...all.filter(({ hasNews }) => hasNews), ...unseen.slice(0, UNSEEN_READS), ...spare];
