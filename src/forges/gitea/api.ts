@@ -1,6 +1,7 @@
 import createClient, { type Client } from "openapi-fetch";
 import type { Connection } from "../connection.ts";
 import { forgeError, unreachable } from "../errors.ts";
+import { ATTEMPTS, pauseAfter } from "../retries.ts";
 import type { Page, Paths } from "./paths.ts";
 
 export interface Reply<Data> {
@@ -17,6 +18,8 @@ export interface Api {
   take<Data>(what: string, call: Promise<Reply<Data>> | Reply<Data>): Promise<Data>;
   /** Every page, up to an empty one: a server caps `limit` silently, and some lists count only the page at hand. */
   all<Item>(what: string, call: (page: Page) => Promise<Reply<Item[]>>): Promise<Item[]>;
+  /** Reads again while the answer is `null` or holds one, as for a request that Gitea has failed to describe. */
+  whole<Data>(read: () => Promise<Data>): Promise<Data>;
 }
 
 export function wordsOf({ error }: Reply<unknown>): string {
@@ -49,7 +52,16 @@ export function createApi({ site, token, fetch }: Connection): Api {
     }
   }
 
-  return { client, at: (path) => ({ params: { path: { owner, repo, ...path } } }), take, all };
+  async function whole<Data>(read: () => Promise<Data>): Promise<Data> {
+    for (let attempt = 1; ; attempt++) {
+      const found = await read();
+      if (![found].flat().some((item) => item === null)) return found;
+      if (attempt === ATTEMPTS) throw unreachable(site, `could not describe a request, in ${ATTEMPTS} tries`);
+      await pauseAfter(attempt);
+    }
+  }
+
+  return { client, at: (path) => ({ params: { path: { owner, repo, ...path } } }), take, all, whole };
 }
 
 /** Without the repeats that a list gets when it grows between two pages. */

@@ -24,7 +24,7 @@ export async function searchIssues(
   { client, at, all }: Api,
   type: "issues" | "pulls",
   { state, label }: { state: string; label?: string },
-): Promise<Issue[]> {
+): Promise<GiteaIssue[]> {
   // Gitea splits the filter at commas, and ignores a label that does not exist.
   const labels = label?.includes(",") ? undefined : label;
   const found = await all(`list ${type === "pulls" ? "requests" : type}`, (page) =>
@@ -32,7 +32,7 @@ export async function searchIssues(
       params: { ...at({}).params, query: { ...page, state, type, labels } },
     }),
   );
-  return newestFirst(found.map(toIssue)).filter((issue) => label === undefined || issue.labels.includes(label));
+  return newestFirst(found).filter((issue) => label === undefined || issue.labels?.some(({ name }) => name === label));
 }
 
 type IssueCalls = Pick<
@@ -53,7 +53,7 @@ export function issueCalls(api: Api): IssueCalls {
   return {
     account,
     listComments,
-    listIssues: (filter) => searchIssues(api, "issues", filter),
+    listIssues: async (filter) => (await searchIssues(api, "issues", filter)).map(toIssue),
 
     async readIssue(index) {
       const issue = await take(

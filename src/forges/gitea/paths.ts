@@ -149,7 +149,7 @@ export interface Paths {
   "/repos/{owner}/{repo}/issues/{index}/labels/{id}": { delete: Read<unknown, Numbered & { id: number }> };
   "/repos/{owner}/{repo}/issues/{index}/timeline": { get: Read<TimelineEvent[], Numbered, Page> };
   "/repos/{owner}/{repo}/pulls": {
-    get: Read<Pull[], object, Page & { state: string }>;
+    get: Read<Pull[], object, Page & { state: string; labels?: number }>;
     post: Write<PullForm & { head: string }, Pull>;
   };
   "/repos/{owner}/{repo}/pulls/{index}": {

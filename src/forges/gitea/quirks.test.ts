@@ -4,7 +4,8 @@ import { forgeProxy } from "../../../test/forge-proxy.ts";
 import { giteaRepository, giteaServer } from "../../../test/gitea.ts";
 import { createWorld } from "../../../test/world.ts";
 import { Git } from "../../git/git.ts";
-import { forgeAt } from "../open.ts";
+import { connect } from "../connection.ts";
+import { forgeAt, openForge, tokenFor } from "../open.ts";
 import { siteAt } from "../site.ts";
 import { unknownSettings } from "./protection.ts";
 
@@ -104,4 +105,39 @@ test("a repository that only detects manual merges gets the time to do so", asyn
   world.git(path, "merge", "-q", "--no-ff", "--no-edit", head);
   world.git(path, "push", "-q", "origin", "main");
   expect((await forge.concludeRequest(number, world.git(path, "rev-parse", "HEAD"))).state).toBe("merged");
+});
+
+test("labelled requests are listed in a few calls, and one that Gitea fails to describe is read again", async () => {
+  const world = createWorld();
+  const { canonical, path, push, label, url } = await giteaRepository(world);
+  const site = await siteAt(world.host(), canonical);
+  const proxy = await forgeProxy(url);
+  const token = await tokenFor(world.host(), new Git(world.env, { cwd: path }), site);
+  const forge = await openForge(connect({ ...site, url: proxy.url }, token));
+  for (const branch of ["one", "two", "three"]) {
+    push({ [branch]: "" }, branch);
+    const { number } = await forge.openRequest({ branch, target: "main", title: branch, body: "", draft: false });
+    if (branch !== "two") await label(number, "land");
+  }
+  const labelled = async () => (await forge.listRequests({ state: "open", label: "land" })).map(({ title }) => title);
+  proxy.interfere();
+  expect(await labelled()).toEqual(["three", "one"]);
+  expect(proxy.calls.filter((call) => /pulls\/\d/.test(call.path))).toEqual([]);
+
+  function loseRequest(times) {
+    proxy.interfere(async (call, forward) => {
+      const reply = await forward();
+      if (!call.path.includes("/pulls") || times-- <= 0) return reply;
+      const found = JSON.parse(reply.body);
+      const kept = Array.isArray(found) ? found.map((pull) => (pull.number === 1 ? null : pull)) : null;
+      return { ...reply, body: JSON.stringify(kept) };
+    });
+  }
+  loseRequest(1);
+  expect(await forge.readRequest(1)).toMatchObject({ title: "one" });
+  loseRequest(1);
+  expect(await forge.listRequests({ state: "open", branch: "one" })).toHaveLength(1);
+  loseRequest(Infinity);
+  expect(await labelled()).toEqual(["three"]);
+  await expect(forge.readRequest(1)).rejects.toMatchObject({ code: "forge_unreachable" });
 });

@@ -24,8 +24,8 @@ const toRequest = (pull: Pull): Request => ({
   mergeCommit: (pull.merged && pull.merge_commit_sha) || null,
 });
 
-const readPull = ({ client, at, take }: Api, index: number): Promise<Pull> =>
-  take(`read request ${index}`, client.GET("/repos/{owner}/{repo}/pulls/{index}", at({ index })));
+const readPull = ({ client, at, take, whole }: Api, index: number): Promise<Pull> =>
+  whole(() => take(`read request ${index}`, client.GET("/repos/{owner}/{repo}/pulls/{index}", at({ index }))));
 
 /** `merged` and `state` come from two rows, so a request that is merged during the call can read as merely closed. */
 export async function readRequest(api: Api, number: number): Promise<Request> {
@@ -34,17 +34,19 @@ export async function readRequest(api: Api, number: number): Promise<Request> {
 }
 
 async function listRequests(api: Api, filter: Parameters<Forge["listRequests"]>[0]): Promise<Request[]> {
-  const { client, at, all } = api;
+  const { client, at, all, whole } = api;
   const { state, label, branch } = filter;
-  const pulls: Pull[] = [];
-  if (label === undefined) {
-    const found = await all("list requests", (page) =>
-      client.GET("/repos/{owner}/{repo}/pulls", { params: { ...at({}).params, query: { ...page, state } } }),
+  const list = (labels?: number): Promise<Pull[]> =>
+    all("list requests", (page) =>
+      client.GET("/repos/{owner}/{repo}/pulls", { params: { ...at({}).params, query: { ...page, state, labels } } }),
     );
-    pulls.push(...found);
-  } else {
-    // Only the list of issues takes a label's name.
-    for (const { number } of await searchIssues(api, "pulls", filter)) pulls.push(await readPull(api, number));
+  const pulls = label === undefined ? await whole(list) : [];
+  if (label !== undefined) {
+    // Only the list of issues takes a label's name. A repository's label and its owner's may share one.
+    const labels = (await searchIssues(api, "pulls", filter)).flatMap((issue) => issue.labels ?? []);
+    // A request that Gitea fails to describe must not hide the others. The next poll has it.
+    for (const id of new Set(labels.filter(({ name }) => name === label).map(({ id }) => id)))
+      pulls.push(...(await list(id)).filter((pull) => pull?.labels?.some((one) => one.id === id)));
   }
   const requests = newestFirst(pulls.map(toRequest));
   return requests.filter((request) => branch === undefined || (request.branch === branch && !request.fromFork));
@@ -87,7 +89,7 @@ export function requestCalls(api: Api): RequestCalls {
       const form = { head: branch, base: target, title: titled(title, draft), body };
       return once(async () => {
         const reply = await client.POST("/repos/{owner}/{repo}/pulls", { ...at({}), body: form });
-        const existing = reply.response.status === 409 ? await find() : undefined;
+        const existing = reply.response.status === 409 || reply.data === null ? await find() : undefined;
         return existing ?? toRequest(await take(`open a request for ${branch}`, reply));
       }, find);
     },
