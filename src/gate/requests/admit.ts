@@ -1,9 +1,11 @@
 // The forge's rules for a request, as they are applied when it is queued.
+import { ForgePaused } from "../../forges/errors.ts";
 import type { Forge, Readiness, Request } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
 import type { Site } from "../../forges/site.ts";
 import { explain, type SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import { askTip } from "../../rigs/canonical.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { headsOf } from "../../store/queue/lineage.ts";
 import { lastOfRequest } from "../../store/queue/reports.ts";
@@ -42,8 +44,8 @@ export function submittedAs({ host, rig }: Binding, { number, head }: Request): 
 
 /** Work that was never proposed lands without the forge's API, unless only a request can land. */
 async function requestsOf(binding: Binding, site: Site, { item, workspace }: Source): Promise<Request[]> {
-  const list = async (): Promise<Request[]> =>
-    (await requireForge(binding)).listRequests({ state: "open", branch: workspace?.branch ?? item });
+  const branch = workspace?.branch ?? item;
+  const list = async (): Promise<Request[]> => (await requireForge(binding)).listRequests({ state: "open", branch });
   if (workspace?.request) {
     const proposed = await (await requireForge(binding)).readRequest(workspace.request);
     return proposed.state === "open" ? [proposed] : list();
@@ -51,7 +53,12 @@ async function requestsOf(binding: Binding, site: Site, { item, workspace }: Sou
   if (site.landing === "merge") return list();
   const { forge: named } = await loadSettings(binding.host);
   if (!named.some(({ url }) => new URL(url).host === new URL(site.url).host)) return [];
-  return list().catch((error: unknown) => {
+  return list().catch(async (error: unknown) => {
+    if (error instanceof ForgePaused) {
+      // Only a branch that was pushed can have a request, and a pause is no reason to pass by its rules.
+      if (await askTip(binding, branch)) throw error;
+      return [];
+    }
     binding.host.warn(`This is submitted without a request, as none could be looked for. ${explain(error).message}`);
     return [];
   });

@@ -66,6 +66,11 @@ test.each(["github", "gitlab"])("on %s, waiting is cheap, a pause is obeyed, and
   const said = [await world.run(path, ["status"]), await world.run(path, ["doctor"])].map(({ stdout }) => stdout);
   expect(said).toEqual([0, 1].map(() => expect.stringContaining(message)));
   expect(await world.json(path, "land", "--request", 2)).toMatchObject({ exit: 4, error: { message } });
+  // A branch that was pushed may have a request, which nobody can look for now.
+  const own = await world.ok(path, "start", "pushed");
+  world.commit(own.path, { pushed: "" });
+  await promisify(execFile)("git", ["push", "origin", "HEAD"], { cwd: own.path, env: world.env });
+  expect(await world.json(own.path, "land")).toMatchObject({ exit: 4, error: { message } });
   await allWaitFor("the forge's pause to end at", WAITING - 1);
   expect(log).toHaveLength(paused);
   pass(HOUR);
