@@ -20,6 +20,10 @@ test("the variables choose a proxy as they do for git", () => {
     expect([via({ ...both, NO_PROXY: exempt }), via({ ...both, no_proxy: exempt })]).toEqual([undefined, undefined]);
   expect(via({ ...both, NO_PROXY: "ample.test,example.test:80" })).toBe("secure.test:1");
   expect(via(both, "http://localhost:11434")).toBeUndefined();
+  const inside = { ...both, NO_PROXY: "10.0.0.0/8,fd00::/8,2001:db8::1,192.0.2.0/99" };
+  const hosts = ["10.1.2.3", "[fd00::7]", "[2001:db8::1]", "192.0.2.1", "[2001:db8::2]"];
+  expect(hosts.filter((host) => via(inside, `https://${host}`))).toEqual(hosts.slice(3));
+  expect(proxyFor({ HTTPS_PROXY: "me:100%%40@a.test" }, "https://example.test").password).toBe("100%25%40");
   for (const wrong of ["socks5://me:hunter2@a.test", "http://me:hunter2#@a.test"])
     expect(() => via({ HTTPS_PROXY: wrong })).toThrow(/^HTTPS_PROXY does not hold the address of an HTTP proxy\.$/);
 });
