@@ -93,11 +93,10 @@ test("git 2.34 is refused wherever a rig is made, and is named when only the run
   // Ubuntu 20.04's would not fail, but ignore the settings that keep a candidate's hooks from running.
   const older = await world.run(path, ["land"], { env: { PATH: `${binOf("git-2.25")}:${world.env.PATH}` } });
   expect(older).toMatchObject({ exit: 4, stderr: expect.stringContaining("is git 2.25") });
-  await withOld(path, "land");
-  expect(await world.json(path, "land")).toMatchObject({
+  expect(await withOld(path, "land")).toMatchObject({
     exit: 4,
     data: { state: "held", failure: { summary: message, hint: expect.stringContaining("slipway stop") } },
   });
-  await world.ok(path, "stop");
+  // A shell with a newer git replaces the runner.
   expect(await world.ok(path, "land")).toMatchObject({ state: "landed" });
 });

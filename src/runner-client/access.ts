@@ -1,6 +1,7 @@
 // What the runner can reach a canonical or a forge with, as far as other processes may know it: names, never values.
 import { existsSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { ignore } from "../host/debug.ts";
 import { readText, unlessMissing, writeAtomically } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { digest } from "../host/values/text.ts";
@@ -18,10 +19,14 @@ export interface Access {
 
 const fileOf = (host: Host): string => join(host.paths.runner, "access.json");
 
-export const runnerAccess = (host: Host): Access => ({
-  ...{ names: [], isSandboxed: false, turns: [] },
-  ...JSON.parse(readText(fileOf(host)) || "{}"),
-});
+export function runnerAccess(host: Host): Access {
+  const none = { names: [], isSandboxed: false, turns: [] };
+  try {
+    return { ...none, ...JSON.parse(readText(fileOf(host)) || "{}") };
+  } catch (error) {
+    return ignore("the next runner notes its access anew", none)(error);
+  }
+}
 
 /** Call it in a transaction. */
 export const updateAccess = (host: Host, fields: Partial<Access>): void =>

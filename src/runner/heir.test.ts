@@ -23,10 +23,10 @@ test("work lands over ssh whoever started the runner, and callers do not replace
   const as = async (env, ...args) => JSON.parse((await w.run(shop.path, ["--json", ...args], { env })).stdout).data;
   const keyless = { SSH_AUTH_SOCK: undefined, GH_TOKEN: "only-the-host-has-it" };
 
-  // Each of two callers has something that the other lacks, and the runner ends up with both.
+  // Each of two callers has something that the other lacks, and the runner ends up with both. No value changes.
   const a = await as(keyless, "land", "a");
   expect(a).toMatchObject({ state: "held", failure: { summary: expect.stringContaining("Permission denied") } });
-  await w.ok(shop.path, "status");
+  await as({ GH_TOKEN: "a-visitor's" }, "status");
   await reaches(w, shop, a.id, { state: "landed" });
   const pid = runnerPid(host);
   expect(execFileSync("ps", ["eww", "-p", String(pid)], { encoding: "utf8" })).toContain(keyless.GH_TOKEN);

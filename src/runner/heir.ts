@@ -87,11 +87,12 @@ function startNext(heir: Host, bequest: Environment): void {
   const { [HEIR_VARIABLE]: kind, ...env } = heir.env;
   const own = { ...heir, env };
   const [before, held] = [runnerAccess(own), heldVariables(own)];
-  const kept = (kind === "adds" ? accessVariables(own) : credentialVariables(own)).filter(
-    (name) => bequest[name] && !held.includes(name),
-  );
+  // Nothing has failed when an heir adds, so it changes no value: a visitor's token must not replace the gate's.
+  const keepable =
+    kind === "adds" ? accessVariables(own) : credentialVariables(own).filter((name) => !held.includes(name));
+  const kept = keepable.filter((name) => bequest[name]);
   // Git finds credential helpers, ssh and signing programs there.
-  const paths = kind === "adds" ? [env.PATH, bequest.PATH] : [env.PATH];
+  const paths = kind === "adds" ? [bequest.PATH, env.PATH] : [env.PATH];
   const PATH = [...new Set(paths.flatMap((path) => path?.split(delimiter) ?? []))].join(delimiter) || undefined;
   const next = { ...own, env: { ...env, ...Object.fromEntries(kept.map((name) => [name, bequest[name]])), PATH } };
   startRunner(next, own.installation.entry);

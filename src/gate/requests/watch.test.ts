@@ -46,4 +46,16 @@ test("a label authorises one head once, with two watchers and a broken rig besid
     expect((await stop()).stderr.match(/The rig broken .* is missing/g) ?? []).not.toEqual([]);
   expect((await world.ok(rig.path, "status")).submissions).toHaveLength(3);
   await isTold(draft, "is a draft");
+
+  // Nobody waits for a labelled request, so it is the watcher that replaces a runner with an old token.
+  await world.ok(rig.path, "pause");
+  await rig.label((await requests.open("later")).number, "land");
+  const stopWatch = startWatch(world);
+  await reaches(world, rig, 4, { state: "queued" });
+  await stopWatch();
+  await world.ok(rig.path, "stop");
+  await world.run(rig.path, ["resume"], { env: { GITEA_TOKEN: "expired" } });
+  await reaches(world, rig, 4, { state: "held" });
+  startWatch(world);
+  await reaches(world, rig, 4, { state: "landed" });
 });

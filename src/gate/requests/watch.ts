@@ -13,6 +13,7 @@ import { acquireLock } from "../../store/processes/locks.ts";
 import { forgetLabel, labelledRequests } from "../../store/queue/labels.ts";
 import { allRigs, rigById } from "../../store/repositories/rigs.ts";
 import { reviveRunner } from "../status.ts";
+import { offerToRunHeld } from "../submissions/offer-to-run.ts";
 import { isAsQueued, type LabelWatch, tendLabel } from "./label.ts";
 
 export interface WatchOptions {
@@ -73,6 +74,7 @@ async function watchRig(host: Host, id: number, signal: AbortSignal, { onNews }:
           }
           if (isPaused) tell("the forge's pause is over");
           isPaused = false;
+          await offerToRunHeld(host, id);
         }
         reviveRunner(host, rig);
       }

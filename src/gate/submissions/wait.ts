@@ -40,6 +40,9 @@ const RESTARTS = 10;
 const ASK_AFTER_MS = 2 * SECOND;
 export const PROGRESS_MS = SECOND / 4;
 
+const heldForHeir = (id: number): string =>
+  `Submission ${id} is held. A runner with other credentials will try it again, once the checks that are running end.`;
+
 export function progressOf(host: Host, submission: Submission): Progress {
   const { kind, state, trialId, rigId } = submission;
   const rig = rigById(host, rigId);
@@ -86,7 +89,7 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
   }
 
   try {
-    for (let reportedAt = 0; ; ) {
+    for (let [reportedAt, heirWaits] = [0, 0]; ; ) {
       const submission = submissionById(host, id);
       if (!submission) throw refusal("unknown_rig", "The submission's rig was removed.", "Register it again.");
       const waited = performance.now() - startedAt;
@@ -96,6 +99,7 @@ export async function waitFor(host: Host, id: number, options: WaitOptions = {})
         // In this order: an heir lifts the hold before it lets go of its lock.
         const mayGoOn = isHeirComing(host) || submissionById(host, id)?.state !== "held";
         if (mayGoOn && waited < timeoutMs && runnerRecord(host).stoppedAt === null) {
+          if (++heirWaits === ASK_AFTER_MS / PROGRESS_MS) host.warn(heldForHeir(id));
           await wakeUps.next(PROGRESS_MS);
           continue;
         }
