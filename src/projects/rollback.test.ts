@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { hook, signals } from "../../test/gates.ts";
 import { releasedProject } from "../../test/releases.ts";
 import { policy } from "../../test/world.ts";
+import { rolledBack } from "../changes/rolled-back.ts";
 import { generationsOf, rollBack } from "./rollback.ts";
 
 test("a rollback lands an earlier tree once, and only from the expected generation", async () => {
@@ -62,11 +63,11 @@ test("a rollback lands an earlier tree once, and only from the expected generati
 });
 
 test("work that is being checked during a rollback lands on it, without what it undid", async () => {
-  const { world, path, work, land, onCanonical, released, rollBack } = await releasedProject();
+  const { world, host, path, work, land, onCanonical, released, rollBack } = await releasedProject();
   const signal = signals(world);
   const waits = `[ ! -e slow.md ] || { ${signal.waitFor("go")}; }`;
   await land("policy", { "slipway.toml": policy(waits).replace('"test"', '"slow"') });
-  await land("bad", { "bad.md": "bad\n" });
+  const bad = await land("bad", { "bad.md": "bad\n" });
   await work("slow", { "slow.md": "slow\n" });
   await work("edit", { "bad.md": "worse\n" });
   const { id } = await world.ok(path, "land", "slow", "--no-wait");
@@ -78,6 +79,10 @@ test("work that is being checked during a rollback lands on it, without what it 
   expect(onCanonical("ls-tree", "--name-only", "main").split("\n")).toEqual([".gitignore", "slipway.toml", "slow.md"]);
   expect(await world.json(path, "land", "edit")).toMatchObject({ exit: 3, data: { failure: { paths: ["bad.md"] } } });
   await released("4 deployed");
+  const undone = () => [bad.id, id].map((each) => rolledBack(host, each));
+  expect(undone()).toEqual([{ by: "rollback", generation: 3 }, null]);
+  await rollBack("--to", 2);
+  expect(undone()).toEqual([null, { by: "rollback", generation: 5 }]);
 });
 
 test("a rollback that is killed in its push is counted and released once", async () => {
