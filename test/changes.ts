@@ -5,7 +5,9 @@ import { createChange } from "../src/changes/create.ts";
 import { readOutput } from "../src/changes/output.ts";
 import { changeView } from "../src/changes/view.ts";
 import { waitForChange } from "../src/changes/wait.ts";
+import { liveProcesses } from "../src/host/processes/processes.ts";
 import { bind } from "../src/rigs/binding.ts";
+import { runnerPid } from "../src/runner-client/summon.ts";
 import { changeById } from "../src/store/apps/changes.ts";
 import { allRigs } from "../src/store/repositories/rigs.ts";
 
@@ -83,4 +85,13 @@ export async function startChange(world, rigName, goal = "Do the work", host = w
     /** Waits until a task's agent has printed this. */
     printed: (key, text) => expect.poll(() => view().failure?.summary ?? output(key)).toContain(text),
   };
+}
+
+/** Ends the runner and the conductor of the test's own home, as a crash would. */
+export async function crash({ host, id }) {
+  const lock = join(host.paths.locks, `change-${id}.lock`);
+  const runner = runnerPid(host);
+  const holders = (await liveProcesses(host)).filter(({ paths }) => paths.includes(lock)).map(({ pid }) => pid);
+  expect(holders).not.toEqual([]);
+  for (const pid of new Set([runner, ...holders])) process.kill(pid, "SIGKILL");
 }

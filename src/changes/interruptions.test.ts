@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { planOf, scripted, startChange, until } from "../../test/changes.ts";
+import { crash, planOf, scripted, startChange, until } from "../../test/changes.ts";
 import { hook } from "../../test/gates.ts";
 import { createWorld, policy } from "../../test/world.ts";
 import { liveProcesses, workingIn } from "../host/processes/processes.ts";
@@ -10,15 +10,6 @@ import { cancelChange, retryChange } from "./control.ts";
 
 const attempts = ({ tasks }) => tasks.map((task) => task.attempts);
 const agents = async ({ host }) => workingIn(host.paths.workspaces, await liveProcesses(host));
-
-/** Ends the runner and the conductor of the test's own home, as a crash would. */
-async function crash({ host, id }) {
-  const lock = join(host.paths.locks, `change-${id}.lock`);
-  const runner = runnerPid(host);
-  const holders = (await liveProcesses(host)).filter(({ paths }) => paths.includes(lock)).map(({ pid }) => pid);
-  expect(holders).not.toEqual([]);
-  for (const pid of new Set([runner, ...holders])) process.kill(pid, "SIGKILL");
-}
 
 test("a stop, a cancellation and kill -9 leave no agent, repeat no finished task, and land the change once", async () => {
   const world = createWorld();

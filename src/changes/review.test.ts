@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { planOf, scripted } from "../../test/changes.ts";
+import { crash, planOf, scripted } from "../../test/changes.ts";
 import { serve } from "../../test/server.ts";
 import { createWorld, policy } from "../../test/world.ts";
 import * as schemas from "../http/schemas.ts";
@@ -64,16 +64,19 @@ test("a plan and a result each take feedback and an approval, and exactly what w
   );
   await world.ok(rig.path, "stop");
   expect([(await api("GET", `${path}/diff`)).data.paths, rig.tip()]).toEqual([["t1.txt"], before]);
+  await world.ok(rig.path, "pause");
   expect(await statuses(post("approve"), post("approve"))).toEqual([200, 409]);
+  await expect.poll(() => changeById(host, 1).submissionId).not.toBeNull();
+  await crash({ host, id: 1 });
+  await world.ok(rig.path, "resume");
   const landed = (await change("--wait", 1)).data;
   expect(landed).toMatchObject({ state: "landed", awaiting: null, generation: 1, revision: 4, rolledBack: null });
   expect([rig.tip("main^2"), canonical("show", "main:t1.txt")]).toEqual([shown.head, "Louder"]);
   expect(canonical("log", "-1", "--format=%B", "main")).toMatch(APPROVED);
 
-  await world.ok(rig.path, "revert", landed.submission.id, "--no-wait").then(async ({ id }) => {
-    await world.ok(rig.path, "approve", id);
-    await world.ok(rig.path, "wait", id);
-  });
+  const revert = await world.ok(rig.path, "revert", landed.submission.id, "--no-wait");
+  await world.ok(rig.path, "approve", revert.id);
+  await world.ok(rig.path, "wait", revert.id);
   expect((await text("--show", 1)).stdout).toContain("generation 1, and was reverted in generation 2");
 });
 
