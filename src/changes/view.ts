@@ -4,6 +4,7 @@ import { briefViewOf, type SubmissionView, shownCard } from "../gate/submissions
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
+import { type PreviewView, previewFields } from "../projects/previews/preview.ts";
 import { type ChangeRelease, releaseOfChange } from "../projects/releases/view.ts";
 import { callsOfChange, callsOfTask } from "../store/apps/calls.ts";
 import {
@@ -62,8 +63,9 @@ export interface ChangeView
   readonly approval: Approval | null;
   /** Oldest first. */
   readonly feedback: readonly Feedback[];
-  /** Where a project's waiting result can be tried. */
+  /** Where a project's waiting result can be tried. Null while no server runs. */
   readonly previewUrl: string | null;
+  readonly preview: PreviewView | null;
   /** Set while a change that landed is off its target again. */
   readonly rolledBack: RolledBack | null;
   /** Without the waits for a person and for a retry. It grows every 10 seconds. */
@@ -110,7 +112,7 @@ export function changeView(host: Host, change: Change): ChangeView {
     review: change.isReviewed,
     awaiting: awaitedOf(host, change),
     ...{ revision, head, approval, feedback },
-    previewUrl: null,
+    ...previewFields(host, change),
     rolledBack: rolledBack(host, change.submissionId),
     workedMs: change.earlierMs + change.spentMs,
     repairs: tasks.reduce((sum, { repairs }) => sum + repairs, change.earlierRepairs),

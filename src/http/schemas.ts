@@ -1,5 +1,6 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
+import { PREVIEW_STATES } from "../projects/previews/preview.ts";
 import { RELEASE_OUTCOMES } from "../projects/releases/view.ts";
 import { CHANGE_STATES, STAGES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
 import { PRIORITIES, SUBMISSION_STATES } from "../store/queue/submissions.ts";
@@ -299,6 +300,7 @@ export const change = z
       }),
     ).describe("Its rounds, oldest first"),
     previewUrl: text.nullable().describe("Where a project's waiting result can be tried"),
+    preview: z.object({ status: z.enum(PREVIEW_STATES), failureReason: text.nullable() }).nullable(),
     rolledBack: z
       .object({ by: z.enum(["rollback", "revert"]), generation: z.int().nullable().describe("That took it out") })
       .nullable()

@@ -18,12 +18,14 @@ export interface AppView {
   readonly releases: readonly ReleaseView[];
 }
 
+export const appUrl = (label: string, port: number): string => `http://${label}.localhost:${port}`;
+
 export function appView(host: Host, project: Project, port?: number): AppView {
   const releases = releasesOf(host, project.id, LISTED_RELEASES);
   // Taken from the same read where it can be, so that the pointer and the list agree.
   const served = releases.find(({ status }) => status === "deployed") ?? deployedRelease(host, project.id);
   return {
-    url: port === undefined ? null : `http://${project.slug}.localhost:${port}`,
+    url: port === undefined ? null : appUrl(project.slug, port),
     status: project.status === "archived" ? "archived" : "ready",
     generation: served?.generation ?? 0,
     bundle: served?.bundle ?? null,

@@ -3,6 +3,7 @@ import { requireReadiness } from "../../doctor/change-findings.ts";
 import { appView } from "../../projects/app-view.ts";
 import { createNamedProject } from "../../projects/create-named.ts";
 import { bindProject } from "../../projects/find.ts";
+import { releaseOfChange } from "../../projects/releases/view.ts";
 import { waitForRelease } from "../../projects/releases/wait.ts";
 import { projectView } from "../../projects/view.ts";
 import type { Context, Watch } from "../context.ts";
@@ -34,5 +35,6 @@ export async function newApp(
   const view = await endOf(host, change, { signal, onProgress: (now) => onProgress?.({ stage: "change", ...now }) });
   if (view.generation !== null) await waitForRelease(host, project, view.generation, signal);
   const app = appView(host, project, server.port);
-  return { ...view, url: app.url, project: projectView(host, project), app };
+  const release = releaseOfChange(host, { rigId: change.rigId, generation: view.generation });
+  return { ...view, release, url: app.url, project: projectView(host, project), app };
 }

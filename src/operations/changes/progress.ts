@@ -9,6 +9,7 @@ import type { Change } from "../../store/apps/changes.ts";
 import { submissionById } from "../../store/queue/submissions.ts";
 import type { Watch } from "../context.ts";
 import { describeProgress } from "../gate/progress.ts";
+import { withPreviewBuilt } from "./preview.ts";
 
 /** It comes about ten times a second, so what costs a read is a function. */
 export interface ChangeProgress {
@@ -41,5 +42,5 @@ export async function endOf(
     onProgress: (view) => onProgress?.({ change: view, atGate, lastLine }),
   });
   if (ended.endedAt === null && !ended.awaiting) signal?.throwIfAborted();
-  return ended;
+  return ended.preview ? withPreviewBuilt(host, ended, signal) : ended;
 }

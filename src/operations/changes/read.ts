@@ -4,7 +4,9 @@ import { changeView, findChange } from "../../changes/view.ts";
 import type { Reach } from "../../checks/output/part.ts";
 import type { Host } from "../../host/host.ts";
 import { type Change, changesOf, tasksOf } from "../../store/apps/changes.ts";
+import { runnerRecord } from "../../store/processes/runner.ts";
 import type { Context } from "../context.ts";
+import { withPreviewServed } from "./preview.ts";
 
 export interface ChangeInput {
   readonly id: number | string;
@@ -17,8 +19,12 @@ export const listChanges = async ({ host, rig }: Context, { limit = 50 }: { limi
   changes: changesOf(host, (await rig()).id, limit).map((change) => changeView(host, change)),
 });
 
-export const showChange = async (context: Context, input: ChangeInput) =>
-  changeView(context.host, await chosenChange(context, input));
+export async function showChange(context: Context, input: ChangeInput) {
+  const { host } = context;
+  const view = changeView(host, await chosenChange(context, input));
+  // A server starts a runner, and a mere look must not undo `slipway stop`.
+  return runnerRecord(host).stoppedAt === null ? withPreviewServed(host, view) : view;
+}
 
 export async function changeDiff(context: Context, input: ChangeInput & { task?: string }) {
   const change = await chosenChange(context, input);

@@ -34,12 +34,13 @@ export class AppProcess {
     readonly bundle: string,
     readonly workerd: Workerd,
     readonly settings: Settings["apps"],
+    headers: readonly string[],
   ) {
     const agent = new Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS });
     const heard = (): void => {
       this.#silence = undefined;
     };
-    this.#upstream = { socketPath: workerd.socket, agent, heard };
+    this.#upstream = { socketPath: workerd.socket, agent, headers, heard };
     void workerd.exited.then((ending) => {
       if (!this.#isStopping) this.failure ??= `it crashed: workerd ${ending}`;
     });

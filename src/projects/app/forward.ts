@@ -9,6 +9,8 @@ import { sendNotice } from "./notices.ts";
 export interface Upstream {
   readonly socketPath: string | undefined;
   readonly agent: Agent;
+  /** Added to every answer. */
+  readonly headers: readonly string[];
   /** Called on every answer: a sign of life. */
   readonly heard: () => void;
 }
@@ -46,7 +48,7 @@ export function forward(upstream: Upstream, request: IncomingMessage, response: 
     isAnswered = true;
     answer.on("error", fail);
     try {
-      response.writeHead(answer.statusCode ?? 502, passedOn(answer.rawHeaders));
+      response.writeHead(answer.statusCode ?? 502, passedOn(answer.rawHeaders, upstream.headers.slice()));
     } catch (error) {
       // Node refuses some headers that workerd sends, and a throw here would end the server.
       logIgnored("Node refuses the app's headers", error);

@@ -6,8 +6,8 @@ const HOP = /^(connection|keep-alive|proxy-connection|transfer-encoding|te|trail
 /** Without `Domain`, a cookie goes back to its own app alone: not to other apps, nor to the dashboard. */
 export const hostOnly = (cookie: string): string => cookie.replace(/;\s*domain\s*(=[^;]*)?(?=;|$)/gi, "");
 
-export function passedOn(headers: readonly string[]): string[] {
-  const kept: string[] = [];
+/** Adds them to `kept`. */
+export function passedOn(headers: readonly string[], kept: string[] = []): string[] {
   for (let index = 0; index < headers.length; index += 2) {
     const [name, value] = [headers[index] ?? "", headers[index + 1] ?? ""];
     if (!HOP.test(name)) kept.push(name, /^set-cookie$/i.test(name) ? hostOnly(value) : value);

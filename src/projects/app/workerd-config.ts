@@ -10,7 +10,9 @@ import { APP_LIMITS } from "./limits.ts";
 /** Fixed, so that an upgrade of workerd does not change how a released app behaves. */
 const COMPATIBILITY = 'compatibilityDate = "2026-01-01", compatibilityFlags = ["nodejs_compat"]';
 
-// `uniqueKey` names the data on disk: changing it would lose every app's data.
+/** Where the databases lie in an app's data. Changing it would lose every app's. */
+export const STORE_FOLDER = "store";
+
 const CONFIG = `using Workerd = import "/workerd/workerd.capnp";
 const config :Workerd.Config = (
   v8Flags = ["--max-old-space-size=${APP_LIMITS.heapMib}"],
@@ -32,7 +34,7 @@ const config :Workerd.Config = (
         (name = "PUBLIC", service = "public"),
         (name = "STORE", durableObjectNamespace = "Store"),
       ],
-      durableObjectNamespaces = [(className = "Store", uniqueKey = "store", enableSql = true)],
+      durableObjectNamespaces = [(className = "Store", uniqueKey = "${STORE_FOLDER}", enableSql = true)],
       durableObjectStorage = (localDisk = "data"),
     )),
   ],

@@ -2,7 +2,7 @@ import type { Slots } from "../../gate/queue/slots.ts";
 import { treeOf } from "../../git/history/history.ts";
 import { errorCode, explain, refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
-import { clip } from "../../host/values/text.ts";
+import type { Binding } from "../../rigs/binding.ts";
 import {
   beginRelease,
   failRelease,
@@ -13,10 +13,19 @@ import {
 } from "../../store/apps/releases.ts";
 import { smokeTest } from "../app/smoke.ts";
 import { type Bundle, bundleOf, hasCode } from "../artifacts.ts";
-import { rebuildBundle } from "../checks/alone.ts";
+import { projectOf, rebuildBundle } from "../checks/alone.ts";
 import { bindProject, findProject } from "../find.ts";
 
-const REASON_LENGTH = 2000;
+/** The bundle that a commit's checks left, or else a new one, once it has passed the smoke test. Throws the reason. */
+export async function testedBundle(binding: Binding, commit: string, slots: Slots, signal: AbortSignal): Promise<Bundle> {
+  const { host, git, rig } = binding;
+  const bundle =
+    bundleOf(host, projectOf(binding), await treeOf(git, commit)) ??
+    (await slots.run(rig.id, signal, () => rebuildBundle(binding, commit, signal)));
+  signal.throwIfAborted();
+  await smokeTest(host, bundle.folder);
+  return bundle;
+}
 
 /** The bundle to serve, or none for a project in which nothing is built yet. Throws with the reason. */
 async function bundleFor(host: Host, release: Release, slots: Slots, signal: AbortSignal): Promise<Bundle | undefined> {
@@ -27,12 +36,7 @@ async function bundleFor(host: Host, release: Release, slots: Slots, signal: Abo
     const message = `Generation ${release.generation} has no code, so there is nothing to build.`;
     throw refusal("no_code", message, "Land an app, or roll back to a generation that has one.");
   }
-  const bundle =
-    bundleOf(host, project, await treeOf(binding.git, release.commit)) ??
-    (await slots.run(binding.rig.id, signal, () => rebuildBundle(binding, release.commit, signal)));
-  signal.throwIfAborted();
-  if (bundle) await smokeTest(host, bundle.folder);
-  return bundle;
+  return testedBundle(binding, release.commit, slots, signal);
 }
 
 /** Carries out a project's newest due release. Every step but the last is safe to repeat, and the last is one write. */
@@ -45,6 +49,6 @@ export async function releaseNewest(host: Host, projectId: string, slots: Slots,
   } catch (error) {
     if (signal.aborted || ["project_archived", "machine_busy"].includes(errorCode(error) ?? ""))
       requeueRelease(host, release.id);
-    else failRelease(host, release.id, clip(explain(error).message, REASON_LENGTH));
+    else failRelease(host, release.id, explain(error).message);
   }
 }

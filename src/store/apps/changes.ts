@@ -2,6 +2,7 @@ import type { Host } from "../../host/host.ts";
 import { database } from "../database/database.ts";
 import { isLocked } from "../processes/locks.ts";
 import { type Approval, awaitsApproval, type Failure, submissionById } from "../queue/submissions.ts";
+import type { PreviewBuild } from "./previews.ts";
 
 export const CHANGE_STATES = ["planning", "running", "landing", "landed", "failed", "cancelled"] as const;
 export const TASK_STATES = ["waiting", "working", "checking", "repairing", "landed", "failed", "cancelled"] as const;
@@ -87,6 +88,7 @@ export interface Change {
     readonly title: string;
     readonly tasks: readonly Pick<Task, "key" | "title" | "kind" | "objective" | "dependsOn">[];
   } | null;
+  readonly previewBuild: PreviewBuild | null;
   readonly isCancelling: boolean;
   readonly createdAt: number;
   readonly endedAt: number | null;

@@ -1,5 +1,8 @@
 import type { Host } from "../../host/host.ts";
+import { clip } from "../../host/values/text.ts";
 import { database } from "../database/database.ts";
+
+export const REASON_LENGTH = 2000;
 
 export interface Release {
   readonly id: number;
@@ -110,8 +113,8 @@ export const requeueRelease = (host: Host, id: number): void =>
 const endRelease = (host: Host, id: number, fields: Partial<Release>): void =>
   database(host).update<Release>("releases", id, { ...fields, endedAt: Date.now() });
 
-export const failRelease = (host: Host, id: number, failureReason: string): void =>
-  endRelease(host, id, { status: "failed", failureReason });
+export const failRelease = (host: Host, id: number, reason: string): void =>
+  endRelease(host, id, { status: "failed", failureReason: clip(reason, REASON_LENGTH) });
 
 /** Compares and swaps in one transaction: only a release that is being built moves the pointer, and never backwards. */
 export function movePointer(host: Host, id: number, to: Pick<Release, "bundle" | "folder">): void {

@@ -47,6 +47,7 @@ const READERS = new Map<string, (value: Stored) => unknown>(
     lineage: json("{}"),
     members: json(),
     offer: json(),
+    previewBuild: json(),
     revoked: json(),
     runs: json(),
     submissions: json(),

@@ -19,6 +19,7 @@ import { STANDING } from "./format-3/standing.ts";
 import { AWAITED_CHECKS } from "./format-4/awaited-checks.ts";
 import { CALLS } from "./format-4/calls.ts";
 import { CHANGE_REQUESTS } from "./format-4/change-requests.ts";
+import { PREVIEWS } from "./format-4/previews.ts";
 import { REVIEW } from "./format-4/review.ts";
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: add another. */
@@ -26,5 +27,5 @@ export const MIGRATIONS: readonly string[] = [
   RIGS + SERVER + WORKSPACES + PUSHES + GATE + AUDIT_LOG + PROJECTS + RELEASES + CHANGES + SUGGESTIONS,
   OWN_WORK + TRIALS + QUEUE + TARGET_AUDITS,
   CONTROLS + HISTORY + HOOKS + STANDING,
-  AWAITED_CHECKS + CHANGE_REQUESTS + REVIEW + CALLS,
+  AWAITED_CHECKS + CHANGE_REQUESTS + REVIEW + PREVIEWS + CALLS,
 ];

@@ -6,6 +6,7 @@ import { AuditJob } from "../../../gate/target-audit/job.ts";
 import { planBuiltIns } from "../../../projects/checks/plan-built-ins.ts";
 import { projectChores } from "../../../projects/clean-up.ts";
 import { pruneEvidence } from "../../../projects/evidence-prune.ts";
+import { PreviewJob } from "../../../projects/previews/job.ts";
 import { ReleaseJob } from "../../../projects/releases/job.ts";
 import { pruneBundles } from "../../../projects/releases/prune.ts";
 import { HookJob } from "../../../runner/hook-job.ts";
@@ -23,6 +24,7 @@ export const run: Run = async ({ host }) => {
     chores: [sweepCandidates, projectChores, cacheChores, workspaceChores, pruneBundles, pruneEvidence, pruneChanges],
     jobs: [
       releases,
+      new PreviewJob(host),
       new ChangeJob(host),
       new AuditJob(host, planBuiltIns, releases),
       new HookJob(host),

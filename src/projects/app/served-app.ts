@@ -1,4 +1,4 @@
-// Decides when one project's workerd starts and stops. Requests are held while it does either.
+// Decides when the workerd of one live app or preview starts and stops. Requests are held while it does either.
 
 import { appendFileSync, renameSync, statSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
@@ -10,16 +10,32 @@ import { makeFolder } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import { loadSettings } from "../../settings/settings.ts";
-import type { Project } from "../../store/apps/projects.ts";
 import { acquireLock, type Lock } from "../../store/processes/locks.ts";
-import { projectFolder } from "../find.ts";
 import { AppProcess, TICK_MS } from "./app-process.ts";
 import { launchConfined } from "./confine.ts";
 import { APP_LIMITS } from "./limits.ts";
 import { type Notice, sendNotice } from "./notices.ts";
-import type { Route } from "./routes.ts";
 
-const appLogPath = (host: Host, project: Project): string => join(projectFolder(host, project), "app.log");
+/** All that a live app and a preview differ in. */
+export interface Site {
+  /** The subject of a warning. */
+  readonly title: string;
+  /** Held while its process runs. */
+  readonly lock: string;
+  /** Holds its data and its log. */
+  readonly folder: string;
+  /** Names and values in turn, added to each of its answers. */
+  readonly headers: readonly string[];
+  /** The folder of the bundle to serve now, or what to say instead. */
+  wanted(): { readonly bundle: string } | Notice;
+  /** Answers a request that was held in vain. */
+  turnAway(request: IncomingMessage, response: ServerResponse, notice: Notice): void;
+  /** Called under the lock. */
+  beforeStart?(): Promise<void>;
+  onFailedStart?(reason: string): void;
+}
+
+export const dataIn = (folder: string): string => join(folder, "data");
 
 /** A full log replaces `app.log.1`. */
 function appendToLog(path: string, text: string): void {
@@ -44,7 +60,7 @@ const PATIENCE_MS = 2 * SECOND;
 /** An app that ran this long has its earlier failures forgotten. */
 const STABLE_MS = 60 * SECOND;
 
-export class LiveApp {
+export class ServedApp {
   readonly #log: string;
   readonly #held: [IncomingMessage, ServerResponse][] = [];
   #running: { process: AppProcess; lock: Lock; ticker: NodeJS.Timeout } | undefined;
@@ -53,15 +69,16 @@ export class LiveApp {
 
   constructor(
     readonly host: Host,
-    readonly project: Project,
-    readonly route: () => Route,
+    readonly site: Site,
   ) {
-    this.#log = appLogPath(host, project);
+    this.#log = join(site.folder, "app.log");
   }
 
   serve(bundle: string, request: IncomingMessage, response: ServerResponse): void {
     const process = this.#running?.process;
-    if (!this.#changing && process?.bundle === bundle && !process.failure) process.serve(request, response);
+    if (!request.url?.startsWith("/")) sendNotice(response, "badAddress");
+    else if (Number(request.headers["content-length"]) > APP_LIMITS.bodyBytes) sendNotice(response, "tooLarge");
+    else if (!this.#changing && process?.bundle === bundle && !process.failure) process.serve(request, response);
     else {
       this.#held.push([request, response]);
       this.#change();
@@ -75,20 +92,21 @@ export class LiveApp {
     await this.#changing;
   }
 
-  #wanted(): { bundle: string } | Notice {
-    const route = this.route();
-    return typeof route === "string" || route.project.id === this.project.id ? route : "unknown";
+  #wants(bundle: string): boolean {
+    const wanted = this.site.wanted();
+    return typeof wanted !== "string" && wanted.bundle === bundle;
   }
 
-  #isDue(process: AppProcess, wanted = this.#wanted()): boolean {
+  #isDue(process: AppProcess, wanted: ReturnType<Site["wanted"]>): boolean {
     const isUnused = process.isIdle && this.#held.length === 0;
     return typeof wanted === "string" || wanted.bundle !== process.bundle || !!process.failure || isUnused;
   }
 
   #tick(process: AppProcess): void {
     process.tick();
-    if (this.#wanted() === "archived") void process.stop();
-    if (this.#isDue(process)) this.#change();
+    const wanted = this.site.wanted();
+    if (wanted === "archived" || wanted === "previewEnded") void process.stop();
+    if (this.#isDue(process, wanted)) this.#change();
   }
 
   #change(): void {
@@ -102,7 +120,7 @@ export class LiveApp {
 
   async #converge(): Promise<void> {
     for (;;) {
-      const [wanted, process] = [this.#wanted(), this.#running?.process];
+      const [wanted, process] = [this.site.wanted(), this.#running?.process];
       if (process && this.#isDue(process, wanted)) await this.#retire(process);
       else if (this.#held.length === 0) return;
       else if (typeof wanted === "string") this.#turnAway(wanted);
@@ -112,13 +130,13 @@ export class LiveApp {
   }
 
   #turnAway(notice: Notice): void {
-    for (const [, response] of this.#held.splice(0)) sendNotice(response, notice);
+    for (const held of this.#held.splice(0)) this.site.turnAway(...held, notice);
   }
 
   #giveUp(error: unknown): void {
     const { message, hint } = explain(error);
     noteInLog(this.#log, `${message}\n${hint}`);
-    this.host.warn(`The app ${this.project.slug} is not running; see ${this.#log}`);
+    this.host.warn(`${this.site.title} is not running; see ${this.#log}`);
     this.#turnAway("unavailable");
   }
 
@@ -137,23 +155,27 @@ export class LiveApp {
     this.#running = undefined;
     if (!process.failure) return;
     this.#countFailure(process.bundle, performance.now() - process.startedAt);
-    this.host.warn(`The app ${this.project.slug} stopped, because ${process.failure}; see ${this.#log}`);
+    this.host.warn(`${this.site.title} stopped, because ${process.failure}; see ${this.#log}`);
   }
 
   async #start(bundle: string): Promise<void> {
-    const { host, project } = this;
+    const { host, site } = this;
     const pause = this.#failures.bundle === bundle ? this.#failures.retryAt - performance.now() : 0;
     if (pause > PATIENCE_MS) return this.#turnAway("unavailable");
     if (pause > 0) return sleep(pause);
-    const lock = await acquireLock(host, `app-${project.id}`, PATIENCE_MS);
+    const lock = await acquireLock(host, site.lock, PATIENCE_MS);
     if (!lock) return this.#turnAway("elsewhere");
     try {
-      const folder = makeFolder(projectFolder(host, project));
+      // Its folder may have been deleted while another had the lock.
+      if (!this.#wants(bundle)) return lock.release();
+      const folder = makeFolder(site.folder);
+      await site.beforeStart?.();
       const settings = await loadSettings(host);
       noteInLog(this.#log, `Starting ${bundle}`);
       const log = (text: string): void => appendToLog(this.#log, text);
-      const options = { bundle, data: join(folder, "data"), scratch: join(folder, "run"), log };
-      const process = new AppProcess(bundle, await launchConfined(host, settings, options), settings.apps);
+      const options = { bundle, data: dataIn(folder), scratch: join(folder, "run"), log };
+      const workerd = await launchConfined(host, settings, options);
+      const process = new AppProcess(bundle, workerd, settings.apps, site.headers);
       const ticker = setInterval(() => {
         try {
           this.#tick(process);
@@ -166,8 +188,9 @@ export class LiveApp {
       lock.release();
       this.#countFailure(bundle, 0);
       // A bundle may have been deleted because the pointer left it meanwhile.
-      const wanted = this.#wanted();
-      if (typeof wanted !== "string" && wanted.bundle === bundle) throw error;
+      if (!this.#wants(bundle)) return;
+      site.onFailedStart?.(explain(error).message);
+      throw error;
     }
   }
 }

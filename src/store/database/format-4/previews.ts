@@ -1,0 +1,3 @@
+export const PREVIEWS = `
+ALTER TABLE changes ADD COLUMN previewBuild TEXT;
+`;
