@@ -8,6 +8,7 @@ import { beginRelease, movePointer, queueRelease, servedRelease } from "../../st
 import { projectFolder } from "../find.ts";
 import { pruneBundles } from "./prune.ts";
 import { deployProject } from "./releases.ts";
+import { releaseOfChange } from "./view.ts";
 
 test("with no code the app is ready with no bundle, and only the main branch is released", async () => {
   const { world, path, land, app, history, released, onCanonical } = await releasedProject();
@@ -65,6 +66,8 @@ test("an app is released, rolled back and rebuilt, through failures and a killed
   const failed = await rollBack("--to", 1);
   expect(failed).toMatchObject({ exit: 1, data: { canonical: { generation: 3 }, app: { generation: 2 } } });
   expect(failed.data.app.releases[0].failureReason).toContain("Damaged");
+  const statusOf = (generation) => releaseOfChange(host, { rigId: project.rigId, generation }).status;
+  expect(statusOf(2)).toBe("live");
 
   rmSync(first.folder, { recursive: true });
   await deployProject(host, project);
@@ -72,6 +75,8 @@ test("an app is released, rolled back and rebuilt, through failures and a killed
   process.kill(runnerPid(host), "SIGKILL");
   expect((await world.ok(path, "project", "deploy")).app).toMatchObject({ generation: 3, bundle: first.bundle });
   expect(existsSync(join(first.folder, "worker.js"))).toBe(true);
+
+  expect([1, 2].map(statusOf)).toEqual(["replaced", "rolled_back"]);
 
   const emptied = await rollBack("--to", 0, "--expect", 3);
   expect(emptied.data.app).toMatchObject({ status: "ready", generation: 3, bundle: first.bundle });
