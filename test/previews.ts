@@ -20,7 +20,7 @@ export async function waitingChange(settings = "") {
   const fields = { rigId: rig.id, goal: "Mend it", target: "main", branch: "slipway/change-1", isReviewed: true };
   const { id } = insertChange(host, { ...fields, clientRequestId: null });
   const set = (changes) => updateChange(host, id, changes);
-  set({ stoppedFor: "plan" });
+  set({ stoppedFor: "plan", base: live.project.seed });
 
   /** With `isChecked`, `src/worker.ts` stands for the bundle that its checks would have left. */
   function show(files, { isChecked = false } = {}) {

@@ -1,7 +1,10 @@
 // What a project's change says of the app: its preview while it waits, and its release once it has landed.
 import type { ChangeView } from "../../../changes/view.ts";
 import { plainOutput } from "../../../host/values/text.ts";
+import { runningServer } from "../../../store/processes/server.ts";
+import type { Answer, Invocation } from "../../command.ts";
 import type { Terminal } from "../../terminal.ts";
+import { changeCommand } from "./summary.ts";
 
 const indented = (reason: string | null): string[] =>
   reason === null ? [] : [plainOutput(reason).replace(/^(?=.)/gm, "  ")];
@@ -24,8 +27,19 @@ function releaseLines(terminal: Terminal, { release }: ChangeView): string[] {
   ];
 }
 
-/** `command` is `slipway change`, as it works where the user stands. */
-export const appLines = (terminal: Terminal, change: ChangeView, command: string): string[] => [
-  ...previewLines(terminal, change, command),
-  ...releaseLines(terminal, change),
-];
+/** They come last, so that no diff hides them. */
+export function withAppLines({ terminal, options }: Invocation<object>, change: ChangeView, answer: Answer): Answer {
+  const lines = [...previewLines(terminal, change, changeCommand(options.rig)), ...releaseLines(terminal, change)];
+  return { ...answer, text: [answer.text, ...(change.preview ? [""] : []), ...lines].join("\n") };
+}
+
+/** Says so when a server was started for the preview. */
+export async function notingServer(cli: Invocation<object>, operation: () => Promise<ChangeView>): Promise<ChangeView> {
+  const before = runningServer(cli.host);
+  const change = await operation();
+  const server = change.previewUrl === null ? undefined : runningServer(cli.host);
+  if (server?.background && server.pid !== before?.pid) cli.terminal.note(servingNote(server.url));
+  return change;
+}
+
+export const servingNote = (url: string): string => `Serving at ${url} in the background, until \`slipway stop\`.`;

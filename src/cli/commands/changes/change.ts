@@ -11,6 +11,7 @@ import {
 import { changeDiff, changeOutput, listChanges, showChange } from "../../../operations/changes/read.ts";
 import type { Run } from "../../command.ts";
 import { changeAnswer, cleanedAnswer, diffAnswer, endedAnswer, listAnswer, outputAnswer } from "./answers.ts";
+import { notingServer, withAppLines } from "./app-lines.ts";
 import { follow } from "./follow.ts";
 import { forReview } from "./waiting.ts";
 
@@ -72,6 +73,8 @@ export const run: Run<Options> = async (cli) => {
     retry: retryChange,
     wait: waitForChange,
   }[action];
-  const view = await follow(terminal, (show) => operation(cli, input, { onProgress: (now) => show(now, rig) }));
-  return forReview(cli, view, (wait ? endedAnswer : changeAnswer)(terminal, view, rig));
+  const view = await notingServer(cli, () =>
+    follow(terminal, (show) => operation(cli, input, { onProgress: (now) => show(now, rig) })),
+  );
+  return withAppLines(cli, view, await forReview(cli, view, (wait ? endedAnswer : changeAnswer)(terminal, view, rig)));
 };

@@ -5,6 +5,7 @@ import { parsePort } from "../../../operations/machine/port.ts";
 import type { Invocation, Run } from "../../command.ts";
 import { releaseAnswer } from "../projects/release-answer.ts";
 import { endedAnswer } from "./answers.ts";
+import { servingNote } from "./app-lines.ts";
 import { follow } from "./follow.ts";
 import { offerPresets } from "./offer-presets.ts";
 
@@ -14,7 +15,7 @@ async function announceServer(
   wanted?: number,
 ): Promise<void> {
   if (started) {
-    terminal.note(`Serving at ${url} in the background, until \`slipway stop\`.`);
+    terminal.note(servingNote(url));
     // The link holds the token, so it goes into no log.
     if (terminal.isLive()) terminal.note(`Dashboard: ${signInLink(url, await loadToken(host))}`);
   } else if (!wanted || wanted === port) terminal.note(`Using the server at ${url}.`);
