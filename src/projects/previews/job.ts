@@ -4,8 +4,8 @@ import { explain } from "../../host/errors.ts";
 import { listFolder } from "../../host/files/files.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
-import { askForChores } from "../../store/queue/messages.ts";
 import { acquireLock } from "../../store/processes/locks.ts";
+import { askForChores } from "../../store/queue/messages.ts";
 import { previewFolder, previewFolders, previewLock, wantedPreviews } from "./preview.ts";
 
 /** Each build runs a workerd for its smoke test. */

@@ -64,7 +64,8 @@ test("a waiting change is served on a copy of the live data, through feedback an
 });
 
 test("a preview says why it cannot be built or started, is tried again, and goes with its project", async () => {
-  const { world, host, id, set, show, view, command, folders, processes } = await waitingChange('[apps]\nidle = "100ms"');
+  const { world, host, id, set, show, view, command, folders, processes } =
+    await waitingChange('[apps]\nidle = "100ms"');
   const { visit } = visitor((await serve(world)).port);
   show({ "notes.md": "Soon\n" });
   const label = labelIn(view().previewUrl);
@@ -107,9 +108,8 @@ test("in a browser, a preview shares no cookie or storage, and cannot write to t
       await page.goto(url);
       const seen = await page.evaluate(() => {
         const own = location.hostname;
-        for (const domain of [own, "localhost", "shop.localhost"])
-          // biome-ignore lint/suspicious/noDocumentCookie: as an app's script would
-          document.cookie = `${own}=1; Domain=${domain}`;
+        // biome-ignore lint/suspicious/noDocumentCookie: as an app's script would
+        for (const domain of [own, "localhost", "shop.localhost"]) document.cookie = `${own}=1; Domain=${domain}`;
         localStorage.setItem(own, "1");
         const names = [...document.cookie.split("; ").map((one) => one.split("=")[0]), ...Object.keys(localStorage)];
         return [...new Set(names.filter((name) => name.endsWith("localhost")))];
@@ -120,7 +120,10 @@ test("in a browser, a preview shares no cookie or storage, and cannot write to t
   const refused = await page.evaluate(async (address) => {
     const directives = [];
     const all = new Promise((resolve) =>
-      addEventListener("securitypolicyviolation", (event) => directives.push(event.effectiveDirective) > 2 && resolve()),
+      addEventListener(
+        "securitypolicyviolation",
+        (event) => directives.push(event.effectiveDirective) > 2 && resolve(),
+      ),
     );
     await fetch(`${address}/?fetched`, { method: "POST", mode: "no-cors" }).catch(() => {});
     document.body.innerHTML = `<img src="${address}/?shown"><form method="post" action="${address}/?posted"></form>`;

@@ -9,7 +9,15 @@ import { type Notice, sendNotice } from "../app/notices.ts";
 import { dataIn, ServedApp, type Site } from "../app/served-app.ts";
 import { projectFolder } from "../find.ts";
 import { copyData } from "./copy-data.ts";
-import { BUILD_PATIENCE_MS, changeAt, type Preview, previewBundle, previewFolder, previewLock, previewOf } from "./preview.ts";
+import {
+  BUILD_PATIENCE_MS,
+  changeAt,
+  type Preview,
+  previewBundle,
+  previewFolder,
+  previewLock,
+  previewOf,
+} from "./preview.ts";
 
 const LOOK_MS = 100;
 /** The machine may have been the cause, so a visit after this long builds a failed preview again. */
@@ -45,19 +53,25 @@ export class Previews {
     if (!found) return "unknown";
     const { change, project } = found;
     if (project.status === "archived") return "archived";
-    return previewOf(this.host, change) ?? (change.endedAt === null && !change.isCancelling ? "previewPaused" : "previewEnded");
+    return (
+      previewOf(this.host, change) ??
+      (change.endedAt === null && !change.isCancelling ? "previewPaused" : "previewEnded")
+    );
   }
 
   #dispatch(label: string, request: IncomingMessage, response: ServerResponse, since: number): void {
     const { host } = this;
     const preview = this.#route(label);
-    if (typeof preview === "string") return sendNotice(response, preview);
-    const { name, build, change } = preview;
-    if (build?.failureReason === null) return this.#appOf(label, preview).serve(previewBundle(host, name), request, response);
-    if (build && isRecent(build.endedAt, RETRY_MS)) return sendNotice(response, "previewFailed", build.failureReason);
-    if (build) forgetPreviewBuild(host, change);
-    if (performance.now() - since > BUILD_PATIENCE_MS) sendNotice(response, "previewBuilding");
-    else if (!request.socket.destroyed) setTimeout(() => this.handle(label, request, response, since), LOOK_MS);
+    if (typeof preview === "string") sendNotice(response, preview);
+    else if (preview.build?.failureReason === null)
+      this.#appOf(label, preview).serve(previewBundle(host, preview.name), request, response);
+    else if (preview.build && isRecent(preview.build.endedAt, RETRY_MS))
+      sendNotice(response, "previewFailed", preview.build.failureReason);
+    else if (performance.now() - since > BUILD_PATIENCE_MS) sendNotice(response, "previewBuilding");
+    else if (!request.socket.destroyed) {
+      if (preview.build) forgetPreviewBuild(host, preview.change);
+      setTimeout(() => this.handle(label, request, response, since), LOOK_MS);
+    }
   }
 
   #appOf(label: string, preview: Preview): ServedApp {

@@ -17,12 +17,17 @@ import { projectOf, rebuildBundle } from "../checks/alone.ts";
 import { bindProject, findProject } from "../find.ts";
 
 /** The bundle that a commit's checks left, or else a new one, once it has passed the smoke test. Throws the reason. */
-export async function testedBundle(binding: Binding, commit: string, slots: Slots, signal: AbortSignal): Promise<Bundle> {
+export async function testedBundle(
+  binding: Binding,
+  commit: string,
+  slots: Slots,
+  signal: AbortSignal,
+): Promise<Bundle> {
   const { host, git, rig } = binding;
   const bundle =
     bundleOf(host, projectOf(binding), await treeOf(git, commit)) ??
     (await slots.run(rig.id, signal, () => rebuildBundle(binding, commit, signal)));
-  signal.throwIfAborted();
+  if (!bundle || signal.aborted) throw signal.reason;
   await smokeTest(host, bundle.folder);
   return bundle;
 }
