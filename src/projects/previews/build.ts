@@ -1,6 +1,6 @@
 import { cp } from "node:fs/promises";
 import type { Slots } from "../../gate/queue/slots.ts";
-import { explain, refusal } from "../../host/errors.ts";
+import { errorCode, explain, refusal } from "../../host/errors.ts";
 import { moveToTrash } from "../../host/files/trash.ts";
 import type { Host } from "../../host/host.ts";
 import { endPreviewBuild } from "../../store/apps/previews.ts";
@@ -22,6 +22,7 @@ export async function buildPreview(host: Host, preview: Preview, slots: Slots, s
     await cp(folder, previewBundle(host, name), { recursive: true });
     endPreviewBuild(host, change, null);
   } catch (error) {
-    if (!signal.aborted) endPreviewBuild(host, change, explain(error).message);
+    // Else it stays due.
+    if (!signal.aborted && errorCode(error) !== "machine_busy") endPreviewBuild(host, change, explain(error).message);
   }
 }
