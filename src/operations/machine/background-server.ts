@@ -50,10 +50,15 @@ export function ensureServer(host: Host, port?: number): Promise<Server & { star
   });
 }
 
+export function backgroundServer(host: Host): Server | undefined {
+  const server = runningServer(host);
+  return server?.background ? server : undefined;
+}
+
 /** Returns the server that it ended. One that runs in someone's terminal is left to them. */
 export async function stopBackgroundServer(host: Host): Promise<Server | undefined> {
-  const server = runningServer(host);
-  if (!server?.background) return undefined;
+  const server = backgroundServer(host);
+  if (!server) return undefined;
   askServerToStop(host, server);
   for (const deadline = performance.now() + 30 * SECOND; performance.now() < deadline; await sleep(20))
     if (runningServer(host)?.pid !== server.pid) return server;

@@ -43,8 +43,9 @@ export const previewLock = (name: string): string => `preview-${name}`;
 
 export function previewOf(host: Host, change: Change): Preview | undefined {
   const { id, rigId, head: commit, revision, previewBuild } = change;
-  const project = commit !== null && awaitedOf(host, change) === "landing" && projectOfRig(host, rigId);
-  if (!project || project.status !== "active") return undefined;
+  if (commit === null || awaitedOf(host, change) !== "landing") return undefined;
+  const project = projectOfRig(host, rigId);
+  if (project?.status !== "active") return undefined;
   const build = previewBuild?.revision === revision ? previewBuild : undefined;
   return { project, change, commit, name: `${id}-${revision}`, build };
 }

@@ -1,7 +1,7 @@
 // What a project's change says of the app: its preview while it waits, and its release once it has landed.
 import type { ChangeView } from "../../../changes/view.ts";
 import { plainOutput } from "../../../host/values/text.ts";
-import { runningServer } from "../../../store/processes/server.ts";
+import { backgroundServer } from "../../../operations/machine/background-server.ts";
 import type { Answer, Invocation } from "../../command.ts";
 import type { Terminal } from "../../terminal.ts";
 import { changeCommand } from "./summary.ts";
@@ -35,10 +35,10 @@ export function withAppLines({ terminal, options }: Invocation<object>, change: 
 
 /** Says so when a server was started for the preview. */
 export async function notingServer(cli: Invocation<object>, operation: () => Promise<ChangeView>): Promise<ChangeView> {
-  const before = runningServer(cli.host);
+  const before = backgroundServer(cli.host);
   const change = await operation();
-  const server = change.previewUrl === null ? undefined : runningServer(cli.host);
-  if (server?.background && server.pid !== before?.pid) cli.terminal.note(servingNote(server.url));
+  const server = change.previewUrl === null ? undefined : backgroundServer(cli.host);
+  if (server && server.pid !== before?.pid) cli.terminal.note(servingNote(server.url));
   return change;
 }
 
