@@ -7,10 +7,11 @@ const ENVELOPES = {
   "/v1/messages": (text) => ({
     ...{ id: "msg_1", type: "message", role: "assistant", stop_reason: "end_turn" },
     content: [{ type: "text", text }],
-    usage: { input_tokens: 1, output_tokens: 1 },
+    usage: { input_tokens: 100, cache_read_input_tokens: 20, cache_creation_input_tokens: 5, output_tokens: 10 },
   }),
   "/v1/chat/completions": (content) => ({
     choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
+    usage: { prompt_tokens: 125, prompt_tokens_details: { cached_tokens: 20 }, completion_tokens: 10 },
   }),
 };
 

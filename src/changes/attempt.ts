@@ -16,6 +16,7 @@ import { outputFile } from "./output.ts";
 import { ancestorsOf } from "./planning/plan.ts";
 import { compilePrompt } from "./prompts/context.ts";
 import { settingOf } from "./prompts/setting.ts";
+import { metered } from "./usage/meter.ts";
 
 async function promptFor({ binding, change }: Conducting, task: Task, workspace: Workspace): Promise<string> {
   const tasks = tasksOf(binding.host, change.id).map((each) => ({
@@ -26,7 +27,7 @@ async function promptFor({ binding, change }: Conducting, task: Task, workspace:
   const needed = ancestorsOf({ dependsOn: task.dependsOn }, tasks);
   const commit = `refs/heads/${workspace.branch}`;
   const [setting, policy, dependencies] = await Promise.all([
-    settingOf(binding, change.goal, commit),
+    settingOf(binding, change.goal, commit, `${task.title}\n${task.objective}`),
     policyOf(binding, commit),
     Promise.all(
       tasks
@@ -66,11 +67,13 @@ export async function attempt(conducting: Conducting, before: Task, workspace: W
   makeFolder(changeFolder(binding.host, change.id));
   const log = openRunLog(outputFile(binding.host, task, task.attempts));
   try {
-    const result = await runAgent(granted, settings, {
-      ...{ workspace, prompt, signal, task: task.key, output: log.write },
-      role: task.failure === null ? "implement" : "repair",
-      timeoutMs: settings.changes.timeout,
-    });
+    const result = await metered(binding.host, { changeId: change.id, taskId: task.id }, (onUsage) =>
+      runAgent(granted, settings, {
+        ...{ workspace, prompt, signal, onUsage, task: task.key, output: log.write },
+        role: task.failure === null ? "implement" : "repair",
+        timeoutMs: settings.changes.timeout,
+      }),
+    );
     if (result.kind === "lost")
       throw fault("agent_lost", `The host could not run the agent: ${result.reason}`, "Run `slipway doctor`.");
     if (result.kind !== "exited")

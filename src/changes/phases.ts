@@ -13,16 +13,13 @@ import { feedbackSections } from "./planning/feedback.ts";
 import { makePlan } from "./planning/planner.ts";
 import { settingOf } from "./prompts/setting.ts";
 import { runTasks } from "./tasks.ts";
+import { meteredModel } from "./usage/meter.ts";
 
 async function plan({ binding, granted, settings, change, signal }: Conducting): Promise<void> {
   const { host } = binding;
+  const model = meteredModel(host, change.id, chooseModel(granted.host, settings));
   const setting = await settingOf(binding, change.goal, await fetchTip(binding, change.target));
-  const { title, tasks } = await makePlan(
-    granted,
-    chooseModel(granted.host, settings),
-    { ...setting, feedback: feedbackSections(change) },
-    signal,
-  );
+  const { title, tasks } = await makePlan(granted, model, { ...setting, feedback: feedbackSections(change) }, signal);
   database(host).transaction(() => {
     for (const task of tasks) insertTask(host, { ...task, changeId: change.id, dependsOn: task.dependsOn });
     updateChange(host, change.id, { title, state: change.isReviewed ? "planning" : "running" });

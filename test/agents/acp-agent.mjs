@@ -22,7 +22,10 @@ async function work() {
   const { error } = await ask("fs/read_text_file", { path: `${cwd}/README.md` });
   writeFileSync(`${cwd}/greeting.txt`, `${result.outcome.optionId} ${error.code} ${process.env.SLIPWAY_TASK}`);
   say("Done");
-  return { result: { stopReason: "end_turn" } };
+  for (const amount of [0.1, 0.25])
+    update({ sessionUpdate: "usage_update", used: 9, size: 99, cost: { amount, currency: "EUR" } });
+  const usage = { totalTokens: 130, inputTokens: 100, cachedReadTokens: 20, outputTokens: 8, thoughtTokens: 2 };
+  return { result: { stopReason: "end_turn", usage } };
 }
 
 const TURNS = {

@@ -7,6 +7,9 @@ import { PROJECT } from "../world.ts";
 export const KEY = "made-up-key";
 export const INSTALLED = join(PROJECT, ".agent-programs/node_modules/.bin");
 
+/** OpenCode reports a cost only for a model whose price and size it knows. */
+const PRICED = { cost: { input: 3, output: 15 }, limit: { context: 200_000, output: 8000 } };
+
 /** Each program's login, made up, and what points it at the scripted server. */
 export const LOGINS = {
   claude: (url) => ({
@@ -32,7 +35,7 @@ export const LOGINS = {
       ".local/share/opencode/auth.json": JSON.stringify({ anthropic: { type: "api", key: KEY } }),
       ".config/opencode/opencode.json": JSON.stringify({
         model: "anthropic/scripted",
-        provider: { anthropic: { options: { baseURL: `${url}/v1` }, models: { scripted: {} } } },
+        provider: { anthropic: { options: { baseURL: `${url}/v1` }, models: { scripted: PRICED } } },
       }),
     },
   }),

@@ -6,11 +6,17 @@ import { askPreset } from "../../src/changes/agents/presets.ts";
 import { agentPath, locate } from "../../src/changes/agents/program.ts";
 import { createWorld } from "../world.ts";
 import { INSTALLED, KEY, LOGINS, logIn } from "./logins.ts";
-import { toolServer } from "./tool-server.ts";
+import { TOKENS, toolServer } from "./tool-server.ts";
 import { workbench } from "./workbench.ts";
 
 const SHELL_TOOL = /"name":"(bash|exec_command|run_shell_command)"/i;
 const OPENCODE_LOGIN = 'read = ["~/.config/opencode/opencode.json", "~/.local/share/opencode/auth.json"]';
+
+/** The others know no prices. */
+const PRICING = ["claude", "opencode"];
+const COST = { amount: expect.toSatisfy((amount) => amount > 0), currency: "USD" };
+
+const tokensOf = (requests) => Object.fromEntries(Object.entries(TOKENS).map(([kind, n]) => [kind, n * requests]));
 
 async function withProgram(name, settings) {
   const world = createWorld();
@@ -36,18 +42,24 @@ async function doesTheTask({ world, server, work, path }) {
     headers: expect.stringContaining(KEY),
     body: expect.stringContaining("Greet the visitor."),
   });
+  return result;
 }
 
 test.each(Object.keys(LOGINS))("%s does a task, answers as a model, and reports a refusal", async (name) => {
   const bench = await withProgram(name, `preset = "${name}"`);
-  await doesTheTask(bench);
+  const { tokens, cost } = await doesTheTask(bench);
+  expect(tokens).toEqual(tokensOf(bench.server.requests.length));
+  expect(cost).toEqual(PRICING.includes(name) ? COST : undefined);
   expect(bench.server.requests.at(-1).body).toMatch(SHELL_TOOL);
 
   const { server, bound, work } = bench;
+  let used: unknown;
+  const onUsage = (report) => (used = report.tokens);
   const ask = async () =>
-    askPreset(...(await bound()), name, { role: "rank", prompt: "Rank these.", timeoutMs: 120_000 });
+    askPreset(...(await bound()), name, { role: "rank", prompt: "Rank these.", timeoutMs: 120_000, onUsage });
   Object.assign(server.script, { command: undefined, answer: '{"ranking": [1, 0]}' });
   expect(JSON.parse(await ask())).toEqual({ ranking: [1, 0] });
+  expect(used).toEqual(TOKENS);
   expect(server.requests.at(-1).body).toContain("Rank these.");
   expect(server.requests.at(-1).body).not.toMatch(SHELL_TOOL);
 
@@ -60,11 +72,14 @@ test.each(Object.keys(LOGINS))("%s does a task, answers as a model, and reports 
 test("Gemini CLI does a task over the Agent Client Protocol", async () => {
   const grants =
     'env = ["GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY", "GEMINI_MODEL"]\nread = ["~/.gemini/settings.json"]';
-  await doesTheTask(await withProgram("gemini", `acp = ["gemini", "--acp", "--skip-trust"]\n${grants}`));
+  const bench = await withProgram("gemini", `acp = ["gemini", "--acp", "--skip-trust"]\n${grants}`);
+  expect((await doesTheTask(bench)).tokens).toEqual(tokensOf(bench.server.requests.length));
 });
 
 test("OpenCode does a task over the Agent Client Protocol", async () => {
-  await doesTheTask(await withProgram("opencode", `acp = ["opencode", "acp"]\n${OPENCODE_LOGIN}`));
+  const bench = await withProgram("opencode", `acp = ["opencode", "acp"]\n${OPENCODE_LOGIN}`);
+  // It gives the tokens of its last request only.
+  expect(await doesTheTask(bench)).toMatchObject({ tokens: TOKENS, cost: COST });
 });
 
 test.each([
@@ -74,6 +89,10 @@ test.each([
   const { world, server, shop } = await withProgram(name, settings);
   const task = { key: "t1", title: "Greet", kind: "implement", objective: "Write a greeting.", dependsOn: [] };
   server.script.answer = JSON.stringify({ title: "Greet", tasks: [task] });
-  expect(await world.ok(shop.path, "change", "Greet the visitor")).toMatchObject({ state: "landed", generation: 1 });
+  expect(await world.ok(shop.path, "change", "Greet the visitor")).toMatchObject({
+    ...{ state: "landed", generation: 1 },
+    usage: { calls: 2, tokens: { calls: 2 }, costs: [{ ...COST, calls: 2 }] },
+    tasks: [{ usage: { calls: 1, costs: [COST] } }],
+  });
   expect(world.git(shop.canonical, "show", "main:greeting.txt")).toBe("Begin");
 });

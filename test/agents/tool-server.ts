@@ -3,6 +3,9 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
+/** What every answer says that it used, in each maker's own terms. */
+export const TOKENS = { input: 125, cached: 20, output: 10 };
+
 const textOf = (content) => (Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : content);
 
 /** `script.next` gets the results so far, and gives the next `[tool, input]`. A `script.command` is one shell call. */
@@ -28,7 +31,7 @@ function anthropic(body, script) {
         { type: "text", text: "" },
         { type: "text_delta", text: answer },
       ];
-  const usage = { input_tokens: 1, output_tokens: 1 };
+  const usage = { input_tokens: 100, cache_read_input_tokens: 20, cache_creation_input_tokens: 5, output_tokens: 10 };
   const message = {
     id: `msg_${body.messages.length}`,
     type: "message",
@@ -57,10 +60,16 @@ function openai(body, script) {
   const item = calls
     ? { type: "function_call", call_id: id, name, namespace, arguments: JSON.stringify(input) }
     : { type: "message", id: "msg_1", role: "assistant", content: [{ type: "output_text", text: script.answer }] };
+  const usage = {
+    input_tokens: 125,
+    input_tokens_details: { cached_tokens: 20 },
+    output_tokens: 10,
+    total_tokens: 135,
+  };
   return [
     { type: "response.created", response: { id: "resp_1" } },
     { type: "response.output_item.done", item },
-    { type: "response.completed", response: { id: "resp_1" } },
+    { type: "response.completed", response: { id: "resp_1", usage } },
   ];
 }
 
@@ -72,7 +81,13 @@ function google(body, script) {
   const tools = (body.tools ?? []).flatMap(({ functionDeclarations }) => functionDeclarations ?? []);
   const calls = nextCall(script, results, tools, ["run_shell_command", { command: script.command }]);
   const part = calls ? { functionCall: { name: calls.name, args: calls.input } } : { text: script.answer };
-  return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
+  const usageMetadata = {
+    promptTokenCount: 125,
+    cachedContentTokenCount: 20,
+    candidatesTokenCount: 10,
+    totalTokenCount: 135,
+  };
+  return [{ usageMetadata, candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
 }
 
 const APIS = { "/messages": anthropic, "/responses": openai, ":streamGenerateContent": google };

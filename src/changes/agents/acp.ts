@@ -14,10 +14,12 @@ import {
   type StopReason,
   type Stream,
 } from "@agentclientprotocol/sdk";
+import * as z from "zod/mini";
 import type { StepResult } from "../../checks/executors/executor.ts";
 import { explain } from "../../host/errors.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
+import { count, countOrZero, type OnUsage, type Report } from "../usage/report.ts";
 import { jsonLines } from "./json-lines.ts";
 import type { StartAgent } from "./launch.ts";
 
@@ -29,6 +31,7 @@ export interface Turn {
   readonly cwd: string;
   readonly prompt: string;
   readonly output: (chunk: Buffer) => void;
+  readonly onUsage: OnUsage;
   readonly signal?: AbortSignal;
 }
 
@@ -55,11 +58,37 @@ function transcript(output: Turn["output"]) {
   return { line, update };
 }
 
+/** Not yet a stable part of the protocol. */
+const turnUsage = z.object({
+  usage: z.object({
+    ...{ totalTokens: count, inputTokens: count, outputTokens: count },
+    ...{ thoughtTokens: countOrZero, cachedReadTokens: countOrZero, cachedWriteTokens: countOrZero },
+  }),
+});
+
+function tokensOf(answer: object): Report {
+  const usage = turnUsage.safeParse(answer).data?.usage;
+  if (!usage) return {};
+  const { totalTokens, inputTokens, outputTokens, thoughtTokens, cachedReadTokens: cached, cachedWriteTokens } = usage;
+  // Gemini CLI counts cached tokens among the input, and OpenCode beside it. The total tells which.
+  const apart = inputTokens + cached + cachedWriteTokens;
+  const input = apart + outputTokens <= totalTokens ? apart : inputTokens;
+  return { tokens: { input, cached, output: outputTokens + thoughtTokens } };
+}
+
 /** Offers no files and no terminal: Slipway would serve those outside the executor. */
-function converse(stream: Stream, { cwd, prompt }: Turn, show: (update: SessionUpdate) => void): Promise<StopReason> {
+function converse(
+  stream: Stream,
+  { cwd, prompt, onUsage }: Turn,
+  show: (update: SessionUpdate) => void,
+): Promise<StopReason> {
   return client({ name: "slipway" })
     .onRequest(methods.client.session.requestPermission, ({ params }) => allow(params))
-    .onNotification(methods.client.session.update, ({ params }) => show(params.update))
+    .onNotification(methods.client.session.update, ({ params: { update } }) => {
+      // Its `used` is how full the context is, not what was consumed.
+      if (update.sessionUpdate === "usage_update") onUsage({ cost: update.cost ?? undefined });
+      else show(update);
+    })
     .connectWith(stream, async (agent) => {
       const hello: InitializeRequest = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
       const { protocolVersion } = await agent.request(methods.agent.initialize, hello);
@@ -71,6 +100,7 @@ function converse(stream: Stream, { cwd, prompt }: Turn, show: (update: SessionU
         sessionId,
         prompt: [{ type: "text", text: prompt }],
       });
+      onUsage(tokensOf(answer));
       // The handlers of the last updates may still be due.
       await setImmediate();
       return answer.stopReason;

@@ -80,6 +80,8 @@ test("drives an agent over the Agent Client Protocol, and says why a turn failed
     kind: "exited",
     status: 0,
     output: "A banner that is not JSON\nLooking\n> Write greeting.txt\nDone\n",
+    tokens: { input: 120, cached: 20, output: 10 },
+    cost: { amount: 0.25, currency: "EUR" },
   });
   expect(read(path, "greeting.txt")).toBe("allow_once -32601 t1");
 
@@ -135,7 +137,8 @@ test("a preset borrows its login and nothing else, keeps renewed tokens, and ans
   await expect(ask("echo Log in first >&2; false")).rejects.toThrow(
     /Claude Code exited with status 1.\n.*Log in first/s,
   );
-  await expect(ask("yes")).rejects.toThrow("more than 1 MiB");
+  expect(await ask(`echo '{"type": "result", "result": "Yes"}'`)).toBe("Yes");
+  await expect(ask("yes $(seq 999)")).rejects.toThrow("more than 1 MiB");
   expect(readdirSync(join(world.home, "scratch/agents"))).toEqual([]);
 });
 

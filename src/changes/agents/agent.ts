@@ -17,7 +17,8 @@ import type { Settings } from "../../settings/settings.ts";
 import type { Rig } from "../../store/repositories/rigs.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { worktreeOf } from "../../workspaces/find.ts";
-import { jsonLines } from "./json-lines.ts";
+import type { OnUsage } from "../usage/report.ts";
+import { readEvents } from "./events/reader.ts";
 import { installCommand, type Launch, type StartAgent, withAgent } from "./launch.ts";
 import { PRESET_TABLE } from "./preset-table.ts";
 import { presetVariables } from "./presets.ts";
@@ -35,6 +36,7 @@ export interface Assignment {
   readonly timeoutMs: number;
   /** Gets what the agent prints. It is untrusted, and has no limit: `openRunLog` sets one. */
   readonly output: (chunk: Buffer) => void;
+  readonly onUsage: OnUsage;
   readonly signal?: AbortSignal;
 }
 
@@ -95,15 +97,15 @@ async function stageOf(binding: Binding, { workspace, role, task }: Assignment):
 
 async function drive(
   agent: Agent,
-  { workspace, prompt, output, signal }: Assignment,
+  { workspace, prompt, output, onUsage, signal }: Assignment,
   start: StartAgent,
 ): Promise<StepResult> {
   if (agent.acp) {
     const { runAcp } = await import("./acp.ts");
-    return runAcp(start, { cwd: realPath(workspace.path), prompt, output, signal });
+    return runAcp(start, { cwd: realPath(workspace.path), prompt, output, onUsage, signal });
   }
-  const describe = agent.preset && PRESET_TABLE[agent.preset].describeEvent;
-  const lines = describe && jsonLines((event) => output(Buffer.from(describe(event))), output);
+  const listener = { show: (text: string) => output(Buffer.from(text)), say() {}, onUsage };
+  const lines = agent.preset && readEvents(PRESET_TABLE[agent.preset].events, listener, output);
   return start({ input: prompt, output, stdout: lines?.write, signal }).finally(lines?.flush);
 }
 

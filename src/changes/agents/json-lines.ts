@@ -14,14 +14,14 @@ function objectIn(line: Buffer): object | undefined {
 }
 
 /** Sorts an agent's standard output into lines that are JSON objects, and the rest. An overlong line is of the rest. */
-export function jsonLines(onObject: (value: object) => void, onOther: (chunk: Buffer) => void) {
+export function jsonLines(onObject: (value: object, line: Buffer) => void, onOther: (chunk: Buffer) => void) {
   let parts: Buffer[] = [];
   let size = 0;
   function flush(): void {
     const line = Buffer.concat(parts);
     [parts, size] = [[], 0];
     const value = objectIn(line);
-    if (value) onObject(value);
+    if (value) onObject(value, line);
     else if (line.length > 0) onOther(line);
   }
   function write(chunk: Buffer): void {

@@ -2,7 +2,11 @@
 
 import type { Variables } from "../../rigs/network-settings.ts";
 import type { PresetName } from "../../settings/changes.ts";
-import { describeClaudeEvent, describeGeminiEvent } from "./events.ts";
+import { readClaude } from "./events/claude.ts";
+import { readCodex } from "./events/codex.ts";
+import { readGemini } from "./events/gemini.ts";
+import { readOpenCode } from "./events/opencode.ts";
+import type { EventReader } from "./events/reader.ts";
 
 export interface LoginFile {
   /** Its usual place, below the user's home. */
@@ -20,9 +24,9 @@ export interface Preset {
   readonly npmPackage: string;
   /** Arguments for a task. The executor confines the agent, so its own questions and its own sandbox are off. */
   readonly work: readonly string[];
-  /** For an agent that prints its work as JSON events: one of them as text. */
-  readonly describeEvent?: (event: object) => string;
-  /** Arguments and variables for a question: no shell, and the answer alone on standard output. */
+  /** For the JSON events that it prints, at a task and at a question. */
+  readonly events: EventReader;
+  /** Arguments and variables for a question: no shell. */
   readonly answer: readonly string[];
   readonly answerEnv?: Variables;
   readonly env: Variables;
@@ -31,15 +35,17 @@ export interface Preset {
   readonly files: readonly LoginFile[];
 }
 
-const CLAUDE = ["--print", "--no-session-persistence"];
-const CODEX = ["exec", "--ephemeral", "--skip-git-repo-check", "--color", "never"];
+const CLAUDE = ["--print", "--no-session-persistence", "--output-format", "stream-json", "--verbose"];
+const CODEX = ["exec", "--ephemeral", "--skip-git-repo-check", "--color", "never", "--json"];
+const GEMINI = ["--skip-trust", "--output-format", "stream-json"];
+const OPENCODE = ["run", "--title", "Slipway", "--format", "json"];
 
 export const PRESET_TABLE: Readonly<Record<PresetName, Preset>> = {
   claude: {
     title: "Claude Code",
     npmPackage: "@anthropic-ai/claude-code",
-    work: [...CLAUDE, "--dangerously-skip-permissions", "--output-format", "stream-json", "--verbose"],
-    describeEvent: describeClaudeEvent,
+    work: [...CLAUDE, "--dangerously-skip-permissions"],
+    events: readClaude,
     answer: [...CLAUDE, "--strict-mcp-config", "--tools", ""],
     env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
     variables: [
@@ -61,6 +67,7 @@ export const PRESET_TABLE: Readonly<Record<PresetName, Preset>> = {
     title: "Codex",
     npmPackage: "@openai/codex",
     work: [...CODEX, "--dangerously-bypass-approvals-and-sandbox", "-"],
+    events: readCodex,
     answer: [...CODEX, "--sandbox", "read-only", "--disable", "shell_tool", "-"],
     env: {},
     variables: ["CODEX_API_KEY", "OPENAI_API_KEY"],
@@ -72,9 +79,9 @@ export const PRESET_TABLE: Readonly<Record<PresetName, Preset>> = {
   gemini: {
     title: "Gemini CLI",
     npmPackage: "@google/gemini-cli",
-    work: ["--skip-trust", "--approval-mode", "yolo", "--output-format", "stream-json"],
-    describeEvent: describeGeminiEvent,
-    answer: ["--skip-trust", "--approval-mode", "default"],
+    work: [...GEMINI, "--approval-mode", "yolo"],
+    events: readGemini,
+    answer: [...GEMINI, "--approval-mode", "default"],
     // Otherwise each run starts with two warnings about the terminal.
     env: { TERM: "xterm-256color", COLORTERM: "truecolor" },
     variables: [
@@ -90,8 +97,9 @@ export const PRESET_TABLE: Readonly<Record<PresetName, Preset>> = {
   opencode: {
     title: "OpenCode",
     npmPackage: "opencode-ai",
-    work: ["run", "--title", "Slipway", "--auto"],
-    answer: ["run", "--title", "Slipway"],
+    work: [...OPENCODE, "--auto"],
+    events: readOpenCode,
+    answer: OPENCODE,
     answerEnv: { OPENCODE_PERMISSION: '{"*": "deny"}' },
     env: { OPENCODE_DISABLE_AUTOUPDATE: "1" },
     variables: ["OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT"],

@@ -13,6 +13,8 @@ import type { Binding } from "../../rigs/binding.ts";
 import { PRESETS, type PresetName } from "../../settings/changes.ts";
 import { parseSettings } from "../../settings/schema.ts";
 import type { Settings } from "../../settings/settings.ts";
+import type { OnUsage } from "../usage/report.ts";
+import { readEvents } from "./events/reader.ts";
 import { withAgent } from "./launch.ts";
 import { PRESET_TABLE } from "./preset-table.ts";
 import { agentPath } from "./program.ts";
@@ -25,6 +27,7 @@ export interface Question {
   readonly role: "plan" | "rank";
   readonly prompt: string;
   readonly timeoutMs: number;
+  readonly onUsage?: OnUsage | undefined;
   readonly signal?: AbortSignal;
 }
 
@@ -45,7 +48,7 @@ export async function askPreset(
   name: PresetName,
   question: Question,
 ): Promise<string> {
-  const { role, prompt, timeoutMs, signal } = question;
+  const { role, prompt, timeoutMs, signal, onUsage = () => {} } = question;
   const preset = PRESET_TABLE[name];
   const scratch = await newScratch(binding.host);
   const stage: Stage = {
@@ -60,21 +63,28 @@ export async function askPreset(
   const output = (chunk: Buffer): void => {
     said = Buffer.concat([said, chunk]).subarray(-COMPLAINT_BYTES);
   };
-  const stdout = (chunk: Buffer): void => {
-    output(chunk);
+  const keep = (chunk: Buffer): void => {
     size += chunk.length;
     if (size > LONGEST_ANSWER) flood.abort();
     else answer.push(chunk);
   };
+  const lines = readEvents(
+    preset.events,
+    { show: (text) => output(Buffer.from(text)), say: (text) => keep(Buffer.from(text)), onUsage },
+    (chunk) => {
+      output(chunk);
+      keep(chunk);
+    },
+  );
   const launch = { command: [name, ...preset.answer], preset, grants, timeoutMs, stage };
   const result = await withAgent(binding, settings, launch, (start) => {
     makeFolder(stage.folder);
     return start({
       input: prompt,
       output,
-      stdout,
+      stdout: lines.write,
       signal: AbortSignal.any([flood.signal, ...(signal ? [signal] : [])]),
-    });
+    }).finally(lines.flush);
   });
   signal?.throwIfAborted();
   const failure = (what: string): Error =>

@@ -7,6 +7,7 @@ import { explain, SlipwayError } from "../../host/errors.ts";
 import { readUpTo } from "../../host/files/read-up-to.ts";
 import type { Environment } from "../../host/host.ts";
 import { proxiedFetch } from "../../host/proxy.ts";
+import type { OnUsage } from "../usage/report.ts";
 import type { Endpoint } from "./endpoint-settings.ts";
 import { modelFailed, REPLY_LIMIT, TOO_LONG } from "./reply.ts";
 
@@ -14,6 +15,7 @@ interface Call {
   readonly env: Environment;
   readonly prompt: string;
   readonly retries: number;
+  readonly onUsage: OnUsage | undefined;
   readonly signal: AbortSignal;
 }
 
@@ -59,15 +61,20 @@ function describe({ label, provider, key }: Endpoint, thrown: unknown): SlipwayE
   return modelFailed(label, problem, "Check the key in the variable that `api_key_env` names under [model].");
 }
 
-export async function askEndpoint(endpoint: Endpoint, { env, prompt, retries, signal }: Call): Promise<string> {
+export async function askEndpoint(
+  endpoint: Endpoint,
+  { env, prompt, retries, onUsage, signal }: Call,
+): Promise<string> {
   try {
-    const { text } = await generateText({
+    const { text, usage } = await generateText({
       model: connect(endpoint, env),
       prompt,
       maxRetries: retries,
       abortSignal: signal,
       ...(endpoint.provider === "anthropic" && { maxOutputTokens: ANTHROPIC_OUTPUT_TOKENS }),
     });
+    const { inputTokens: input = 0, inputTokenDetails, outputTokens: output = 0 } = usage;
+    onUsage?.({ tokens: { input, cached: inputTokenDetails.cacheReadTokens ?? 0, output } });
     return text;
   } catch (error) {
     throw describe(endpoint, error);

@@ -12,6 +12,7 @@ import { installCommand } from "../agents/launch.ts";
 import { PRESET_TABLE } from "../agents/preset-table.ts";
 import { askPreset, presetVariables } from "../agents/presets.ts";
 import { agentPath, locate } from "../agents/program.ts";
+import type { OnUsage } from "../usage/report.ts";
 import { askCommand, locateCommand } from "./command.ts";
 import { endpointOf, keyVariable } from "./endpoint-settings.ts";
 import { modelFailed } from "./reply.ts";
@@ -21,6 +22,8 @@ export interface Question {
   readonly binding: Binding;
   readonly role: "plan" | "rank";
   readonly prompt: string;
+  /** Hears what an endpoint or a preset says that it used. */
+  readonly onUsage?: OnUsage | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -95,10 +98,10 @@ export function chooseModel(host: Host, settings: Settings): Model {
   }
   if (model?.provider) {
     const endpoint = endpointOf(host, model.provider, model);
-    return timed(endpoint.label, model.timeout, async ({ role, prompt, signal }) => {
+    return timed(endpoint.label, model.timeout, async ({ role, prompt, signal, onUsage }) => {
       const { askEndpoint } = await import("./endpoint.ts");
       // A ranking counts against the day's cap as one call, so it is one request.
-      return askEndpoint(endpoint, { env: host.env, prompt, signal, retries: role === "plan" ? 2 : 0 });
+      return askEndpoint(endpoint, { env: host.env, prompt, signal, onUsage, retries: role === "plan" ? 2 : 0 });
     });
   }
   throw refusal(

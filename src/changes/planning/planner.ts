@@ -5,13 +5,13 @@ import type { Model } from "../models/model.ts";
 import { findJson } from "../models/reply.ts";
 import {
   conventionsSection,
-  filesSection,
   goalSection,
   needsBootstrap,
   PROMPT_BUDGET,
   type Setting,
   section,
 } from "../prompts/parts.ts";
+import { repositorySections } from "../prompts/repository.ts";
 import { BOOTSTRAP_KEY, type CheckedPlan, checkPlan, PLAN_LIMITS, type Plan } from "./plan.ts";
 
 const INSTRUCTIONS = `Split the goal below into tasks for coding agents. Use no tools and change nothing.
@@ -38,7 +38,7 @@ const ECHO_BYTES = 24 * 1024;
 function planPrompt(setting: Setting): string {
   const rules = `${INSTRUCTIONS}${needsBootstrap(setting) ? BOOTSTRAP_RULE : ""}\n`;
   const fixed = rules + goalSection(setting) + conventionsSection(setting) + (setting.feedback ?? "");
-  return fixed + filesSection(setting, PROMPT_BUDGET - Buffer.byteLength(fixed));
+  return fixed + repositorySections(setting, PROMPT_BUDGET - Buffer.byteLength(fixed));
 }
 
 const listed = (errors: readonly string[]): string => errors.map((error) => `- ${error}`).join("\n");

@@ -54,6 +54,12 @@ test("no input passes the budget, cuts the goal, the task or the conventions, or
     goal: text(4000),
     isProject: fc.boolean(),
     files: paths(3000),
+    documents: fc.array(
+      fc.record({
+        kind: fc.constantFrom("instructions", "folder-instructions", "readme", "manifest"),
+        ...{ paths: paths(7), isCentral: fc.boolean(), text: text(20_000) },
+      }),
+    ),
     task: fc.record({ ...named, kind: fc.constant("test"), objective: text(4000) }),
     dependencies: fc.array(fc.record({ ...named, paths: paths(100) }), { maxLength: 11 }),
     others: fc.array(fc.record(named), { maxLength: 11 }),

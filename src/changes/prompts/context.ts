@@ -5,7 +5,6 @@ import type { Failure } from "../../store/queue/submissions.ts";
 import { BOOTSTRAP_KEY, PLAN_LIMITS, type PlannedTask } from "../planning/plan.ts";
 import {
   conventionsSection,
-  filesSection,
   goalSection,
   listSection,
   needsBootstrap,
@@ -14,6 +13,8 @@ import {
   type Setting,
   section,
 } from "./parts.ts";
+import { repositorySections } from "./repository.ts";
+import type { Elastic } from "./share.ts";
 
 /** In the workspace's root, one route a line: `GET /api/x`. Slipway turns them into trailers, and commits no such file. */
 export const REMOVED_ROUTES_FILE = ".slipway-removed-routes";
@@ -65,13 +66,10 @@ function failureSection({ failure }: TaskContext): string {
   return section("Repair", `${order}\n${clip(failure.summary, CARD_BYTES)}`);
 }
 
-/** Writes a section in at most so many bytes. */
-type Elastic = (bytes: number) => string;
-
 function listsOf(context: TaskContext): Elastic[] {
   const { failure, checks, dependencies, others = [] } = context;
   const list = (heading: string, items: readonly string[]): Elastic[] =>
-    items.length > 0 ? [(bytes) => listSection(heading, items, bytes)] : [];
+    items.length > 0 ? [{ write: (bytes) => listSection(heading, items, bytes) }] : [];
   return [
     ...list("Files in conflict", failure?.paths ?? []),
     ...list(
@@ -82,23 +80,10 @@ function listsOf(context: TaskContext): Elastic[] {
       .slice(0, PLAN_LIMITS.tasks)
       .flatMap((done) => list(`Already changed by ${nameOf(done)}`, outermostFirst(done.paths))),
     ...list("Tasks of other agents, not yours", others.map(nameOf)),
-    (bytes) => filesSection(context, bytes),
   ];
 }
 
-/** Short lists stay whole, and the long ones share what is left equally. */
-function share(lists: readonly Elastic[], bytes: number): string {
-  const parts = lists.map((write) => ({ write, text: write(bytes) }));
-  const shortestFirst = [...parts].sort((a, b) => Buffer.byteLength(a.text) - Buffer.byteLength(b.text));
-  let left = bytes;
-  for (const [index, part] of shortestFirst.entries()) {
-    part.text = part.write(Math.floor(left / (parts.length - index)));
-    left -= Buffer.byteLength(part.text);
-  }
-  return parts.map(({ text }) => text).join("");
-}
-
-/** At most `PROMPT_BUDGET` bytes. Only lists are cut to fit: the goal, the task, the conventions and the card stay whole. */
+/** At most `PROMPT_BUDGET` bytes. The goal, the task, the conventions and the card stay whole, and the rest is cut to fit. */
 export function compilePrompt(context: TaskContext): string {
   const fixed = [
     `${INSTRUCTIONS}${context.isProject ? ROUTE_RULE : ""}\n`,
@@ -107,5 +92,5 @@ export function compilePrompt(context: TaskContext): string {
     conventionsSection(context),
     failureSection(context),
   ].join("");
-  return fixed + share(listsOf(context), PROMPT_BUDGET - Buffer.byteLength(fixed));
+  return fixed + repositorySections(context, PROMPT_BUDGET - Buffer.byteLength(fixed), { others: listsOf(context) });
 }

@@ -2,11 +2,28 @@
 import { clip, oneLine } from "../../host/values/text.ts";
 import { CONVENTIONS } from "../../projects/conventions.ts";
 
-/** A goal, and the repository that it is for. */
-export interface Setting {
-  readonly goal: string;
+/** A file in which a repository says something about itself. */
+export interface Document {
+  readonly kind: "instructions" | "folder-instructions" | "readme" | "manifest";
+  /** All that have this text. */
+  readonly paths: readonly string[];
+  /** It is the root's, or on the way to a folder that the work names. */
+  readonly isCentral: boolean;
+  /** Untrusted. Undefined for a binary file, a link that leaves the tree, or one file too many. */
+  readonly text: string | undefined;
+}
+
+export interface Repository {
   /** Every tracked path. */
   readonly files: readonly string[];
+  /** The folders that the work names. */
+  readonly named?: readonly string[];
+  readonly documents?: readonly Document[];
+}
+
+/** A goal, and the repository that it is for. */
+export interface Setting extends Repository {
+  readonly goal: string;
   readonly isProject: boolean;
   /** For the planner: sections on a plan that was sent back. */
   readonly feedback?: string;
@@ -54,6 +71,3 @@ export function listWithin(items: readonly string[], bytes: number): string {
 
 export const listSection = (heading: string, items: readonly string[], bytes: number): string =>
   section(heading, listWithin(items, bytes - Buffer.byteLength(section(heading, ""))));
-
-export const filesSection = ({ files }: Setting, bytes: number): string =>
-  listSection("Files in the repository", outermostFirst(files), bytes);

@@ -50,7 +50,7 @@ test("a ranking is shared, cleaned and kept for its generation, and a failure is
   reply = '{"ranking": [1, 0]}';
   expect(await ask()).toEqual({ suggestions: pick(EXTEND_GOALS, 1, 0), generation: 1 });
   const { prompt } = server.calls[5];
-  expect(prompt.split("## Files\n")[1].split("\n\n")[0].split("\n")).toHaveLength(200);
+  expect(prompt.split("## Files in the repository\n")[1].split("\n\n")[0].match(/^- /gm)).toHaveLength(200);
   expect(prompt.match(/(?<=- Goal )\d/g).join("")).toBe("65432");
 
   // The built command loads the SDK too.

@@ -1,5 +1,4 @@
 // The model only orders a fixed list, so nothing that it writes reaches a page.
-import { trackedPaths } from "../../git/objects/trees.ts";
 import { errorCode, explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { MINUTE } from "../../host/values/duration.ts";
@@ -14,7 +13,9 @@ import { claimRankingCall, rankingOf, saveRanking } from "../../store/apps/sugge
 import { withLock } from "../../store/processes/locks.ts";
 import { chooseModel, type Model } from "../models/model.ts";
 import { findJson } from "../models/reply.ts";
-import { bullet, listWithin, outermostFirst, section } from "../prompts/parts.ts";
+import { bullet, listWithin, section } from "../prompts/parts.ts";
+import { repositorySections } from "../prompts/repository.ts";
+import { repositoryAt } from "../prompts/setting.ts";
 import { EXTEND_GOALS, START_GOALS } from "./goals.ts";
 
 export interface Suggestions {
@@ -25,6 +26,7 @@ export interface Suggestions {
 const CALLS_A_DAY = 100;
 const SHOWN = 4;
 const MOST_PATHS = 200;
+const REPOSITORY_BYTES = 16 * 1024;
 const MOST_GOALS = 5;
 const PATIENCE_MS = MINUTE;
 
@@ -35,13 +37,13 @@ Answer with one JSON object and nothing else, with at least ${SHOWN} numbers: {"
 `;
 
 async function rankingQuestion({ host, git, rig }: Binding, project: Project, commit: string | null) {
-  const files = commit ? await trackedPaths(git, commit) : [];
+  const repository = commit ? await repositoryAt(git, commit) : { files: [] };
   const goals = changesOf(host, rig.id, MOST_GOALS).map(({ goal }) => goal);
-  const candidates = files.some(isCode) ? EXTEND_GOALS : START_GOALS;
+  const candidates = repository.files.some(isCode) ? EXTEND_GOALS : START_GOALS;
   const prompt = [
     INSTRUCTIONS,
     section("Project", bullet(project.name)),
-    section("Files", listWithin(outermostFirst(files).slice(0, MOST_PATHS), Infinity)),
+    repositorySections(repository, REPOSITORY_BYTES, { mostPaths: MOST_PATHS }),
     section("Latest goals, newest first", listWithin(goals, Infinity)),
     section("Candidates", candidates.map((goal, position) => `${position}. ${goal}`).join("\n")),
   ].join("");
