@@ -146,7 +146,7 @@ test("an intent is judged on its venue only", async () => {
 
 test("a clone that a city points at is needed, and that and a dirty rig are problems", async () => {
   const { root, shop, folder, clone, audit, write, json } = await copies();
-  for (const name of ["second", "spare", "included"]) clone(name);
+  for (const name of ["second", "spare", "inclu\u00e9"]) clone(name);
   symlinkSync(join(folder, "second"), join(root, "link"));
   const site = (text) => write(folder, { "city/city.toml": '[[rigs]]\nname = "store"', "city/.gc/site.toml": text });
   const bound = (name, path) => `[[rig]]\nname = "${name}"\npath = "${path}"\n`;
@@ -154,7 +154,7 @@ test("a clone that a city points at is needed, and that and a dirty rig are prob
     const { exit, data } = await json(root, "rig", "audit", ...args);
     return [exit, ...data.problems.map(({ rig, code }) => `${rig} ${code}`)];
   };
-  site(bound("store", "../../link") + bound("extra", "../included/part"));
+  site(bound("store", "../../link") + bound("extra", "../inclue\u0301/part"));
   expect(await json(root, "rig", "audit", folder)).toMatchObject({
     exit: 1,
     data: {

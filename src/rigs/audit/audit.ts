@@ -69,7 +69,8 @@ interface Users {
 
 /** Why a copy is needed, even though it holds nothing unique. */
 function useOf(path: string, { processes, cities, intended }: Users): string | undefined {
-  const binding = cities.bindings.find((each) => isInside(each.path, path));
+  // An editor may have saved the accents of a path in their other form.
+  const binding = cities.bindings.find((each) => isInside(each.path.normalize(), path.normalize()));
   if (binding) return `Keep it. The Gas City ${binding.city} has its rig "${binding.name}" there.`;
   const wanted = intended.find((rig) => rig.path === path);
   if (wanted) return `Keep it. The intent file has the rig ${wanted.name} there.`;

@@ -55,8 +55,9 @@ export const run: Run<Options> = async (cli) => {
     args: [goal = ""],
     options,
   } = cli;
-  const { rig, task, review } = options;
+  const { task, review } = options;
   const action = chosenAction(cli.args[0], options);
+  const { name: rig } = await cli.rig();
   if (action === "list") return listAnswer(terminal, await listChanges(cli, {}));
   const id = action === "create" ? "" : String(options[action]);
   if (action === "diff") return diffAnswer(await changeDiff(cli, { id, task }), task);

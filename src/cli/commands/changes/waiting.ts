@@ -16,7 +16,7 @@ async function result(cli: Invocation<object>, { id, head, review, submission, t
     const style = DIFF_STYLES[line.charAt(0)];
     return style ? cli.terminal.paint(style, line) : line;
   });
-  const whole = `\`${changeCommand(cli.options.rig)} --diff ${id}\``;
+  const whole = `\`${changeCommand((await cli.rig()).name)} --diff ${id}\``;
   return [
     ...(review && submission ? [`Fitting it to ${target} has changed the work since it was approved.`] : []),
     `${shortSha(head ?? "")} changes ${plural(paths.length, "file")}:`,
