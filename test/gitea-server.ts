@@ -78,7 +78,8 @@ async function createAccounts(url, password) {
     if (username !== USERS[0]) await post(USERS[0], "/admin/users", account);
     tokens[username] = (await post(username, `/users/${username}/tokens`, { name: "test", scopes: ["all"] })).sha1;
   }
-  return tokens;
+  const scopes = ["write:repository", "write:issue", "read:user"];
+  return { tokens, recipeToken: (await post("gate", "/users/gate/tokens", { name: "recipe", scopes })).sha1 };
 }
 
 async function start(folder, onStarted) {
@@ -118,7 +119,7 @@ async function start(folder, onStarted) {
     if (Date.now() > deadline) throw new Error(`Gitea did not start:\n${readFileSync(join(folder, "web.log"))}`);
     await sleep(50);
   }
-  return { url, signingKey, tokens: await createAccounts(url, password) };
+  return { url, signingKey, ...(await createAccounts(url, password)) };
 }
 
 export default async function offerGitea(project) {

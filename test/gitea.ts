@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { inject } from "vitest";
 import { policy } from "./world.ts";
 
-/** `{url, tokens, signingKey}` of the run's Gitea. */
+/** `{url, tokens, signingKey, recipeToken}` of the run's Gitea. The last is the gate's, with only the manual's scopes. */
 export async function giteaServer() {
   const server = await (await fetch(inject("giteaDesk"))).json();
   if (server.error) throw new Error(server.error);

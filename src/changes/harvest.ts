@@ -1,4 +1,5 @@
 // Turns the files that an agent left into a commit, or into the card that says why not. Safe to repeat.
+
 import { appendFileSync, lstatSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { POLICY_FILE } from "../checks/policy/types.ts";
@@ -13,6 +14,7 @@ import { readText, unlessMissing } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { oneLine, plainOutput } from "../host/values/text.ts";
 import { knownTip } from "../rigs/canonical.ts";
+import { signsLandings } from "../settings/settings.ts";
 import type { Task } from "../store/apps/changes.ts";
 import type { Failure } from "../store/queue/submissions.ts";
 import type { Workspace } from "../store/repositories/workspaces.ts";
@@ -69,7 +71,7 @@ async function commitWork(conducting: Conducting, task: Task, workspace: Workspa
   if (head && tree === (await treeOf(git, head)) && removals.length === 0 && !operationUnderWay(worktree)) return head;
   const trailers = [...removals, `Slipway-Change: ${change.id}`, `Slipway-Task: ${task.key}`];
   const message = `${task.head === null ? "" : "Repair: "}${task.title}\n\n${trailers.join("\n")}`;
-  const commit = await commitAll(git, message, committerOf(binding.config));
+  const commit = await commitAll(git, message, committerOf(binding.config), await signsLandings(binding.host));
   rmSync(declarationOf(host, task), { force: true });
   return commit;
 }

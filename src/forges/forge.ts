@@ -101,6 +101,8 @@ export interface BranchRules {
   readonly refusedStyles: { readonly push: RefusedStyles; readonly merge: RefusedStyles };
   /** A sentence that names the setting, where a commit that the gate pushes must be signed. */
   readonly needsSigning?: string;
+  /** Whether an unsigned commit on a request's branch keeps the merge call from taking it, even as a squash. */
+  readonly mergesOnlySigned?: boolean;
   /**
    * Whether a request's head must hold the target's tip, also where this account may bypass that. The gate then pushes
    * to the request's branch with git, waits for `readiness` of the new head, and lands that.
@@ -171,7 +173,8 @@ export interface Forge {
   labelledAfterPush(request: Request, label: string): Promise<boolean | undefined>;
   /** The ref of the canonical that holds a request's head, also for one from a fork. */
   headRef(number: number): string;
-  readiness(request: Request): Promise<Readiness>;
+  /** `movedFrom`: the author's head, which was ready when the gate moved the branch to the present one. */
+  readiness(request: Request, movedFrom?: string): Promise<Readiness>;
   /** Safe to repeat. */
   setStatus(commit: string, status: CommitStatus): Promise<void>;
   branchRules(branch: string): Promise<BranchRules>;

@@ -68,6 +68,7 @@ export async function startGitHub(world, files = {}) {
   const { url, calls, limits } = await serve((call) => {
     const path = gitPathOf(call, SLUG);
     if (path) return git(call, path, grantOf(passwordOf(call)));
+    if (call.url.pathname.endsWith("/info/refs")) return failure(403, "Permission denied");
     const { authorization } = call.headers;
     if (!authorization)
       return call.url.pathname.includes("/repos/") ? NOT_FOUND : failure(401, "Requires authentication");

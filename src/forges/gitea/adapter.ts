@@ -22,7 +22,7 @@ export function createGitea(connection: Connection): Forge {
     ...issues,
     ...ownedRepository(connection.site, { account: issues.account, ...repositoryCalls(api) }),
     ...requestCalls(api),
-    readiness: (request) => readiness(api, request),
+    readiness: (request, movedFrom) => readiness(api, request, movedFrom),
     branchRules: (branch) => branchRules(api, branch),
     merge: (number, call) => merge(api, number, call),
     fastForward: (number, head) => fastForward(api, number, head),

@@ -1,7 +1,7 @@
 import { type BranchRules, type RefusedStyles, STATUS_NAME } from "../forge.ts";
 import type { Api } from "./api.ts";
-import type { Branch, Repository } from "./paths.ts";
-import { readRules, unknownSettings } from "./protection.ts";
+import type { Branch, Protection, Repository } from "./paths.ts";
+import { mayForce, readRules, unknownSettings } from "./protection.ts";
 
 const PULL_SETTINGS = "in the repository's settings, under Pull Requests";
 
@@ -17,12 +17,12 @@ function stylesTurnedOff({ allow_merge_commits, allow_squash_merge, allow_rebase
   };
 }
 
-function readsAsMerged(repository: Repository, branch: Branch): BranchRules["readsAsMerged"] {
+function readsAsMerged(repository: Repository, branch: Branch & { rule?: Protection }): BranchRules["readsAsMerged"] {
   const mayMerge = !branch.protected || branch.user_can_merge;
   if (mayMerge && repository.allow_manual_merge !== false) return "told";
   if (repository.autodetect_manual_merge) return "ancestry";
-  // A fast-forward is a merge call, for which the other checks would have to run again on the gate's commit.
-  const needsChecks = branch.enable_status_check && branch.status_check_contexts?.join() !== STATUS_NAME;
+  const needsChecks =
+    branch.enable_status_check && branch.status_check_contexts?.join() !== STATUS_NAME && !mayForce(branch);
   return mayMerge && repository.allow_fast_forward_only_merge && !needsChecks ? "fast-forward" : "never";
 }
 
@@ -54,7 +54,7 @@ export async function branchRules(api: Api, branch: string): Promise<BranchRules
     refusedStyles: { push: {}, merge: stylesTurnedOff(repository) },
     ...(rule?.require_signed_commits && { needsSigning: `The rule for ${branch} has "Require Signed Commits" on.` }),
     needsUpToDate: rule?.block_on_outdated_branch === true,
-    readsAsMerged: readsAsMerged(repository, summary),
+    readsAsMerged: readsAsMerged(repository, { ...summary, rule }),
     ...(repository.allow_manual_merge === false && { toReadAsMerged: `"Manually merged" ${PULL_SETTINGS}` }),
   };
 }

@@ -4,6 +4,7 @@ import type { MergeCall, MergeResult, Request } from "../forge.ts";
 import { once, repeatable } from "../once.ts";
 import { type Api, type Reply, wordsOf } from "./api.ts";
 import type { MergeForm } from "./paths.ts";
+import { mayForce, readRules } from "./protection.ts";
 import { readRequest } from "./requests.ts";
 
 /** Gitea says the same of a request that it is still examining and of one that conflicts, so the wait is bounded. */
@@ -29,8 +30,9 @@ export const merge = (api: Api, number: number, { head, style, title, message }:
 
 /** Gitea counts how far behind a request is only after it has moved the request's ref. */
 export async function fastForward(api: Api, number: number, head: string): Promise<MergeResult> {
+  const force_merge = mayForce(await readRules(api, (await readRequest(api, number)).target));
   for (let attempt = 0; ; attempt++) {
-    const result = await mergeBy(api, number, { Do: "fast-forward-only", head_commit_id: head });
+    const result = await mergeBy(api, number, { Do: "fast-forward-only", head_commit_id: head, force_merge });
     if (result.kind !== "behind" || attempt === PAUSES_MS.length) return result;
     await sleep(PAUSES_MS[attempt]);
   }

@@ -81,6 +81,9 @@ export interface Protection {
   block_on_rejected_reviews: boolean;
   block_on_official_review_requests: boolean;
   ignore_stale_approvals: boolean;
+  /** Gitea's name, and Forgejo's. */
+  block_admin_merge_override?: boolean;
+  apply_to_admins?: boolean;
 }
 
 export interface Repository {
@@ -108,6 +111,7 @@ export interface MergeForm {
   MergeTitleField?: string;
   MergeMessageField?: string;
   MergeCommitID?: string;
+  force_merge?: boolean;
 }
 
 interface PullForm {

@@ -12,6 +12,13 @@ export async function readRules({ client, at, take }: Api, branch: string): Prom
   return reply.response.status === 403 ? summary : { ...summary, rule: await take(`read the rule ${name}`, reply) };
 }
 
+/**
+ * A fast-forward is a merge call, for which the team's checks would have to run again on the gate's commit. An
+ * administrator's need not, like a push. Unlike a push it would pass over protected files, so then it is not forced.
+ */
+export const mayForce = ({ rule, user_can_push }: Branch & { rule?: Protection }): boolean =>
+  user_can_push && !!rule && !rule.block_admin_merge_override && !rule.apply_to_admins && !rule.protected_file_patterns;
+
 const KNOWN = [
   /^(branch_name|rule_name|priority|created_at|updated_at)$/,
   // Who may do what, which shows in the summary and in whether a review is official.

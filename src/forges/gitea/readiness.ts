@@ -36,12 +36,23 @@ const matches = (pattern: string, name: string): boolean =>
   pattern === name ||
   picomatch.isMatch(name, pattern.replace(/[()|+]/g, "\\$&"), { bash: true, dot: true, nonegate: true });
 
-async function requiredChecks(api: Api, sha: string, patterns: readonly string[]): Promise<Check[]> {
+async function latestStatuses(api: Api, sha: string): Promise<Map<string, string>> {
   const statuses = await api.all("read a commit's statuses", (query) =>
     api.client.GET("/repos/{owner}/{repo}/statuses/{sha}", { params: { ...api.at({ sha }).params, query } }),
   );
-  const latest = new Map(statuses.sort((one, other) => one.id - other.id).map((each) => [each.context, each.status]));
-  const reported = [...new Set([...latest.keys(), STATUS_NAME])];
+  return new Map(statuses.sort((one, other) => one.id - other.id).map((each) => [each.context, each.status]));
+}
+
+async function requiredChecks(
+  api: Api,
+  sha: string,
+  patterns: readonly string[],
+  movedFrom?: string,
+): Promise<Check[]> {
+  const latest = await latestStatuses(api, sha);
+  // Until the team's CI has seen the gate's push, a pattern such as "*" would ask for nothing.
+  const isUnseen = movedFrom !== undefined && [...latest.keys()].every((name) => name === STATUS_NAME);
+  const reported = [...new Set([...(isUnseen ? await latestStatuses(api, movedFrom) : latest).keys(), STATUS_NAME])];
   // A rule that names no check asks for all that have reported.
   const names = (patterns.length > 0 ? patterns : ["*"]).flatMap((pattern) => {
     const found = reported.filter((name) => matches(pattern, name));
@@ -63,14 +74,16 @@ async function openDependency({ client, at, all }: Api, index: number): Promise<
   return open && `it depends on #${open.number}, which is open`;
 }
 
-export async function readiness(api: Api, { number, head, target }: Request): Promise<Readiness> {
+export async function readiness(api: Api, { number, head, target }: Request, movedFrom?: string): Promise<Readiness> {
   const [rules, dependency] = await Promise.all([readRules(api, target), openDependency(api, number)]);
   const [unknown] = unknownSettings(rules.rule);
   const blocked = unknown ? `${target} has the rule ${unknown}, which Slipway does not know` : dependency;
   if (!rules.protected) return { unapproved: undefined, blocked, checks: [] };
   const [unapproved, checks] = await Promise.all([
     missingApproval(api, number, rules.required_approvals, rules.rule),
-    rules.enable_status_check ? requiredChecks(api, head, rules.status_check_contexts?.filter(Boolean) ?? []) : [],
+    rules.enable_status_check
+      ? requiredChecks(api, head, rules.status_check_contexts?.filter(Boolean) ?? [], movedFrom)
+      : [],
   ]);
   return { unapproved, blocked, checks };
 }

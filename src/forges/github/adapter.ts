@@ -80,7 +80,7 @@ export function createGitHub(connection: Connection): Forge {
     },
     labelledAfterPush: (request, label) => labelledAfterPush(api, request, label),
     headRef: (number) => `refs/pull/${number}/head`,
-    readiness: (request) => readiness(api, request),
+    readiness: (request, movedFrom) => readiness(api, request, movedFrom !== undefined),
     async setStatus(commit, { state, description }) {
       const fields = {
         state: state === "withdrawn" ? "error" : state,

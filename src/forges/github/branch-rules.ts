@@ -1,7 +1,7 @@
 import { type BranchRules, type RefusedStyles, STYLES, type Style } from "../forge.ts";
 import type { Api } from "./api.ts";
 import { has, type Protection, parametersOf, type Rule, readProtection, rulesBeyondRest } from "./protection.ts";
-import { binds, leftToGitHub, stops, type Way } from "./rule-types.ts";
+import { binds, bypassesUnread, leftToGitHub, stops, UNREAD, type Way } from "./rule-types.ts";
 import { tokenLacks } from "./token.ts";
 
 const REQUESTS_ONLY = "takes changes only through a pull request";
@@ -26,15 +26,19 @@ function against(protection: Protection, way: Way): string[] {
   return [...stops(protection, way), ...binding.flatMap((rule) => refusalOf(rule, way) ?? [])];
 }
 
-function doubts({ site }: Api, { rules, classic }: Protection): string[] {
-  const found = classic === "hidden" ? ["has protection rules that only an administrator may read"] : [];
+function doubts({ site }: Api, protection: Protection): string[] {
+  const { rules, classic } = protection;
+  const hidden = bypassesUnread(protection) ? UNREAD : "has protection rules that only an administrator may read";
+  const found = classic === "hidden" ? [hidden] : [];
   for (const rule of rules) {
     const [name, refusal] = [leftToGitHub(rule), refusalOf(rule, site.landing)];
     if (name && binds(rule, site.landing)) found.push(`has the rule ${name}, which a change may break`);
     if (refusal && rule.bypass === "unknown") found.push(`${refusal}, unless this account may bypass that`);
   }
   if (site.landing === "merge" && has(rules, "required_signatures"))
-    found.push("requires signed commits, so GitHub merges a request only if all of its commits are signed");
+    found.push(
+      "requires signed commits, so GitHub merges a request only if all of its commits are signed, and an update needs `landing.sign`",
+    );
   return found;
 }
 
@@ -77,7 +81,10 @@ export async function branchRules(api: Api, branch: string): Promise<BranchRules
     againstMerge: [...sentences(against(protection, "merge")), ...token.always],
     unknown: [...sentences(doubts(api, protection)), ...token.sometimes],
     refusedStyles: { push: refusedStyles("push"), merge: refusedStyles("merge") },
-    ...(has(rules, "required_signatures") && { needsSigning: `${branch} has the rule "Require signed commits".` }),
+    ...(has(rules, "required_signatures") && {
+      needsSigning: `${branch} has the rule "Require signed commits".`,
+      mergesOnlySigned: true,
+    }),
     // Under hidden protection, only the refusal of a merge call tells.
     needsUpToDate: parametersOf(rules, "required_status_checks").some(
       (rule) => rule.strict_required_status_checks_policy && rule.required_status_checks?.length,

@@ -4,13 +4,15 @@ import { startGitHub } from "../../../test/github/server.ts";
 import { cloneWith } from "../../../test/github/set-up.ts";
 import { createWorld, policy } from "../../../test/world.ts";
 
+const NO_SPARES = "[workspaces]\nspares = 0\n";
+
 test.each(["push", "merge"])(
   "an issue becomes a request and lands by %s, through the built command",
   async (landing) => {
     const world = createWorld();
     const style = landing === "push" ? "squash" : "merge";
     const github = await startGitHub(world, { "slipway.toml": policy("true", `[landing]\nstyle = "${style}"\n`) });
-    world.settings(`[[forge]]\nkind = "github"\nurl = "${github.url}"\nlanding = "${landing}"\n`);
+    world.settings(`[[forge]]\nkind = "github"\nurl = "${github.url}"\nlanding = "${landing}"\n${NO_SPARES}`);
     const path = await cloneWith(world, github);
     await world.ok(world.root, "rig", "add", path);
     github.addIssue("author", { title: "Add tax" });
@@ -53,7 +55,7 @@ test.each(["push", "merge"])(
 test("a token without the scope `workflow` is named by doctor, and when GitHub refuses a workflow file", async () => {
   const world = createWorld();
   const github = await startGitHub(world, { "slipway.toml": policy() });
-  world.settings(`[[forge]]\nkind = "github"\nurl = "${github.url}"\n`);
+  world.settings(`[[forge]]\nkind = "github"\nurl = "${github.url}"\n${NO_SPARES}`);
   const path = await cloneWith(world, github, github.newToken("gate", { scopes: ["repo"] }));
   await world.ok(world.root, "rig", "add", path);
   expect(JSON.stringify(await world.json(path, "doctor"))).toContain("lacks the scope `workflow`");

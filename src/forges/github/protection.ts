@@ -10,6 +10,7 @@ export interface Parameters {
   required_approving_review_count?: number;
   require_code_owner_review?: boolean;
   require_last_push_approval?: boolean;
+  dismiss_stale_reviews_on_push?: boolean;
   required_review_thread_resolution?: boolean;
   required_reviewers?: { minimum_approvals: number }[];
   allowed_merge_methods?: Style[];
@@ -58,6 +59,7 @@ interface Classic {
   required_status_checks?: ClassicChecks;
   required_pull_request_reviews?: Parameters & {
     require_code_owner_reviews?: boolean;
+    dismiss_stale_reviews?: boolean;
     bypass_pull_request_allowances?: Actors;
   };
 }
@@ -106,7 +108,11 @@ async function ofClassic(api: Api, classic: Classic): Promise<Rule[]> {
   ];
   if (!required_pull_request_reviews) return rules;
   const { require_code_owner_reviews, bypass_pull_request_allowances: allowed } = required_pull_request_reviews;
-  const parameters = { ...required_pull_request_reviews, require_code_owner_review: require_code_owner_reviews };
+  const parameters = {
+    ...required_pull_request_reviews,
+    require_code_owner_review: require_code_owner_reviews,
+    dismiss_stale_reviews_on_push: required_pull_request_reviews.dismiss_stale_reviews,
+  };
   const login = allowed?.users?.length ? await readAccount(api) : "";
   const isAllowed = bypass === "always" || allowed?.users?.some((user) => sameName(user.login, login));
   const otherwise = allowed?.teams?.length ? "unknown" : "never";

@@ -3,11 +3,11 @@ import type { Readiness, Request } from "../forge.ts";
 import type { Api } from "./api.ts";
 import { requiredDeployments, requiredWorkflows, statusChecks } from "./checks.ts";
 import { codeScanning } from "./code-scanning.ts";
-import { has, readProtection, rulesBeyondRest } from "./protection.ts";
+import { has, parametersOf, readProtection, rulesBeyondRest } from "./protection.ts";
 import type { PullReply } from "./replies.ts";
 import { readPull } from "./requests.ts";
 import { judgeReviews, readReviews, whyTooFew } from "./reviews.ts";
-import { stops } from "./rule-types.ts";
+import { binds, bypassesUnread, stops, UNREAD } from "./rule-types.ts";
 
 /** An upper request of a stack is judged by the rules of the stack's base, but would land on the branch below it. */
 function whyStacked({ site }: Api, { stack, base }: PullReply): string | undefined {
@@ -28,18 +28,31 @@ async function whyUnsigned(api: Api, { number, head, target }: Request): Promise
   return unsigned && `${target} requires signed commits, and ${shortSha(unsigned.sha)} has no verified signature`;
 }
 
-export async function readiness(api: Api, request: Request): Promise<Readiness> {
+/** GitHub's own verdict on a request is the same whatever the account may bypass. */
+async function byGitHub(api: Api, { number, head, target }: Request, found: Readiness): Promise<Readiness> {
+  if (found.unapproved || found.blocked || found.checks.some(({ state }) => state !== "success")) return found;
+  const { mergeable_state: state = "unknown", head: judged } = await readPull(api, number);
+  if (state === "unknown" || judged.sha !== head)
+    return { ...found, checks: [...found.checks, { name: "merge status", state: "pending" }] };
+  if (["clean", "unstable", "has_hooks"].includes(state)) return found;
+  return { ...found, blocked: `GitHub calls it "${state}", and ${target} ${UNREAD}` };
+}
+
+export async function readiness(api: Api, request: Request, wasMoved: boolean): Promise<Readiness> {
   const { number, head, target } = request;
   const { landing } = api.site;
-  const [protection, pull, reviews] = await Promise.all([
-    readProtection(api, target),
-    readPull(api, number),
-    readReviews(api, number),
-  ]);
+  const [protection, pull] = await Promise.all([readProtection(api, target), readPull(api, number)]);
   const [stop] = stops(protection, landing);
   const blocked = whyStacked(api, pull) ?? (stop && `${target} ${stop}`);
   if (blocked) return { unapproved: undefined, blocked, checks: [] };
-  const lists = await Promise.all([
+  // The gate's move adds only what a push would land anyway, so it costs no approval where that push needs none.
+  const mayPush =
+    landing === "push" && !protection.rules.some((rule) => rule.type === "pull_request" && binds(rule, landing));
+  const asked = wasMoved && mayPush ? parametersOf(protection.rules, "pull_request") : [];
+  const dismisses = asked.some((rule) => rule.dismiss_stale_reviews_on_push);
+  const wasApproved = dismisses || asked.some((rule) => rule.require_last_push_approval);
+  const [reviews, ...lists] = await Promise.all([
+    readReviews(api, number, dismisses ? head : undefined),
     statusChecks(api, head, pull, protection),
     requiredWorkflows(api, head, protection),
     requiredDeployments(api, head, protection.rules),
@@ -55,9 +68,10 @@ export async function readiness(api: Api, request: Request): Promise<Readiness> 
   const more = await rulesBeyondRest(api, target, protection);
   const rules = [...protection.rules, ...more];
   const unsigned = landing === "merge" && has(rules, "required_signatures") && (await whyUnsigned(api, request));
-  return {
-    ...(await judgeReviews(api, request, reviews, { ...protection, rules })),
+  const found = {
+    ...(await judgeReviews(api, request, reviews, { ...protection, rules }, wasApproved)),
     ...(unsigned && { blocked: unsigned }),
     checks: [...checks, ...(await requiredDeployments(api, head, more))],
   };
+  return bypassesUnread(protection) ? byGitHub(api, request, found) : found;
 }

@@ -8,8 +8,11 @@ import { lastPush } from "./requests.ts";
 type ReviewReply = { user: UserReply; state: string; commit_id: string | null };
 export type Review = ReviewReply & { login: string };
 
-/** Each reviewer's last word. Anyone may review a public repository, but only those who may write count. */
-export async function readReviews(api: Api, number: number): Promise<Review[]> {
+/**
+ * Each reviewer's last word. Anyone may review a public repository, but only those who may write count. With `movedTo`,
+ * so do the approvals that the gate's own push of that head has dismissed.
+ */
+export async function readReviews(api: Api, number: number, movedTo?: string): Promise<Review[]> {
   const what = `read the reviews of request ${number}`;
   const last = new Map<string, ReviewReply>();
   for (const review of await api.list<ReviewReply>(what, `pulls/${number}/reviews`)) {
@@ -17,11 +20,13 @@ export async function readReviews(api: Api, number: number): Promise<Review[]> {
   }
   const counted: Review[] = [];
   for (const [login, review] of last) {
-    if (review.state === "DISMISSED") continue;
+    const isRestored = review.state === "DISMISSED" && movedTo !== undefined && review.commit_id !== movedTo;
+    if (review.state === "DISMISSED" && !isRestored) continue;
     const path = `collaborators/${encodeURIComponent(login)}/permission`;
     const reply = await api.attempt<{ permission: string }>("GET", path);
     if (!reply.ok && reply.status === 404) continue;
-    if (["admin", "write"].includes(api.dataOf(reply, what).permission)) counted.push({ ...review, login });
+    if (["admin", "write"].includes(api.dataOf(reply, what).permission))
+      counted.push({ ...review, login, ...(isRestored && { state: "APPROVED" }) });
   }
   return counted;
 }
@@ -62,6 +67,7 @@ export async function judgeReviews(
   request: Request,
   approvals: readonly Review[],
   { rules, classic }: Protection,
+  wasApproved: boolean,
 ): Promise<Pick<Readiness, "unapproved" | "blocked">> {
   const asked = parametersOf(rules, "pull_request");
   const mustResolve =
@@ -70,7 +76,7 @@ export async function judgeReviews(
   const { reviewDecision, reviewRequests, unresolved } = await readDecision(api, request.number);
 
   async function whyUnapproved(): Promise<string | undefined> {
-    if (reviewDecision === "APPROVED") return undefined;
+    if (wasApproved || reviewDecision === "APPROVED") return undefined;
     // GitHub gives no decision where a rule asks for no number of approvals.
     if (asked.some((rule) => rule.require_code_owner_review) && reviewRequests?.nodes.some((one) => one.asCodeOwner))
       return "a code owner's approval is missing";

@@ -44,10 +44,10 @@ function stopOf(rule: Rule, way: Way): string | undefined {
 }
 
 /** Why nothing may land on the branch by that way, as words that follow its name. */
-export function stops({ repository, rules, classic }: Protection, way: Way): string[] {
-  const found = rules.flatMap((rule) => stopOf(rule, way) ?? []);
-  if (classic !== "hidden" || !repository.permissions?.admin) return found;
-  const unread =
-    'has protection rules that this account may bypass and its token cannot read: grant "Administration: read"';
-  return [...found, unread];
-}
+export const stops = ({ rules }: Protection, way: Way): string[] => rules.flatMap((rule) => stopOf(rule, way) ?? []);
+
+export const bypassesUnread = ({ repository, classic }: Protection): boolean =>
+  classic === "hidden" && repository.permissions?.admin === true;
+
+export const UNREAD =
+  'has protection rules that this account may bypass and its token cannot read: grant "Administration: read"';

@@ -63,7 +63,7 @@ test("required workflows, code scanning and deployments hold an account that may
 });
 
 test("threads, code owners, the last push and stale approvals count, in rulesets and classic protection", async () => {
-  const { github, as, rule, readiness, review, refusal } = await withRules();
+  const { github, as, forge, rule, readiness, review, refusal } = await withRules();
   const { pull } = github.pull(1);
   const reviews = (parameters) =>
     rule({ type: "pull_request", parameters: { required_approving_review_count: 0, ...parameters } });
@@ -93,8 +93,17 @@ test("threads, code owners, the last push and stale approvals count, in rulesets
   await review("owner", "APPROVE");
   reviews({ required_approving_review_count: 1, dismiss_stale_reviews_on_push: true });
   expect(await readiness()).toEqual(READY);
+  const approved = pull.head;
   github.repository.push({ "c.txt": "c\n" }, "tax");
   expect((await readiness()).unapproved).toBe("0 of 1 approvals");
+
+  // Had the gate made that push, only an account that lands past the rule keeps the approvals, and only unopposed.
+  const afterMove = async (by) => (await by.readiness(await by.readRequest(1), approved)).unapproved;
+  expect(await afterMove(forge)).toBeUndefined();
+  for (const by of [as("reviewer"), as("gate", { landing: "merge" })])
+    expect(await afterMove(by)).toBe("0 of 1 approvals");
+  await review("owner", "REQUEST_CHANGES");
+  expect(await afterMove(forge)).toBe("owner asked for changes");
 });
 
 test("a rule that Slipway cannot judge is left to GitHub or stops the landing, and is never skipped", async () => {
@@ -121,6 +130,13 @@ test("a rule that Slipway cannot judge is left to GitHub or stops the landing, a
   github.protections.main = { moon_phase: { enabled: true } };
   expect((await readiness(as("owner"))).blocked).toBe(unknown);
   const narrow = withToken(github.newToken("owner", { permissions: ["contents", "pull_requests"] }));
+  github.protections.main = { required_conversation_resolution: { enabled: true } };
+  expect(await narrow.branchRules("main")).toMatchObject({
+    againstPush: [],
+    unknown: [holding("Administration: read")],
+  });
+  expect(await readiness(narrow)).toEqual(READY);
+  github.pull(1).pull.threads = [{ isResolved: false }];
   expect((await readiness(narrow)).blocked).toContain("Administration: read");
 });
 
@@ -145,6 +161,7 @@ test("styles, signing and being up to date are told apart, whatever the account 
     unknown: [],
     refusedStyles: { push: refused, merge: refused },
     needsSigning: holding("Require signed commits"),
+    mergesOnlySigned: true,
     needsUpToDate: true,
     readsAsMerged: "ancestry",
   });

@@ -8,7 +8,8 @@
 //    lands on its checks. One that could not be proved for a reason that nobody predicted claims every check.
 // 5. When a batch of the main lane fails, those that touch a failed check are each tried alone, on that check only.
 // 6. A submission that has failed alone steps aside while the target is asked, and its lane goes on without it.
-// 7. A request that the gate has brought up to date has the turn: unless it is held, all others wait until it ends.
+// 7. A request that the gate has brought up to date has the turn: all others wait until it ends, unless it is held or
+//    stacked on one of them.
 // Predictions only choose what runs when. What lands has a passed judgement on its very tree.
 import { isCrowded } from "./schedule.ts";
 import {
@@ -169,9 +170,12 @@ function mainLane({ attempts }: QueueState, all: readonly Predicted[], others: r
 /** Rule 7. */
 function forTurn({ members }: QueueState): Sorting | undefined {
   for (const member of members.values()) {
-    if (!member.submission.lineage.hasTurn || member.submission.state === "held" || member.isBlamed) continue;
-    const waiting = [...members.values()].filter((other) => other !== member && isInLine(other));
-    return { lanes: [{ key: MAIN, members: [member] }], waiting };
+    const { lineage, state } = member.submission;
+    if (!lineage.hasTurn || state === "held" || member.isBlamed) continue;
+    const others = [...members.values()].filter((other) => other !== member);
+    const parents = new Set<number | null>(lineage.parents?.map(({ workspaceId }) => workspaceId));
+    if (others.some(({ submission }) => parents.has(submission.workspaceId))) continue;
+    return { lanes: [{ key: MAIN, members: [member] }], waiting: others.filter(isInLine) };
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 // What follows a submission's end on the forge. Each step looks before it acts, so all of it is safe to repeat.
 import { closedIssues } from "../../forges/closing.ts";
 import type { Forge, Request } from "../../forges/forge.ts";
-import { contains } from "../../git/history/history.ts";
+import { contains, resolveCommit } from "../../git/history/history.ts";
 import { pushWithLease } from "../../git/remote/push.ts";
 import { errorCode } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
@@ -33,12 +33,15 @@ export async function restoreBranch(binding: Binding, forge: Forge, report: Repo
   const { moves = [] } = report.lineage;
   const unlanded = moves.filter(({ kind }) => kind === "landing").map(({ commit }) => commit);
   if (report.endedAt === null || report.commit !== null || unlanded.length === 0) return;
+  // Its replayed commits wait for a new approval. Restored, they would be replayed again, and lose that one too.
+  if (report.lineage.hasTurn && report.failure?.code === "request_unapproved") return;
   const last = lastOfRequest(binding.host, report.rigId, report.request);
   if (last && last.id !== report.id && headsOf(last).some((head) => unlanded.includes(head))) return;
   const [{ branch, state }, { tips }] = await Promise.all([forge.readRequest(report.request), branchesOf(binding)]);
   const tip = tips.get(branch);
   if (state === "merged" || !tip || !unlanded.includes(tip)) return;
-  await setBranch(binding, branch, tip, moves.findLast(({ kind }) => kind === "update")?.commit ?? report.head);
+  const update = moves.findLast(({ kind }) => kind === "update")?.commit;
+  await setBranch(binding, branch, tip, (update && (await resolveCommit(binding.git, update))) || report.head);
 }
 
 export async function conclude(binding: Binding, forge: Forge, report: Report): Promise<void> {

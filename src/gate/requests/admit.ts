@@ -19,12 +19,12 @@ export async function examine(
   forge: Forge,
   request: Request,
   label: string | null,
-  wasMoved = false,
+  movedFrom?: string,
 ): Promise<Readiness["checks"] | SlipwayError> {
   if (request.state !== "open") return cards.notOpen(request, label);
   if (request.draft) return cards.isDraft(request.number, label);
-  const { unapproved, blocked, checks } = await forge.readiness(request);
-  if (unapproved !== undefined) return cards.unapproved(request.number, unapproved, label, wasMoved);
+  const { unapproved, blocked, checks } = await forge.readiness(request, movedFrom);
+  if (unapproved !== undefined) return cards.unapproved(request.number, unapproved, label, movedFrom !== undefined);
   if (blocked !== undefined) return cards.blocked(request.number, blocked, label);
   return checks.filter(({ state }) => state !== "success");
 }

@@ -20,6 +20,8 @@ import type { Terms } from "./fit.ts";
 /** A forge takes note of a push in the background. */
 export const PAUSES_MS = [100, 200, 400, 800, 1000, 1500, 2000, 3000, 5000, 8000, 8000];
 
+const ELSEWHERE = "it has no branch that is at its head";
+
 export interface Proposal {
   readonly submission: Submission;
   readonly request: Request;
@@ -57,7 +59,7 @@ export function whyNot(push: Push, branch: string): string | undefined {
   if (push.kind === "unknown")
     throw fault(UNREACHABLE, `The push to ${branch} did not go through: ${push.words}`, "Check the network.");
   if (push.kind === "pushed") return undefined;
-  return push.kind === "stale" ? "its branch is no longer at its head" : push.words;
+  return push.kind === "stale" ? ELSEWHERE : push.words;
 }
 
 async function awaitHead({ git, remote }: Binding, forge: Forge, number: number, head: string): Promise<void> {
@@ -81,8 +83,10 @@ export async function moveBranch(
   const { number, branch, head: from } = request;
   const remote = remoteOf(binding, site, request);
   if (!remote) return "its fork does not allow edits by maintainers";
-  if (!request.fromFork && (await isTarget(binding, await branchesOf(binding), branch)))
-    return "only a landing may move its branch";
+  const branches = request.fromFork ? undefined : await branchesOf(binding);
+  // A request that was opened by a push to `refs/for/` has no branch at all.
+  if (branches && branches.tips.get(branch) !== from) return ELSEWHERE;
+  if (branches && (await isTarget(binding, branches, branch))) return "only a landing may move its branch";
   if (!(await contains(git, move.commit, submission.head))) {
     // The request's own ref follows its branch, so nothing else on the forge would keep the author's commits.
     const ref = `refs/slipway/requests/${number}/${submission.head}`;
@@ -91,7 +95,10 @@ export async function moveBranch(
   }
   const { moves = [] } = submission.lineage;
   amendLineage(host, submission.id, { moves: [...moves, move] });
-  const unmoved = whyNot(await pushWithLease(git, { remote, branch, from, to: move.commit }), branch);
+  const push = await pushWithLease(git, { remote, branch, from, to: move.commit });
+  // To git, a fork that turns this account away looks like one that is down. Neither is a reason to hold the queue.
+  if (request.fromFork && push.kind === "unknown") return push.words;
+  const unmoved = whyNot(push, branch);
   // If it was withdrawn meanwhile, its report may have looked at the branch too early to restore it.
   if (submissionById(host, submission.id)?.endedAt) updateReport(host, submission.id, { told: null });
   if (unmoved) amendLineage(host, submission.id, { moves });

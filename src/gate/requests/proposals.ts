@@ -3,6 +3,8 @@ import { closingPhrases } from "../../forges/closing.ts";
 import { requestLink } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
 import { type Site, siteOf } from "../../forges/site.ts";
+import { resolveCommit } from "../../git/history/history.ts";
+import { fetchCommit } from "../../git/remote/fetch.ts";
 import { mapLimited } from "../../host/concurrency.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import { amendLineage, type BranchMove } from "../../store/queue/lineage.ts";
@@ -27,7 +29,12 @@ async function read({ binding, branch }: Target, submissions: readonly Submissio
   const found = await mapLimited(proposed, 4, async ({ id, request: number }) => {
     const request = await forge.readRequest(number as number);
     // The candidate's copy is older than the gate's moves of the branch.
-    return [id, { request, submission: submissionById(binding.host, id) as Submission }] as const;
+    const submission = submissionById(binding.host, id) as Submission;
+    // No ref of the rig keeps the commit of such a move from `git gc`.
+    const isMoved = submission.lineage.moves?.some(({ commit }) => commit === request.head);
+    if (isMoved && !(await resolveCommit(binding.git, request.head)))
+      await fetchCommit(binding.git, binding.remote, request.head);
+    return [id, { request, submission }] as const;
   });
   return { forge, site: site as Site, rules, proposals: new Map(found) };
 }

@@ -11,7 +11,7 @@ const SQUASHING = { "slipway.toml": policy("true", '[landing]\nstyle = "squash"'
 
 test("with Gitea's default settings a squash reads as merged, though the runner is killed, and a fork's says where it is", async () => {
   const world = createWorld();
-  const rig = await relayedRig(world, 'poll = "500ms"', SQUASHING);
+  const rig = await relayedRig(world, 'poll = "500ms"\n[workspaces]\nspares = 0', SQUASHING);
   const requests = requestsOf(rig);
   await rig.api("PATCH", "", { has_pull_requests: true, allow_manual_merge: false });
   for (const title of ["Tax", "Idea"]) await rig.api("POST", "issues", { title });

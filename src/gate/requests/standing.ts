@@ -63,8 +63,8 @@ async function standingOf(
   if (request.state === "merged") await reconcile(binding, submission.target);
   // The gate may have moved its branch since the caller read it.
   const latest = submissionById(binding.host, submission.id) ?? submission;
-  const checks =
-    changeOf(request, latest) ?? (await examine(forge, request, submission.label, request.head !== submission.head));
+  const movedFrom = request.head === submission.head ? undefined : submission.head;
+  const checks = changeOf(request, latest) ?? (await examine(forge, request, submission.label, movedFrom));
   if (checks instanceof Error) return { move: withdrawal(checks), awaiting: null };
   const failed = checks.find(({ state }) => state === "failure");
   if (failed) {

@@ -42,6 +42,11 @@ export async function updateBranch(
 ): Promise<void> {
   const { submission, request } = proposal;
   if (!(await confirmRequest(binding, submission))) return;
+  const needsSigning = terms.site.landing === "merge" && terms.rules.mergesOnlySigned;
+  if (needsSigning && !(await signsLandings(binding.host))) {
+    const why = "the forge would not merge an unsigned update, and `landing.sign` is off";
+    return void moveSubmission(binding.host, submission.id, withdrawal(cards.behind(request, why, submission.label)));
+  }
   // A forge may land a rebase by fast-forward, which would bring a merge commit along.
   const isReplayed = policiesOf(candidate)[0]?.style === "rebase" && (await mayRewrite(terms.forge, request));
   const made: Pick<BranchMove, "kind" | "commit"> = isReplayed

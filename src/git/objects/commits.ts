@@ -92,13 +92,10 @@ export async function writeNextCommit(
 }
 
 /** Commits every change of a checkout that git does not ignore, and so concludes a merge. Returns the commit. */
-export async function commitAll(git: Git, message: string, author: Person): Promise<string> {
+export async function commitAll(git: Git, message: string, author: Person, signed = false): Promise<string> {
   await git.run(["add", "--all"]);
-  await git.run(["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--cleanup=whitespace", "--file=-"], {
-    input: message,
-    config: { "i18n.commitEncoding": "UTF-8" },
-    env: identityVariables(author),
-  });
+  const options = { input: message, config: { "i18n.commitEncoding": "UTF-8" }, env: identityVariables(author) };
+  await committing(git, ["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-"], options, signed);
   return git.run(["rev-parse", "HEAD"]);
 }
 

@@ -6,6 +6,7 @@ import { newConflictMarkers } from "../../git/objects/conflict-markers.ts";
 import { refusal } from "../../host/errors.ts";
 import { inQuotes, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
+import { signsLandings } from "../../settings/settings.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
 import { findWorkspace, worktreeOf } from "../find.ts";
 import { withItemLock } from "../locks.ts";
@@ -61,7 +62,7 @@ async function commit(binding: Binding, workspace: Workspace, message: string): 
   return {
     item,
     path,
-    head: await commitAll(git, message, committerOf(binding.config)),
+    head: await commitAll(git, message, committerOf(binding.config), await signsLandings(binding.host)),
     paths,
     merged: merging.length > 0,
   };

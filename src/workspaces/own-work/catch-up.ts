@@ -8,6 +8,7 @@ import { refusal } from "../../host/errors.ts";
 import { clip, inQuotes, shortSha, someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { cutHistory } from "../../rigs/cut-history.ts";
+import { signsLandings } from "../../settings/settings.ts";
 import type { Parent } from "../../store/queue/lineage.ts";
 import { type Workspace, workspaceByItem } from "../../store/repositories/workspaces.ts";
 import { commandFor } from "../names.ts";
@@ -68,8 +69,8 @@ async function mergeIn(
   const other = leaves.length > 0 ? await writeMarker(git, onto, leaves) : onto;
   const message = `Merge ${name} into ${workspace.branch}`;
   if (merge.kind === "clean") {
-    const author = committerOf(config);
-    return { head: await writeCommit(git, { tree: merge.tree, parents: [head, other], message, author }), isOwn: true };
+    const commit = { tree: merge.tree, parents: [head, other], message, author: committerOf(config) };
+    return { head: await writeCommit(git, { ...commit, signed: await signsLandings(host) }), isOwn: true };
   }
   // In a workspace, "ours" is the work.
   const bases = own.isPlain ? undefined : own.bases;
@@ -94,7 +95,7 @@ async function restack(
   const regenerated = rules.outcome()?.regenerated ?? [];
   const picks = await replay(binding, own, { onto, tree, title: workspace.item, regenerated });
   return {
-    head: await writePicks(binding.git, picks, onto, committerOf(binding.config)),
+    head: await writePicks(binding.git, picks, onto, committerOf(binding.config), await signsLandings(binding.host)),
     isRestacked: true,
     isOwn: picks.length > 0,
   };
