@@ -44,9 +44,7 @@ export function teamJourney(name: string, landing: "push" | "merge", start: (wor
     const key = forge.signingKey ?? join(world.root, "signing-key");
     if (!forge.signingKey) createSigningKey(key);
     useSigningKey(world, key);
-    // Each poll of the real Gitea costs processor time, and each of a stand-in only the wait.
-    const pollMs = forge.kind === "gitea" ? 1000 : 400;
-    const entry = `[[forge]]\nkind = "${forge.kind}"\nurl = "${forge.url}"\nlanding = "${landing}"\nlabel = "land"\npoll = "${pollMs}ms"\n`;
+    const entry = `[[forge]]\nkind = "${forge.kind}"\nurl = "${forge.url}"\nlanding = "${landing}"\nlabel = "land"\npoll = "1s"\n`;
     world.settings(`${entry}\n[landing]\nsign = true\n`);
     await world.ok(world.root, "rig", "add", forge.path);
 
@@ -79,7 +77,7 @@ export function teamJourney(name: string, landing: "push" | "merge", start: (wor
     const stop = startWatch(world);
     const ended = async () => (await world.ok(forge.path, "status")).submissions.filter(({ failure }) => failure);
     await expect
-      .poll(runChecks, { timeout: 150_000, interval: pollMs / 2 })
+      .poll(runChecks, { timeout: 150_000, interval: 1000 })
       .toBe(WISHES.length)
       .catch(async (error) => expect.unreachable(`${error.message}\n${JSON.stringify([await ended(), await stop()])}`));
     for (const { number, issue } of requests) {

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const PRE_RECEIVE = `#!/bin/sh
@@ -21,13 +21,34 @@ export function bareRepository(world, files, requestRefs) {
   git("init", "-q", "--bare");
   git("config", "receive.hideRefs", requestRefs);
   git("config", "uploadpack.allowAnySHA1InWant", "true");
+  git("config", "receive.autoGc", "false");
   mkdirSync(join(path, "hooks"), { recursive: true });
   writeFileSync(join(path, "hooks/pre-receive"), PRE_RECEIVE, { mode: 0o755 });
 
-  /** Every branch's commit, by name. */
+  /** Every branch's commit, by name. Each call to a stand-in asks, so it reads the refs' files, which are never packed. */
   function branches(): Record<string, string> {
-    const lines = git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").split("\n");
-    return Object.fromEntries(lines.filter(Boolean).map((line) => line.split(" ")));
+    const below = (name): string[][] => {
+      const file = join(path, "refs/heads", name);
+      try {
+        if (!statSync(file).isDirectory()) return name.endsWith(".lock") ? [] : [[name, readFileSync(file, "utf8").trim()]];
+        return readdirSync(file).flatMap((each) => below(join(name, each)));
+      } catch (error) {
+        // A push that is under way has deleted it.
+        if (error.code === "ENOENT") return [];
+        throw error;
+      }
+    };
+    return Object.fromEntries(below(""));
+  }
+
+  const answers = new Map<string, boolean>();
+  /** A yes or a no about commits that are named by their ids never changes. Any other status is about a missing one. */
+  function holds(question, ...commits) {
+    const key = [...question, ...commits].join(" ");
+    if (answers.has(key)) return answers.get(key);
+    const { status } = attempt(...question, ...commits);
+    if (status < 2 && commits.every((commit) => /^[0-9a-f]{40}/.test(commit))) answers.set(key, status === 0);
+    return status === 0;
   }
 
   /** Commits `changes` on top of `parent`, and moves no ref. `null` deletes a file. */
@@ -69,8 +90,8 @@ export function bareRepository(world, files, requestRefs) {
     commit,
     push,
     merge,
-    tip: (branch = "main") => git("rev-parse", `refs/heads/${branch}`),
-    hasCommit: (sha) => attempt("cat-file", "-e", `${sha}^{commit}`).status === 0,
-    contains: (tip, sha) => attempt("merge-base", "--is-ancestor", sha, tip).status === 0,
+    tip: (branch = "main") => branches()[branch] ?? git("rev-parse", `refs/heads/${branch}`),
+    hasCommit: (sha) => holds(["cat-file", "-e"], `${sha}^{commit}`),
+    contains: (tip, sha) => holds(["merge-base", "--is-ancestor"], sha, tip),
   };
 }
