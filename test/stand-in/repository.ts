@@ -30,7 +30,8 @@ export function bareRepository(world, files, requestRefs) {
     const below = (name): string[][] => {
       const file = join(path, "refs/heads", name);
       try {
-        if (!statSync(file).isDirectory()) return name.endsWith(".lock") ? [] : [[name, readFileSync(file, "utf8").trim()]];
+        if (!statSync(file).isDirectory())
+          return name.endsWith(".lock") ? [] : [[name, readFileSync(file, "utf8").trim()]];
         return readdirSync(file).flatMap((each) => below(join(name, each)));
       } catch (error) {
         // A push that is under way has deleted it.
