@@ -11,15 +11,15 @@ import { agentVariables, requireAgent } from "./agents/agent.ts";
 import { chooseModel, modelVariables } from "./models/model.ts";
 
 /** Refuses a change that could never land, before anything is spent. Gives the names of the variables it needs. */
-export async function admitChange(binding: Binding): Promise<string[]> {
+export async function admitChange(binding: Binding, byRequest: boolean): Promise<string[]> {
   const { host, rig } = binding;
   requireUnarchived(host, rig.id);
   const settings = await loadSettings(host);
   requireAgent(host, settings, rig);
   chooseModel(host, settings);
-  if ((await siteOf(binding))?.landing === "merge") {
-    const message = `The rig ${rig.name} lands through its forge's merge call, and a change's tasks land by push.`;
-    throw refusal("needs_push", message, 'Set `landing = "push"` under [[forge]] in config.toml.');
+  if (byRequest || (await siteOf(binding))?.landing === "merge") {
+    const { requireForge } = await import("../forges/open.ts");
+    await (await requireForge(binding)).account();
   }
   if ((await policyIdOf(binding, await fetchTip(binding, rig.branch))) === undefined) {
     const message = `${rig.branch} has no ${POLICY_FILE}, so nothing could judge an agent's work.`;

@@ -8,7 +8,7 @@ import { type Change, tasksOf, updateChange } from "../store/apps/changes.ts";
 
 const pinOf = ({ id }: Change): string => `refs/slipway/changes/${id}`;
 
-async function move({ git, remote }: Binding, branch: string, from: string, to: string): Promise<void> {
+export async function moveBranch({ git, remote }: Binding, branch: string, from: string, to: string): Promise<void> {
   const push = await pushWithLease(git, { remote, branch, from, to });
   if (push.kind === "pushed") return;
   const message = `The canonical did not take the push to ${branch}: ${push.words}`;
@@ -25,12 +25,12 @@ export async function openBranch(binding: Binding, change: Change): Promise<void
   const { id, branch, target, base } = change;
   const there = (await askTip(binding, branch)) && (await fetchTip(binding, branch));
   const tip = there ?? (await branchTip(binding, change));
-  const keep = async (work: string): Promise<void> => (there ? undefined : move(binding, branch, "", work));
+  const keep = async (work: string): Promise<void> => (there ? undefined : moveBranch(binding, branch, "", work));
   if (tip && tasksOf(host, id).some(({ state }) => state === "landed")) return keep(tip);
   const wanted = await fetchTip(binding, target);
   // A crash may have come before the record of a task's landing, or of the push below.
   if (tip && base && tip !== base && !(await isAncestor(git, tip, wanted))) return keep(tip);
-  if (there !== wanted) await move(binding, branch, there ?? "", wanted);
+  if (there !== wanted) await moveBranch(binding, branch, there ?? "", wanted);
   updateChange(host, id, { base: wanted });
 }
 
@@ -39,7 +39,7 @@ export async function takeInRepair(binding: Binding, change: Change, head: strin
   const { git, host } = binding;
   const tip = await fetchTip(binding, change.branch);
   if (!(await isAncestor(git, tip, head))) return;
-  if (tip !== head) await move(binding, change.branch, tip, head);
+  if (tip !== head) await moveBranch(binding, change.branch, tip, head);
   const base = await mergeBase(git, await fetchTip(binding, change.target), head);
   if (base) updateChange(host, change.id, { base });
 }
@@ -58,5 +58,5 @@ export async function pinWork(binding: Binding, change: Change): Promise<void> {
 export async function deleteBranch(binding: Binding, change: Change): Promise<void> {
   await pinWork(binding, change);
   const tip = await branchTip(binding, change);
-  if (tip && (await askTip(binding, change.branch))) await move(binding, change.branch, tip, "");
+  if (tip && (await askTip(binding, change.branch))) await moveBranch(binding, change.branch, tip, "");
 }

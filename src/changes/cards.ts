@@ -1,5 +1,6 @@
 // The failure cards that are particular to changes.
 
+import type { Request } from "../forges/forge.ts";
 import type { ErrorCode } from "../host/error-codes.ts";
 import { formatDuration } from "../host/values/duration.ts";
 import { plural, someOf } from "../host/values/text.ts";
@@ -73,6 +74,23 @@ export const notBlamed = (change: Change, failure: Failure): Failure => ({
 
 export const withdrawn = (id: number): Failure =>
   card("withdrawn", `Submission ${id} was withdrawn.`, "Nothing is lost.");
+
+export const conflictsWithTarget = ({ target }: Change, paths: readonly string[]): Failure =>
+  card(
+    "conflict",
+    `It conflicts with ${target} in ${plural(paths.length, "file")}.`,
+    "Keep what both sides meant.",
+    paths,
+  );
+
+export const requestEnded = (change: Change, { number, state }: Request): Failure =>
+  card(
+    state === "merged" ? "request_merged" : "request_closed",
+    state === "merged"
+      ? `Request ${number} was merged, but ${change.target} does not have the change's work.`
+      : `Request ${number} was closed, and its work is not on ${change.target}.`,
+    `\`slipway change --retry ${change.id}\` opens another${state === "merged" ? "" : ", unless you reopen this one first"}.`,
+  );
 
 export const outOfCalls = (limit: number): Failure =>
   card(

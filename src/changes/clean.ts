@@ -12,6 +12,7 @@ import { acquireLock } from "../store/processes/locks.ts";
 import { workspaceByItem } from "../store/repositories/workspaces.ts";
 import { finishWorkspace } from "../workspaces/finish/finish.ts";
 import { deleteBranch } from "./branch.ts";
+import { deleteRequestBranch } from "./requests/offer.ts";
 
 /** Forced, since the task's commits are the work. `restore` still brings the rest back. */
 async function finish(binding: Binding, { item }: Task): Promise<void> {
@@ -44,6 +45,8 @@ export async function cleanChange(binding: Binding, change: Change): Promise<voi
     // What someone else pushed to the branch is kept too.
     if (await askTip(binding, branch)) await fetchTip(binding, branch);
     await cleanUp(binding, change, finish);
+    // The gate deletes the branch of a request that it has landed, once it has told the forge.
+    if (change.offer && change.state !== "landed") await deleteRequestBranch(binding, change, change.offer);
   } finally {
     lock?.release();
   }

@@ -37,3 +37,6 @@ export class Awaiting extends Error {
     super(`The ${stage} needs approval.`);
   }
 }
+
+/** Ends the conductor, and leaves the change to the runner while its request waits. The message says for what. */
+export class AwaitingForge extends Error {}

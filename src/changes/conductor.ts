@@ -8,13 +8,13 @@ import type { Host } from "../host/host.ts";
 import { SECOND } from "../host/values/duration.ts";
 import { bindRegistered } from "../rigs/bind-registered.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { type Change, changeById, conductorLock, updateChange } from "../store/apps/changes.ts";
+import { awaitsForge, type Change, changeById, conductorLock, updateChange } from "../store/apps/changes.ts";
 import { hasDatabase } from "../store/database/database.ts";
 import { acquireLock } from "../store/processes/locks.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 import { agentLabel, requireAgent } from "./agents/agent.ts";
 import * as cards from "./cards.ts";
-import { Awaiting, ChangeFailure } from "./conducting.ts";
+import { Awaiting, AwaitingForge, ChangeFailure } from "./conducting.ts";
 import { endChange, landingOf } from "./end.ts";
 import { runPhases } from "./phases.ts";
 import { leaveWaiting, takeUp } from "./review.ts";
@@ -23,8 +23,8 @@ import { withVariables } from "./variables.ts";
 const LOOK_MS = 100;
 const RECORD_TIME_MS = 10 * SECOND;
 
-/** `stopped` and `Awaiting` leave the change open. */
-type Outcome = "landed" | "stopped" | "cancelled" | Awaiting | ChangeFailure;
+/** `stopped` and both waits leave the change open. */
+type Outcome = "landed" | "stopped" | "cancelled" | Awaiting | AwaitingForge | ChangeFailure;
 
 function interruptionOf(host: Host, id: number): Outcome | undefined {
   const change = hasDatabase(host) ? changeById(host, id) : undefined;
@@ -91,7 +91,8 @@ async function outcomeOf(host: Host, change: Change): Promise<Outcome> {
     return interruptionOf(host, change.id) ?? (landingOf(host, change) ? "landed" : await work(host, change));
   } catch (error) {
     if (errorCode(error) === "runner_stopped") return "stopped";
-    return interruptionOf(host, change.id) ?? (error instanceof Awaiting ? error : failureFrom(change, error));
+    const isWait = error instanceof Awaiting || error instanceof AwaitingForge;
+    return interruptionOf(host, change.id) ?? (isWait ? error : failureFrom(change, error));
   }
 }
 
@@ -100,10 +101,11 @@ export async function conductChange(host: Host, id: number): Promise<void> {
   const lock = await acquireLock(host, conductorLock(id), SECOND);
   try {
     const change = lock && takeUp(host, id);
-    if (!change) return;
+    if (!change || awaitsForge(change)) return;
     const outcome = await outcomeOf(host, change);
     if (outcome === "stopped") return;
     if (outcome instanceof Awaiting) return leaveWaiting(host, change, outcome);
+    if (outcome instanceof AwaitingForge) return updateChange(host, id, { forgeWait: outcome.message });
     await endChange(host, changeById(host, id) ?? change, typeof outcome === "string" ? undefined : outcome);
   } finally {
     lock?.release();

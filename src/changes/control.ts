@@ -45,7 +45,7 @@ export async function retryChange(binding: Binding, change: Change): Promise<Cha
   const { host, rig } = binding;
   requireRetriable(current(host, change));
   const { admitChange } = await import("./admit.ts");
-  const variables = await admitChange(binding);
+  const variables = await admitChange(binding, change.byRequest);
   database(host).transaction(() => {
     const ended = current(host, change);
     requireRetriable(ended);
@@ -60,6 +60,7 @@ export async function retryChange(binding: Binding, change: Change): Promise<Cha
         .filter(({ state }) => state !== "landed")
         .reduce((sum, { repairs, state }) => sum + repairs + Number(state === "failed"), ended.earlierRepairs),
       callsAtRetry: ended.agentCalls,
+      offer: ended.offer && { ...ended.offer, isRetried: true },
       ...{ failure: null, noVerdict: false, endedAt: null, submissionId: null, spentMs: 0, isCancelling: false },
     });
     keepVariables(host, change.id, variables);

@@ -1,3 +1,4 @@
+import { CHANGE_BRANCHES } from "../forges/site.ts";
 import type { ErrorCode } from "../host/error-codes.ts";
 import { refusal } from "../host/errors.ts";
 import { uniqueName } from "../host/files/files.ts";
@@ -19,6 +20,8 @@ export interface ChangeRequest {
   readonly clientRequestId?: string;
   /** Stops for a person at the plan and at the result. */
   readonly review?: boolean;
+  /** Lands by a request on the forge, even where a push would do. */
+  readonly request?: boolean;
 }
 
 export interface Created {
@@ -67,21 +70,21 @@ function replayOf(
 /** Stores a change, and leaves the rest to the runner. */
 export async function createChange(binding: Binding, request: ChangeRequest): Promise<Created> {
   const { host, rig } = binding;
-  const { clientRequestId, review: isReviewed = false } = request;
+  const { clientRequestId, review: isReviewed = false, request: byRequest = false } = request;
   const goal = checkGoal(request.goal);
   const store = (variables: readonly string[]): Created => {
     requireUnarchived(host, rig.id);
     const fields = { rigId: rig.id, goal, clientRequestId: clientRequestId ?? null, target: rig.branch, branch: "" };
-    const change = insertChange(host, { ...fields, isReviewed });
+    const change = insertChange(host, { ...fields, isReviewed, byRequest });
     // Another home may use the same canonical, and it numbers its changes from 1 too.
-    const branch = `slipway-change/${change.id}-${uniqueName().slice(0, 6)}`;
+    const branch = `${CHANGE_BRANCHES}${change.id}-${uniqueName().slice(0, 6)}`;
     updateChange(host, change.id, { branch });
     keepVariables(host, change.id, variables);
     return { change: { ...change, branch }, replayed: false };
   };
   const replay = (): Created | undefined => replayOf(binding, goal, isReviewed, clientRequestId);
   const earlier = replay();
-  const variables = earlier ? [] : await admitChange(binding);
+  const variables = earlier ? [] : await admitChange(binding, byRequest);
   const created = earlier ?? database(host).transaction<Created>(() => replay() ?? store(variables));
   if (created.change.endedAt === null) summonRunner(host);
   return created;

@@ -44,10 +44,11 @@ export async function taskWork(binding: Binding, change: Change, task: Task): Pr
 async function wholeWork(binding: Binding, change: Change): Promise<Work | undefined> {
   const { commit, head } = change;
   const landedOn = commit && submissionByCommit(binding.host, change.rigId, commit)?.landedOn;
-  if (commit) return between(binding, landedOn ?? `${commit}^`, commit);
+  // A forge that rebased the work names only its last commit.
+  if (commit && (landedOn || !change.offer?.mergedAs)) return between(binding, landedOn ?? `${commit}^`, commit);
   const tip = head ?? (await branchTip(binding, change));
   // A repair has merged the target in, and what that brought is not the change's work.
-  const isFitted = head !== null && tasksOf(binding.host, change.id).some(({ isFinal }) => isFinal);
+  const isFitted = head !== null && !change.offer && tasksOf(binding.host, change.id).some(({ isFinal }) => isFinal);
   const target = isFitted && (await knownTip(binding, change.target));
   const base = target ? await mergeBase(binding.git, target, head) : change.base;
   return base && tip ? between(binding, base, tip) : undefined;

@@ -3,7 +3,7 @@ import { explain } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
 import { startDetached } from "../host/processes/own-processes.ts";
 import { runnerLog } from "../runner-client/summon.ts";
-import { type Change, conductorLock, dueChanges, hasConductor } from "../store/apps/changes.ts";
+import { awaitsForge, type Change, conductorLock, dueChanges, hasConductor } from "../store/apps/changes.ts";
 import { acquireLock } from "../store/processes/locks.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 
@@ -15,6 +15,7 @@ export class ChangeJob implements Job {
   readonly isBusy = false;
   readonly #tended = new Set<number>();
   readonly #errors = new Map<number, number>();
+  #watchRequest: Promise<(change: Change) => Promise<void>> | undefined;
 
   constructor(readonly host: Host) {}
 
@@ -28,13 +29,20 @@ export class ChangeJob implements Job {
       const { id } = change;
       if (this.#tended.has(id) || hasConductor(host, change)) continue;
       this.#tended.add(id);
-      void ((this.#errors.get(id) ?? 0) < TRIES ? this.#conduct(id) : this.#giveUp(change))
+      void this.#advance(change)
         .catch((error: unknown) => host.warn(`Change ${id} has no conductor: ${explain(error).message}`))
         .finally(() => this.#tended.delete(id));
     }
   }
 
   async drained(): Promise<void> {}
+
+  async #advance(change: Change): Promise<void> {
+    if (!awaitsForge(change))
+      return (this.#errors.get(change.id) ?? 0) < TRIES ? this.#conduct(change.id) : this.#giveUp(change);
+    this.#watchRequest ??= import("./requests/watch.ts").then(({ watchRequests }) => watchRequests(this.host));
+    return (await this.#watchRequest)(change);
+  }
 
   async #conduct(id: number): Promise<void> {
     const { host } = this;

@@ -7,6 +7,7 @@ import { openBranch, pinWork, takeInRepair } from "./branch.ts";
 import * as cards from "./cards.ts";
 import { finishTask } from "./clean.ts";
 import { Awaiting, ChangeFailure, type Conducting } from "./conducting.ts";
+import { landingOf } from "./end.ts";
 import { land } from "./landing.ts";
 import { chooseModel } from "./models/model.ts";
 import { feedbackSections } from "./planning/feedback.ts";
@@ -26,6 +27,14 @@ async function plan({ binding, granted, settings, change, signal }: Conducting):
   });
 }
 
+/** A repair for the target that has passed, but not landed there, goes onto the branch. */
+async function keepRepair({ binding, change }: Conducting): Promise<void> {
+  const repair = tasksOf(binding.host, change.id).findLast(({ isFinal }) => isFinal);
+  if (!repair?.head || repair.state !== "landed") return;
+  await takeInRepair(binding, change, repair.head);
+  await finishTask(binding, repair);
+}
+
 /** The commit to land. Once one is approved, nothing that reaches the branch later lands with it. */
 async function resultOf({ binding, change }: Conducting): Promise<string> {
   if (change.approval && change.head) return change.head;
@@ -37,7 +46,7 @@ async function resultOf({ binding, change }: Conducting): Promise<string> {
   throw new Awaiting("landing", { head, submissionId: null });
 }
 
-/** Resolves when the change is on its target. Throws `Awaiting` where it needs a person. */
+/** Resolves when the change is on its target. Throws `Awaiting` where it needs a person, and `AwaitingForge`. */
 export async function runPhases(conducting: Conducting): Promise<void> {
   const { binding, change } = conducting;
   const { host } = binding;
@@ -45,12 +54,12 @@ export async function runPhases(conducting: Conducting): Promise<void> {
   if (tasksOf(host, change.id).length === 0) await plan(conducting);
   if (change.isReviewed && !change.isPlanApproved) throw new Awaiting("plan");
   await openBranch(binding, change);
-  const repair = tasksOf(host, change.id).findLast(({ isFinal }) => isFinal);
-  const isBeingRepaired = repair !== undefined && repair.state !== "landed";
-  if (repair?.head && !isBeingRepaired) {
-    await takeInRepair(binding, change, repair.head);
-    await finishTask(binding, repair);
-  }
-  await runTasks(now());
-  if (!isBeingRepaired) await land(now(), await resultOf(now()));
+  do {
+    await keepRepair(now());
+    await runTasks(now());
+    if (landingOf(host, now().change)) return;
+    await keepRepair(now());
+    await land(now(), await resultOf(now()));
+    conducting.signal.throwIfAborted();
+  } while (!landingOf(host, now().change));
 }

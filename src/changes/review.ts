@@ -2,7 +2,7 @@
 import { withdraw } from "../gate/control.ts";
 import { refusal } from "../host/errors.ts";
 import type { Host } from "../host/host.ts";
-import { firstFree, printable } from "../host/values/text.ts";
+import { firstFree, oneLine, printable } from "../host/values/text.ts";
 import { summonRunner } from "../runner-client/summon.ts";
 import * as store from "../store/apps/changes.ts";
 import { database } from "../store/database/database.ts";
@@ -34,12 +34,17 @@ export const takeUp = (host: Host, id: number): store.Change | undefined =>
     return current(host, change);
   });
 
-function requireWaiting(host: Host, change: store.Change, seen: number | undefined): store.Stage {
+function requireWaiting(host: Host, change: store.Change, seen: number | undefined, isFeedback: boolean): store.Stage {
   const { id, state, revision, endedAt } = change;
-  const stage = store.awaitedOf(host, change);
+  // A result that waits on its request takes feedback too. Its approval there is the team's to give.
+  const stage = isFeedback && store.awaitsForge(change) ? "landing" : store.awaitedOf(host, change);
   if (endedAt !== null) {
     const hint = state === "landed" ? "Give a new goal for what is left." : `\`slipway change --retry ${id}\` goes on.`;
     throw refusal("already_ended", `Change ${id} has already ended: ${state}.`, hint);
+  }
+  if (!stage && change.offer && store.awaitsForge(change)) {
+    const message = `Change ${id} waits on the forge, for ${change.forgeWait}.`;
+    throw refusal("change_not_waiting", message, `Its request is ${oneLine(change.offer.url)}`);
   }
   if (!stage) {
     const message = `Change ${id} is ${state}, and waits for no answer.`;
@@ -54,13 +59,13 @@ function requireWaiting(host: Host, change: store.Change, seen: number | undefin
 function answer(
   host: Host,
   change: store.Change,
-  seen: number | undefined,
+  { seen, isFeedback = false }: { seen: number | undefined; isFeedback?: boolean },
   effect: (waiting: store.Change, stage: store.Stage) => Partial<store.Change>,
 ): store.Change {
   const answered = database(host).transaction(() => {
     const waiting = current(host, change);
-    const fields = effect(waiting, requireWaiting(host, waiting, seen));
-    store.updateChange(host, change.id, { ...fields, stoppedFor: null });
+    const fields = effect(waiting, requireWaiting(host, waiting, seen, isFeedback));
+    store.updateChange(host, change.id, { ...fields, stoppedFor: null, forgeWait: null });
     return current(host, change);
   });
   summonRunner(host);
@@ -68,7 +73,7 @@ function answer(
 }
 
 export const approveChange = (host: Host, change: store.Change, by: string, seen?: number): store.Change =>
-  answer(host, change, seen, (waiting, stage) => {
+  answer(host, change, { seen }, (waiting, stage) => {
     if (stage === "plan") return { state: "running", isPlanApproved: true };
     const [held, approval] = [heldOf(host, waiting), { by, at: new Date().toISOString() }];
     if (held) recordApproval(host, held, approval);
@@ -86,7 +91,8 @@ function sendPlanBack(host: Host, { id, title }: store.Change): Partial<store.Ch
 /** Gives the new task's key. */
 function addFeedbackTask(host: Host, change: store.Change, text: string): string {
   const held = heldOf(host, change);
-  if (held) withdraw(host, held);
+  // For one that has just landed, this refuses.
+  if (held && (held.endedAt === null || held.state === "landed")) withdraw(host, held);
   const tasks = store.tasksOf(host, change.id);
   // A repair for the target has passed by now. The next conductor puts it on the branch.
   for (const task of tasks) if (task.state !== "landed") store.updateTask(host, task, { state: "landed" });
@@ -102,7 +108,7 @@ function addFeedbackTask(host: Host, change: store.Change, text: string): string
 
 export function amendChange(host: Host, change: store.Change, given: string, seen?: number): store.Change {
   const text = checkWords(given, "feedback");
-  return answer(host, change, seen, (waiting, stage) => {
+  return answer(host, change, { seen, isFeedback: true }, (waiting, stage) => {
     const { id, revision, feedback } = waiting;
     if (feedback.length >= ROUND_LIMIT) {
       const message = `Change ${id} has had ${ROUND_LIMIT} rounds of feedback, which is the limit.`;

@@ -32,12 +32,12 @@ export const submitWork = (
   agent: string,
   source: Source,
   into: string,
-  review?: SubmitRequest["review"],
+  more?: Partial<Pick<SubmitRequest, "kind" | "review">>,
 ): Promise<Submission> =>
   submitSource(binding, source, {
     kind: "land",
     into,
-    review,
+    ...more,
     keepsGrants: true,
     submitter: {
       profile: null,
@@ -52,7 +52,7 @@ export const submitWork = (
 /** Submits the whole change to its target. An approval counts only for the head that was shown. */
 export async function submitWhole({ binding, agent, change }: Conducting, work: Omit<Source, "item">): Promise<number> {
   const review = { isReviewed: change.isReviewed, approval: work.head === change.head ? change.approval : null };
-  const { id } = await submitWork(binding, agent, { ...work, item: itemOf(change) }, change.target, review);
+  const { id } = await submitWork(binding, agent, { ...work, item: itemOf(change) }, change.target, { review });
   updateChange(binding.host, change.id, { state: "landing", submissionId: id });
   return id;
 }

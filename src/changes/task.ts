@@ -17,7 +17,8 @@ import * as cards from "./cards.ts";
 import { finishTask } from "./clean.ts";
 import { ChangeFailure, type Conducting } from "./conducting.ts";
 import { harvest } from "./harvest.ts";
-import { isBlamed, submitWhole, submitWork, verdictOn } from "./submissions.ts";
+import { turnsToRequest } from "./requests/route.ts";
+import { isBlamed, itemOf, submitWhole, submitWork, verdictOn } from "./submissions.ts";
 
 type Step = (conducting: Conducting, task: Task, workspace: Workspace) => Promise<Partial<Task>>;
 
@@ -52,18 +53,22 @@ const STEPS: Readonly<Record<Task["step"], Step>> = {
   },
 
   async submit(conducting, task, workspace) {
-    const { binding, agent } = conducting;
+    const { binding, agent, change } = conducting;
     const work = { head: task.head as string, workspace };
-    const id = task.isFinal
-      ? await submitWhole(conducting, work)
-      : (await submitWork(binding, agent, { ...work, item: workspace.item }, workspace.target)).id;
+    // A repair for a request is only checked here. It lands with that request.
+    const [item, kind] = task.isFinal ? [itemOf(change), "check" as const] : [workspace.item, "land" as const];
+    const id =
+      task.isFinal && !change.offer
+        ? await submitWhole(conducting, work)
+        : (await submitWork(binding, agent, { ...work, item }, workspace.target, { kind })).id;
     return { step: "verdict", submissions: [...new Set([...task.submissions, id])] };
   },
 
   async verdict(conducting, task) {
     const { binding, change, signal } = conducting;
     const submission = await verdictOn(binding.host, task.submissions.at(-1) as number, signal);
-    if (submission.state === "landed") return { state: "landed" };
+    if (submission.state === "landed" || submission.state === "passed") return { state: "landed" };
+    if (task.isFinal && (await turnsToRequest(binding, change, submission))) return { state: "landed" };
     // The goal may be to mend that very check, so after a retry the agent gets to see it.
     const isLeftToAgent = cardOf(submission).code === "target_red" && change.callsAtRetry > 0 && !task.isFinal;
     if (isLeftToAgent) withdraw(binding.host, submission);

@@ -13,9 +13,13 @@ export function keepVariables(host: Host, id: number, names: readonly string[]):
   writeAtomically(fileOf(host, id), JSON.stringify(values), 0o600);
 }
 
+const keptOf = (host: Host, id: number): [string, string | null][] => JSON.parse(readText(fileOf(host, id)) ?? "[]");
+
+export const keptValues = (host: Host, id: number): string[] => keptOf(host, id).flatMap(([, value]) => value ?? []);
+
 /** A variable that the command lacked is unset here too. */
 export function withVariables(host: Host, id: number): Host {
-  const kept = JSON.parse(readText(fileOf(host, id)) ?? "[]") as [string, string | null][];
+  const kept = keptOf(host, id);
   return {
     ...host,
     env: { ...host.env, ...Object.fromEntries(kept.map(([name, value]) => [name, value ?? undefined])) },

@@ -29,3 +29,12 @@ export async function siteAt(host: Host, url: string): Promise<Site | undefined>
 }
 
 export const siteOf = (binding: Binding): Promise<Site | undefined> => siteAt(binding.host, binding.rig.url);
+
+export const CHANGE_BRANCHES = "slipway-change/";
+
+/** With the way that work lands on `target`. A change's own branch has no rules, and its tasks have no requests. */
+export async function siteFor(binding: Binding, target: string, byMerge = false): Promise<Site | undefined> {
+  const site = await siteOf(binding);
+  if (site && target.startsWith(CHANGE_BRANCHES)) return { ...site, landing: "push" };
+  return site && byMerge ? { ...site, landing: "merge" } : site;
+}

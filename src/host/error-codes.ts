@@ -111,7 +111,6 @@ export type ErrorCode =
   | "model_failed"
   | "name_taken"
   | "needs_approval"
-  | "needs_push"
   | "needs_restack"
   | "network_not_enforceable"
   | "newer_database"

@@ -113,6 +113,7 @@ export const RIG_OPERATIONS = {
   change: operation(async () => (await import("./changes/control.ts")).change, {
     goal: text,
     review: flag,
+    request: flag,
     wait: flag,
   }),
   approveChange: operation(async () => (await import("./changes/control.ts")).approveChange, {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SIGN_HINT } from "../../forges/fit.ts";
-import { siteOf } from "../../forges/site.ts";
+import { siteFor } from "../../forges/site.ts";
 import { uploadLfsObjects } from "../../git/remote/lfs.ts";
 import { pushAsGate } from "../../git/remote/push.ts";
 import { STALLED } from "../../git/remote/transfer.ts";
@@ -89,7 +89,7 @@ export async function land(target: Target, candidate: Candidate, { trial }: Pass
     request: null,
     adoptedPolicy: adoptsPolicy(target, candidate),
   };
-  const site = await siteOf(binding);
+  const site = found?.site ?? (await siteFor(binding, branch));
   if (site?.landing === "merge") return landByMergeCall(binding, candidate, intent, found);
   try {
     await uploadLargeFiles(binding, commit);

@@ -2,7 +2,7 @@
 
 import type { PlanBuiltIns } from "../../checks/trial-types.ts";
 import { anyReadsBase } from "../../checks/verdicts/reads-base.ts";
-import { type Site, siteOf } from "../../forges/site.ts";
+import { type Site, siteFor } from "../../forges/site.ts";
 import { ignore } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
@@ -152,7 +152,7 @@ export function openQueue(host: Host, rigId: number, branch: string, slots: Slot
     const binding = await bindRegistered(host, rigId);
     const tip = await withLandingLock(host, rigId, () => reconcile(binding, branch));
     await refuseRewind(binding, branch, tip);
-    forge = { binding, site: await siteOf(binding) };
+    forge = { binding, site: await siteFor(binding, branch) };
     const known = state.tip?.target;
     const target = known?.tip === tip ? known : await targetAt(binding, branch, tip);
     return { kind: "looked", target, isOneByOne: forge.site?.landing === "merge" };

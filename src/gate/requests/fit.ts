@@ -2,7 +2,7 @@
 import { policyOf } from "../../checks/policy/policy-of.ts";
 import { misfitsOf } from "../../forges/fit.ts";
 import type { BranchRules, Forge, Request } from "../../forges/forge.ts";
-import { type Site, siteOf } from "../../forges/site.ts";
+import { type Site, siteFor } from "../../forges/site.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { latestTip } from "../../rigs/canonical.ts";
 import { signsLandings } from "../../settings/settings.ts";
@@ -36,9 +36,9 @@ export async function fitToRules(
   binding: Binding,
   forge: Forge,
   request: Request,
-  { head, adoptPolicy = false }: { head: string; adoptPolicy?: boolean },
+  { head, adoptPolicy = false, byMerge }: { head: string; adoptPolicy?: boolean; byMerge?: boolean },
 ): Promise<{ landsAlone?: boolean }> {
-  const site = (await siteOf(binding)) as Site;
+  const site = (await siteFor(binding, request.target, byMerge)) as Site;
   const rules = await forge.branchRules(request.target);
   const isChoosy = Object.keys(rules.refusedStyles[site.landing]).length > 0;
   const style = isChoosy ? await styleFor(binding, request.target, head, adoptPolicy) : undefined;

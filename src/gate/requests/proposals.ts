@@ -2,7 +2,7 @@
 import { closingPhrases } from "../../forges/closing.ts";
 import { requestLink } from "../../forges/forge.ts";
 import { requireForge } from "../../forges/open.ts";
-import { type Site, siteOf } from "../../forges/site.ts";
+import { type Site, siteFor } from "../../forges/site.ts";
 import { resolveCommit } from "../../git/history/history.ts";
 import { fetchCommit } from "../../git/remote/fetch.ts";
 import { mapLimited } from "../../host/concurrency.ts";
@@ -24,7 +24,8 @@ export interface Proposals extends Terms {
 
 async function read({ binding, branch }: Target, submissions: readonly Submission[]): Promise<Proposals> {
   const forge = await requireForge(binding, "landing");
-  const [site, rules] = await Promise.all([siteOf(binding), forge.branchRules(branch)]);
+  const byMerge = submissions.some(({ lineage }) => lineage.byMerge);
+  const [site, rules] = await Promise.all([siteFor(binding, branch, byMerge), forge.branchRules(branch)]);
   const proposed = submissions.filter(({ request }) => request !== null);
   const found = await mapLimited(proposed, 4, async ({ id, request: number }) => {
     const request = await forge.readRequest(number as number);

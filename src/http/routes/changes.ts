@@ -28,6 +28,7 @@ const creation = z.object({
   goal: z.string().describe(`In plain words, up to ${GOAL_LIMIT} characters`),
   clientRequestId: z.string().nullish().describe("A request that repeats one gets the change that the first made"),
   review: z.boolean().nullish().describe("Stop for approval of the plan, and again of the result"),
+  request: z.boolean().nullish().describe("Land by a request on the forge, even where a push would do"),
 });
 
 const approval = z.object({
@@ -51,10 +52,11 @@ function routesOf(api: Api, owner: Owner): void {
     status: 201,
     replay: "The change that an earlier request with this clientRequestId made",
     answer: schemas.change,
-    async run({ params, body: { goal, clientRequestId, review }, context }) {
+    async run({ params, body: { goal, clientRequestId, review, request }, context }) {
       const { change, replayed } = await requestChange(owner.context(params), {
         goal,
         review: review ?? undefined,
+        request: request ?? undefined,
         clientRequestId: clientRequestId ?? undefined,
       });
       return replayed ? context.json({ data: change }, 200) : change;

@@ -28,10 +28,10 @@ export async function requestChange(context: Context, input: ChangeRequest) {
 
 export async function change(
   context: Context,
-  { goal, review, wait }: Waits & { goal: string; review?: boolean },
+  { goal, review, request, wait }: Waits & Omit<ChangeRequest, "clientRequestId">,
   watch: Watch<ChangeProgress> = {},
 ) {
-  const made = await createChange(await context.bind(), { goal, review });
+  const made = await createChange(await context.bind(), { goal, review, request });
   return followed(context, made.change, { wait }, watch);
 }
 

@@ -18,6 +18,8 @@ export interface Offer {
   readonly head: string;
   /** The commit of the target that has this work, where someone else merged it. */
   readonly mergedAs?: string;
+  /** The change was retried since, so it is offered again, in a new request if this one has ended. */
+  readonly isRetried?: boolean;
   /** A cancellation made it a draft. */
   readonly isDrafted?: boolean;
   /** The target has refused a push that its rules seemed to allow. */
@@ -152,12 +154,19 @@ export function awaitedOf(host: Host, { stoppedFor, isCancelling, submissionId }
 /** The open changes that need a conductor. */
 export const dueChanges = (host: Host): Change[] => openChanges(host).filter((change) => !awaitedOf(host, change));
 
+/** Such a change is due, but the runner watches it, and no conductor. */
+export const awaitsForge = ({ forgeWait, isCancelling }: Change): boolean => forgeWait !== null && !isCancelling;
+
+/** Feedback may have ended the wait meanwhile. */
+export const noteForgeWait = (host: Host, id: number, words: string | null): void =>
+  void database(host).run("UPDATE changes SET forgeWait = ? WHERE id = ? AND forgeWait IS NOT NULL", words, id);
+
 export const changeByRequest = (host: Host, rigId: number, clientRequestId: string): Change | undefined =>
   database(host).get<Change>("SELECT * FROM changes WHERE rigId = ? AND clientRequestId = ?", rigId, clientRequestId);
 
 export const insertChange = (
   host: Host,
-  fields: Pick<Change, "rigId" | "goal" | "clientRequestId" | "target" | "branch" | "isReviewed">,
+  fields: Pick<Change, "rigId" | "goal" | "clientRequestId" | "target" | "branch" | "isReviewed" | "byRequest">,
 ): Change => database(host).insert<Change>("changes", { ...fields, createdAt: Date.now() });
 
 export const updateChange = (host: Host, id: number, fields: Partial<Change>): void =>

@@ -29,7 +29,7 @@ export const projectVersions = (host: Host): { id: string; slug: string; version
 export const changeVersions = (host: Host): { rig: string; id: number; version: string }[] =>
   database(host).all(
     `SELECT rigs.name AS rig, changes.id, json_array(state, title, agentCalls, failure,
-       stoppedFor, revision, previewBuild, isCancelling,
+       stoppedFor, offer, forgeWait, revision, previewBuild, isCancelling,
        (SELECT max(generation) FROM landings INDEXED BY rollbacks WHERE rigId = changes.rigId AND restores IS NOT NULL),
        (SELECT concat_ws(':', id, state, trialId, revertedBy) FROM submissions WHERE id = changes.submissionId),
        (SELECT group_concat(concat_ws(':', tokens, cost)) FROM calls WHERE changeId = changes.id),

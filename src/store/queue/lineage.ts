@@ -51,6 +51,8 @@ export interface Lineage {
   readonly hasTurn?: boolean;
   /** Its forge cannot take it in a batch. */
   readonly landsAlone?: boolean;
+  /** A change's request, where the target takes no push: it lands by the merge call, whatever `landing` says. */
+  readonly byMerge?: boolean;
 }
 
 /** What a request's head may be while it is still the one that was submitted. */

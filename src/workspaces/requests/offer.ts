@@ -39,7 +39,7 @@ export const requestView = ({ number, url, state, draft }: Request): RequestView
 export const withOfferLock = <T>({ host, rig }: Binding, branch: string | null, body: () => Promise<T>): Promise<T> =>
   withLock(host, `offer-${digest([rig.id, branch]).slice(0, 2)}`, body);
 
-function changesTo(host: Host, request: Request, wording: Wording, summary: string, issue: Offer["issue"]) {
+export function changesTo(host: Host, request: Request, wording: Wording, summary: string, issue: Offer["issue"]) {
   const before = readDescription(request.body);
   const isOurs = before !== undefined || request.body.trim() === "";
   if (!isOurs && wording.body !== undefined)

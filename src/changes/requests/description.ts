@@ -1,0 +1,78 @@
+// What a change says on its request. People and models wrote all of it, and the forge acts on words.
+
+import type { Mask } from "../../gate/reports/mask.ts";
+import { fenced } from "../../gate/reports/wording.ts";
+import { headline, type SubmissionView } from "../../gate/submissions/view.ts";
+import { clip, oneLine } from "../../host/values/text.ts";
+import { titleFrom } from "../../workspaces/requests/description.ts";
+import type { ChangeView, TaskView } from "../view.ts";
+
+const WORD_JOINER = "\u2060";
+const OBJECTIVE_BYTES = 1000;
+/** Three of them stay below a description's 60,000 characters. */
+const SECTION_BYTES = 16_000;
+const LISTED_VERDICTS = 5;
+
+/** Each matches up to the place where an invisible character stops it from acting. */
+const ACTING = [
+  // A mention, and a reference such as #12, !12, GH-12 or a tracker's SHOP-12.
+  /@(?=[\w"])|[#!](?=\d)|\b(?:[Gg][Hh]|[A-Z][A-Z\d]+)-(?=\d)/g,
+  // The address of an issue or a request, which a closing keyword may name too.
+  /\/(?:issues|pulls?|merge_requests|work_items)\/(?=\d)/gi,
+  // A trailer.
+  /^[ \t]*\w+(?:-\w+)+[ \t]*(?=:)/gm,
+  // What tells CI to skip a commit.
+  /\[(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi,
+];
+
+/** A code block is not enough: a merge may copy the description into a commit's message, which has no markup. */
+export const disarmed = (text: string): string =>
+  ACTING.reduce((result, pattern) => result.replace(pattern, `$&${WORD_JOINER}`), text);
+
+/** The forges read a draft from the start of a title. */
+export const titleOf = ({ title, goal }: Pick<ChangeView, "title" | "goal">, mask: Mask): string =>
+  titleFrom(
+    disarmed(mask(title ?? goal).replace(/\s+/g, " "))
+      .trim()
+      .replace(/^(?=[[(]?(?:wip|draft)\b)/i, WORD_JOINER),
+  );
+
+function planOf({ key, title, objective, dependsOn }: TaskView, mask: Mask): string {
+  const after = dependsOn.length > 0 ? ` (after ${dependsOn.join(", ")})` : "";
+  return `${key}: ${title}${after}\n${clip(mask(objective), OBJECTIVE_BYTES).replace(/^/gm, "    ")}`;
+}
+
+function verdictOf(submission: SubmissionView, isWhole: boolean): string {
+  const names = submission.checks.map(({ name }) => name).join(", ");
+  const passed = `passed${names && ` ${names}`}`;
+  return oneLine(submission.state === "landed" && !isWhole ? passed : headline(submission));
+}
+
+function verdictsOf({ tasks, submission }: ChangeView): string[] {
+  const hasEnded = ({ endedAt }: SubmissionView): boolean => endedAt !== null;
+  const ofTasks = tasks.map(({ key, state, submissions }) => {
+    const verdicts = submissions.filter(hasEnded).slice(-LISTED_VERDICTS);
+    return `${key}: ${verdicts.map((one) => verdictOf(one, false)).join(", then ") || state}`;
+  });
+  return [...ofTasks, ...(submission && hasEnded(submission) ? [`As a whole: ${verdictOf(submission, true)}`] : [])];
+}
+
+const OPENINGS: Partial<Record<ChangeView["state"], string>> = {
+  landed: "It has landed.",
+  failed: "**It has failed**, and Slipway will not land this request unless it is retried.",
+  cancelled: "**It was cancelled**, and Slipway will not land this request unless it is retried.",
+};
+
+export function descriptionOf(change: ChangeView, mask: Mask): string {
+  const section = (heading: string, text: string): string =>
+    `### ${heading}\n\n${fenced(clip(disarmed(mask(text)), SECTION_BYTES).replace(/`{20,}/g, "```"))}`;
+  const opening =
+    OPENINGS[change.state] ?? "Slipway checks it again, and lands it, once it meets this repository's rules.";
+  const reason = change.failure ? [change.failure.summary.split("\n")[0] ?? ""] : [];
+  return [
+    `Coding agents made this, as Slipway's change ${change.id}. ${opening}`,
+    section("Goal", change.goal),
+    section("Plan", change.tasks.map((task) => planOf(task, mask)).join("\n\n")),
+    section("Verdicts", [...verdictsOf(change), ...reason].join("\n")),
+  ].join("\n\n");
+}
