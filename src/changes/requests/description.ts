@@ -10,7 +10,8 @@ import type { ChangeView, TaskView } from "../view.ts";
 const WORD_JOINER = "\u2060";
 const OBJECTIVE_BYTES = 1000;
 /** Three of them stay below a description's 60,000 characters. */
-const SECTION_BYTES = 16_000;
+const SECTION_BYTES = 18_000;
+const SECTION_LINES = 500;
 const LISTED_VERDICTS = 5;
 
 /** Each matches up to the place where an invisible character stops it from acting. */
@@ -64,8 +65,12 @@ const OPENINGS: Partial<Record<ChangeView["state"], string>> = {
 };
 
 export function descriptionOf(change: ChangeView, mask: Mask): string {
-  const section = (heading: string, text: string): string =>
-    `### ${heading}\n\n${fenced(clip(disarmed(mask(text)), SECTION_BYTES).replace(/`{20,}/g, "```"))}`;
+  const section = (heading: string, text: string): string => {
+    // Both keep the fence and its indents from outgrowing the limit.
+    const lines = disarmed(mask(text)).replace(/`{20,}/g, "```").split("\n");
+    const kept = lines.length > SECTION_LINES ? [...lines.slice(0, SECTION_LINES), "…"] : lines;
+    return `### ${heading}\n\n${fenced(clip(kept.join("\n"), SECTION_BYTES))}`;
+  };
   const opening =
     OPENINGS[change.state] ?? "Slipway checks it again, and lands it, once it meets this repository's rules.";
   const reason = change.failure ? [change.failure.summary.split("\n")[0] ?? ""] : [];

@@ -20,6 +20,7 @@ const ON_ONE = ["show", "wait", "diff", "output", "approve", "amend", "retry", "
 type Options = Partial<Record<Exclude<(typeof ON_ONE)[number], "wait"> | "task" | "revision", string>> & {
   list?: boolean;
   review?: boolean;
+  request?: boolean;
   /** A change's number, or false for `--no-wait`. */
   wait?: string | false;
 };
@@ -36,7 +37,8 @@ function chosenAction(goal: string | undefined, options: Options): "create" | "l
   if (other) throw usage(`Give ${action === "create" ? "a goal" : `--${action}`} or --${other}, not both.`);
   if (options.task !== undefined && action !== "diff" && action !== "output")
     throw usage("--task goes with --diff or --output.");
-  if (options.review && action !== "create") throw usage("--review goes with a goal.");
+  for (const flag of ["review", "request"] as const)
+    if (options[flag] && action !== "create") throw usage(`--${flag} goes with a goal.`);
   if (options.revision !== undefined && action !== "approve" && action !== "amend")
     throw usage("--revision goes with --approve or --amend.");
   if (action === "amend" && goal === undefined)
@@ -55,7 +57,7 @@ export const run: Run<Options> = async (cli) => {
     args: [goal = ""],
     options,
   } = cli;
-  const { task, review } = options;
+  const { task, review, request } = options;
   const action = chosenAction(cli.args[0], options);
   const { name: rig } = await cli.rig();
   if (action === "list") return listAnswer(terminal, await listChanges(cli, {}));
@@ -65,7 +67,7 @@ export const run: Run<Options> = async (cli) => {
   if (action === "clean") return cleanedAnswer(await cleanChange(cli, { id }), rig);
   if (action === "cancel") return changeAnswer(terminal, await cancelChange(cli, { id }), rig);
   const wait = options.wait !== false && action !== "show";
-  const input = { goal, feedback: goal, id, wait, review, revision: revisionOf(options.revision) };
+  const input = { goal, feedback: goal, id, wait, review, request, revision: revisionOf(options.revision) };
   const operation = {
     create: change,
     show: showChange,

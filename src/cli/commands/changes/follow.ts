@@ -7,7 +7,7 @@ import type { ChangeProgress } from "../../../operations/changes/progress.ts";
 import { redrawer } from "../../redraw.ts";
 import type { Terminal } from "../../terminal.ts";
 import { SPINNER } from "../gate/progress.ts";
-import { brief, changeCommand, changeLine, graphLines, taskLine, verdictsOf } from "./summary.ts";
+import { brief, changeCommand, changeLine, graphLines, requestLines, taskLine, verdictsOf } from "./summary.ts";
 
 const FRAME_MS = SECOND / 10;
 
@@ -39,6 +39,7 @@ function showLive(terminal: Terminal, redraw: ReturnType<typeof redrawer>): Show
       `${changeLine(terminal, view)} ${terminal.paint("dim", formatDuration(Math.ceil(waited / SECOND) * SECOND))}`,
       ...graphLines(terminal, view.tasks, (task) => notesOn(progress, task), spinner),
       ...atTheGate(progress, view.submission).map((line) => `As a whole: ${line}`),
+      ...requestLines(view),
       terminal.paint("dim", `Ctrl-C leaves it running. \`${changeCommand(rig)} --cancel ${view.id}\` ends it.`),
     ];
     redraw.draw(lines.join("\n"));
@@ -60,6 +61,7 @@ function showPlainly(terminal: Terminal): Show {
       say(`task ${task.key}`, taskLine(task));
       for (const line of atTheGate(progress, task.submissions.at(-1))) say(`gate ${task.key}`, `${task.key}: ${line}`);
     }
+    if (view.request?.waitingFor) for (const line of requestLines(view)) say("request", line);
     for (const line of atTheGate(progress, view.submission)) say("gate", `As a whole: ${line}`);
   };
 }

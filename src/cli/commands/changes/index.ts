@@ -22,6 +22,7 @@ export const CHANGE_COMMANDS: readonly Command[] = [
     arguments: { "[goal]": "what you want, in plain words and in quotes" },
     options: {
       "--review": "stop for your approval of the plan, and again of the result",
+      "--request": "land by a request on the forge, as a change does anyway where the target takes no push",
       "--approve <id>": "let a waiting change go on: run its plan, or land its result",
       "--amend <id>": "send a waiting change your feedback, given in place of the goal",
       "--revision <n>": "with --approve or --amend: refuse unless the change still waits with this revision",

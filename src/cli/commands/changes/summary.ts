@@ -36,9 +36,10 @@ export const brief = (text: string): string => oneLine(clip(text.replace(/\s+/g,
 /** For a list. */
 export function stateWord(
   terminal: Terminal,
-  { state, awaiting, rolledBack }: Pick<ChangeView, "state" | "awaiting" | "rolledBack">,
+  { state, awaiting, request, rolledBack }: Pick<ChangeView, "state" | "awaiting" | "request" | "rolledBack">,
 ): string {
   if (awaiting) return terminal.paint("yellow", `awaiting ${awaiting} approval`);
+  if (request?.waitingFor) return terminal.paint("yellow", `awaiting request ${request.number}`);
   if (rolledBack) return terminal.paint("yellow", rolledBack.by === "revert" ? "reverted" : "rolled back");
   return paintState(terminal, state);
 }
@@ -84,6 +85,12 @@ export const verdictsOf = ({ submissions }: Pick<TaskView, "submissions">): stri
     .filter(({ endedAt, state }) => endedAt !== null || state === "held")
     .map((one) => `#${one.id} ${one.state === "landed" ? "passed" : oneLine(headline(one))}`);
 
+export function requestLines({ request }: ChangeView): string[] {
+  if (!request) return [];
+  const { number, url, state, waitingFor } = request;
+  return [oneLine(`Request ${number} ${waitingFor ? `waits for ${waitingFor}` : `is ${state}`}. ${url}`)];
+}
+
 const feedbackLines = ({ feedback }: ChangeView): string[] =>
   feedback.map(
     ({ stage, text }) =>
@@ -110,6 +117,7 @@ export function summary(terminal: Terminal, change: ChangeView, asGraph: boolean
     changeLine(terminal, change),
     ...plan,
     ...whole,
+    ...requestLines(change),
     ...feedbackLines(change),
     ...effortLines(change),
     ...used,
