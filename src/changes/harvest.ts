@@ -3,6 +3,7 @@
 import { appendFileSync, lstatSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { POLICY_FILE } from "../checks/policy/types.ts";
+import { disarmed } from "../forges/disarm.ts";
 import { dissolveRepositories, restorePath } from "../git/checkout/left-files.ts";
 import { snapshotTree } from "../git/checkout/status.ts";
 import { gitDirOf, gitIn, operationUnderWay } from "../git/checkout/worktrees.ts";
@@ -25,6 +26,7 @@ import type { Conducting } from "./conducting.ts";
 import { changeFolder } from "./folder.ts";
 import { outputFile } from "./output.ts";
 import { REMOVED_ROUTES_FILE } from "./prompts/context.ts";
+import { landsByRequest } from "./requests/route.ts";
 
 const ROUTES_BYTES = 32 * 1024;
 const LAST_WORDS = 600;
@@ -70,7 +72,9 @@ async function commitWork(conducting: Conducting, task: Task, workspace: Workspa
   const head = await resolveCommit(git, "HEAD");
   if (head && tree === (await treeOf(git, head)) && removals.length === 0 && !operationUnderWay(worktree)) return head;
   const trailers = [...removals, `Slipway-Change: ${change.id}`, `Slipway-Task: ${task.key}`];
-  const message = `${task.head === null ? "" : "Repair: "}${task.title}\n\n${trailers.join("\n")}`;
+  const safe = disarmed(task.title);
+  const title = safe !== task.title && (await landsByRequest(binding, change)) ? safe : task.title;
+  const message = `${task.head === null ? "" : "Repair: "}${title}\n\n${trailers.join("\n")}`;
   const commit = await commitAll(git, message, committerOf(binding.config), await signsLandings(binding.host));
   rmSync(declarationOf(host, task), { force: true });
   return commit;

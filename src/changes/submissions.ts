@@ -1,6 +1,7 @@
 // A change's dealings with the gate.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { disarmed } from "../forges/disarm.ts";
 import type { Source } from "../gate/submissions/source.ts";
 import { type SubmitRequest, submitSource } from "../gate/submissions/submit.ts";
 import { waitFor } from "../gate/submissions/wait.ts";
@@ -15,7 +16,10 @@ import { awaitsApproval, openSubmissions, type Submission, submissionById } from
 import { Awaiting, type Conducting } from "./conducting.ts";
 
 /** Under this name the whole change is submitted, so the target's history shows it. */
-export const itemOf = ({ id, title }: Change): string => `change ${id}: ${clip(oneLine(title ?? ""), 100)}`;
+export function itemOf({ id, title, offer }: Change): string {
+  const words = clip(oneLine(title ?? ""), 100);
+  return `change ${id}: ${offer ? disarmed(words) : words}`;
+}
 
 export function lastSubmission(host: Host, task: Task): Submission | undefined {
   const id = task.submissions.at(-1);

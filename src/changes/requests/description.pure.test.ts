@@ -1,18 +1,26 @@
 import { expect, test } from "vitest";
 import { closingPhrases } from "../../forges/closing.ts";
+import { disarmed } from "../../forges/disarm.ts";
 import { masking } from "../../gate/reports/mask.ts";
-import { descriptionOf, disarmed, titleOf } from "./description.ts";
+import { descriptionOf, titleOf } from "./description.ts";
 
 const mask = masking(["hunter2-secret"], ["/home/ada"]);
 const changeWith = (text, count = 1) => ({
   ...{ id: 3, state: "landing", goal: text, title: text, submission: null, failure: null },
-  tasks: Array(count).fill({ key: "t1", title: text, objective: text, dependsOn: [], state: "landed", submissions: [] }),
+  tasks: Array(count).fill({
+    key: "t1",
+    title: text,
+    objective: text,
+    dependsOn: [],
+    state: "landed",
+    submissions: [],
+  }),
 });
 
 test.each([
   ["ask @ada and @acme/team", /@\w/],
   ["Fixes #7, closes acme/shop#8 and !9", /[#!]\d/],
-  ["fixes GH-7 and SHOP-12", /-\d/],
+  ["GH-7, and closes SHOP-12", /-\d/],
   ["Closes https://git.example.test/acme/shop/issues/7", /issues\/\d/],
   ["Co-authored-by: Eve\n  Removes-Route: GET /\nSlipway-Head : 1", /^\s*[\w-]+\s*:/m],
   ["Tidy [skip ci] [CI skip]", /\[\w/],

@@ -1,5 +1,6 @@
 // What a change says on its request. People and models wrote all of it, and the forge acts on words.
 
+import { disarmed, WORD_JOINER } from "../../forges/disarm.ts";
 import type { Mask } from "../../gate/reports/mask.ts";
 import { fenced } from "../../gate/reports/wording.ts";
 import { headline, type SubmissionView } from "../../gate/submissions/view.ts";
@@ -7,28 +8,11 @@ import { clip, oneLine } from "../../host/values/text.ts";
 import { titleFrom } from "../../workspaces/requests/description.ts";
 import type { ChangeView, TaskView } from "../view.ts";
 
-const WORD_JOINER = "\u2060";
 const OBJECTIVE_BYTES = 1000;
 /** Three of them stay below a description's 60,000 characters. */
 const SECTION_BYTES = 18_000;
 const SECTION_LINES = 500;
 const LISTED_VERDICTS = 5;
-
-/** Each matches up to the place where an invisible character stops it from acting. */
-const ACTING = [
-  // A mention, and a reference such as #12, !12, GH-12 or a tracker's SHOP-12.
-  /@(?=[\w"])|[#!](?=\d)|\b(?:[Gg][Hh]|[A-Z][A-Z\d]+)-(?=\d)/g,
-  // The address of an issue or a request, which a closing keyword may name too.
-  /\/(?:issues|pulls?|merge_requests|work_items)\/(?=\d)/gi,
-  // A trailer.
-  /^[ \t]*\w+(?:-\w+)+[ \t]*(?=:)/gm,
-  // What tells CI to skip a commit.
-  /\[(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi,
-];
-
-/** A code block is not enough: a merge may copy the description into a commit's message, which has no markup. */
-export const disarmed = (text: string): string =>
-  ACTING.reduce((result, pattern) => result.replace(pattern, `$&${WORD_JOINER}`), text);
 
 /** The forges read a draft from the start of a title. */
 export const titleOf = ({ title, goal }: Pick<ChangeView, "title" | "goal">, mask: Mask): string =>
@@ -66,8 +50,11 @@ const OPENINGS: Partial<Record<ChangeView["state"], string>> = {
 
 export function descriptionOf(change: ChangeView, mask: Mask): string {
   const section = (heading: string, text: string): string => {
-    // Both keep the fence and its indents from outgrowing the limit.
-    const lines = disarmed(mask(text)).replace(/`{20,}/g, "```").split("\n");
+    // A code block is not enough: a merge may copy the description into a commit's message, which has no markup.
+    // The other two keep the fence and its indents from outgrowing the limit.
+    const lines = disarmed(mask(text))
+      .replace(/`{20,}/g, "```")
+      .split("\n");
     const kept = lines.length > SECTION_LINES ? [...lines.slice(0, SECTION_LINES), "…"] : lines;
     return `### ${heading}\n\n${fenced(clip(kept.join("\n"), SECTION_BYTES))}`;
   };

@@ -9,7 +9,7 @@ import * as schemas from "../../http/schemas.ts";
 import { appView } from "../../projects/app-view.ts";
 import { findProject } from "../../projects/find.ts";
 import { runnerPid } from "../../runner-client/summon.ts";
-import { changeById, hasConductor } from "../../store/apps/changes.ts";
+import { changeById, hasConductor, updateChange } from "../../store/apps/changes.ts";
 import { changeView } from "../view.ts";
 
 const forgeAt = (url) => `[[forge]]\nkind = "gitea"\nurl = "${url}"\npoll = "200ms"\n`;
@@ -22,7 +22,9 @@ test("changes land through a protected branch of the real Gitea, whatever people
   await requests.protect({ required_approvals: 1, ...onlyAuthor });
   const issue = await rig.api("POST", "issues", { title: "Unrelated" });
   const tasks = { landing: { repair: "echo both > t1.txt" } };
-  scripted(world, { plan: planOf({ t1: [] }, `WIP: fixes #${issue.number}`), tasks, more: forgeAt(rig.url) });
+  const plan = planOf({ t1: [] }, `WIP: fixes #${issue.number}`);
+  plan.tasks[0].title = `Resolves #${issue.number}`;
+  scripted(world, { plan, tasks, more: forgeAt(rig.url) });
   const change = (...args) => world.ok(rig.path, "change", ...args);
   const view = (id) => changeView(host, changeById(host, id));
   async function waits(id, words, taskCount = 1) {
@@ -42,7 +44,9 @@ test("changes land through a protected branch of the real Gitea, whatever people
   expect(shown.stdout).toContain(`Request ${number} waits for approval: 0 of 1 approval. ${url}`);
   expect(view(1).workedMs).toBe(workedMs);
 
-  await change("--cancel", 1);
+  // As after a kill between opening the request and the record of that.
+  updateChange(host, 1, { offer: null, forgeWait: null, isCancelling: true });
+  expect(await world.json(rig.path, "change", "--wait", 1)).toMatchObject({ data: { state: "cancelled" } });
   expect(await requests.read(number)).toMatchObject({ draft: true, body: expect.stringContaining("cancelled") });
   await change("--retry", 1, "--no-wait");
   await waits(1, "approval");
@@ -58,23 +62,37 @@ test("changes land through a protected branch of the real Gitea, whatever people
   process.kill(runnerPid(host), "SIGKILL");
   await requests.review(number);
   const landed = schemas.change.parse(await change("--wait", 1));
-  expect(landed).toMatchObject({ state: "landed", commit: rig.tip(), generation: 1, request: { number, state: "merged" } });
-  expect(world.git(rig.path, "show", "main:t1.txt", "main:extra.txt", "main:feedback.txt")).toBe("both\nextra\nfeedback");
+  expect(landed).toMatchObject({
+    state: "landed",
+    commit: rig.tip(),
+    generation: 1,
+    request: { number, state: "merged" },
+  });
+  expect(world.git(rig.path, "show", "main:t1.txt", "main:extra.txt", "main:feedback.txt")).toBe(
+    "both\nextra\nfeedback",
+  );
   expect(await requests.read(number)).toMatchObject({ merged: true, body: expect.stringContaining("It has landed") });
   expect(await rig.api("GET", "pulls?state=all")).toHaveLength(1);
 
   await change("Again", "--no-wait");
   const second = await waits(2, "approval");
+  updateChange(host, 2, { offer: null, forgeWait: null });
+  expect(await waits(2, "approval")).toEqual(second);
   await rig.api("PATCH", `pulls/${second.number}`, { state: "closed" }, "reviewer");
   const closed = await world.json(rig.path, "change", "--wait", 2);
-  expect(closed).toMatchObject({ exit: 1, data: { failure: { code: "request_closed" }, request: { state: "closed" } } });
+  expect(closed).toMatchObject({
+    exit: 1,
+    data: { failure: { code: "request_closed" }, request: { state: "closed" } },
+  });
   await change("--retry", 2, "--no-wait");
   const third = await waits(2, "approval");
   await world.ok(rig.path, "stop");
   await requests.review(third.number);
   // As the forge's own page offers it, with the description as the commit's message.
   const squash = { Do: "squash", MergeMessageField: (await requests.read(third.number)).body };
-  await expect.poll(() => rig.api("POST", `pulls/${third.number}/merge`, squash, "reviewer").catch(String)).toBeUndefined();
+  await expect
+    .poll(() => rig.api("POST", `pulls/${third.number}/merge`, squash, "reviewer").catch(String))
+    .toBeUndefined();
   expect(await change("--wait", 2)).toMatchObject({ state: "landed", commit: rig.tip(), generation: null });
   expect((await change("--diff", 2)).paths).toEqual(["t1.txt"]);
 
@@ -100,6 +118,8 @@ test('a project on the real Gitea goes from a goal to a release, reviewed and un
   const { request, commit, generation } = await change("--approve", 1);
   expect(await api("GET", `/repos/owner/${slug}/pulls/${request.number}`)).toMatchObject({ merge_commit_sha: commit });
   const host = world.host();
-  await expect.poll(() => appView(host, findProject(host, slug)).releases[0]).toMatchObject({ generation, status: "deployed" });
+  await expect
+    .poll(() => appView(host, findProject(host, slug)).releases[0])
+    .toMatchObject({ generation, status: "deployed" });
   expect(generation).toBe(1);
 });

@@ -98,7 +98,8 @@ export async function deleteRequestBranch(binding: Binding, change: Change, offe
   if (!tip) return;
   const isSpent =
     request.state === "merged" ? tip === request.head : (await headsUnder(git, remote, tip)).includes(head);
-  if (!isSpent || (await isShared(forge, request))) return host.warn(`The branch ${branch} stays, since others use it.`);
+  if (!isSpent || (await isShared(forge, request)))
+    return host.warn(`The branch ${branch} stays, since others use it.`);
   const push = await pushWithLease(git, { remote, branch, from: tip, to: "" });
   if (push.kind !== "pushed") return host.warn(`The branch ${branch} stays: ${push.words}`);
   if (request.state === "open") updateChange(host, change.id, { offer: { ...offer, state: "closed" } });

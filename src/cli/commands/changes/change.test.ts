@@ -29,6 +29,7 @@ test("a change is followed in plain lines, and read back through both doors", as
     `printf '\\033[31mon %s\\010\\n' $SLIPWAY_TASK; echo $SLIPWAY_ROLE > $SLIPWAY_TASK
      rm -f bad; if [ $SLIPWAY_TASK$SLIPWAY_ROLE = t2implement ]; then touch bad; fi`,
   );
+  expect(await world.json(shop.path, "change", "Add", "--request")).toMatchObject({ error: { code: "no_forge" } });
   const { api, events } = await serve(world);
   const seen = await events();
 
