@@ -12,6 +12,7 @@ import { refusal } from "../../host/errors.ts";
 import { someOf } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { askTip, fetchTip } from "../../rigs/canonical.ts";
+import { signsLandings } from "../../settings/settings.ts";
 import { type Change, type Offer, updateChange } from "../../store/apps/changes.ts";
 import { headsUnder } from "../../workspaces/requests/gate-moves.ts";
 import { changesTo, makeOffer } from "../../workspaces/requests/offer.ts";
@@ -69,7 +70,7 @@ export async function takeInPushes(binding: Binding, change: Change, head: strin
       tree: merge.tree,
       parents: [head, joined],
       message,
-      author: committerOf(config),
+      author: committerOf(config), signed: await signsLandings(host),
     });
   }
   updateChange(host, change.id, { head: null, approval: null });

@@ -71,8 +71,8 @@ async function whyNotOurs(binding: Binding, { head }: Offer, request: Request): 
   return isGates ? "the gate that has updated its branch" : "a person to land it, since someone else has pushed to it";
 }
 
-async function unmetRule(forge: Forge, request: Request): Promise<string | undefined> {
-  const { unapproved, blocked, checks } = await forge.readiness(request);
+async function unmetRule(forge: Forge, request: Request, { head }: Offer): Promise<string | undefined> {
+  const { unapproved, blocked, checks } = await forge.readiness(request, request.head === head ? undefined : head);
   const failed = checks.find(({ state }) => state === "failure");
   if (failed) return `the forge's check "${quoted(failed.name)}", which has failed, to pass`;
   if (unapproved !== undefined) return `approval: ${quoted(unapproved)}`;
@@ -102,7 +102,7 @@ export async function standingOf(binding: Binding, forge: Forge, change: Change,
   if (foreign) return waiting(foreign);
   const paths = await conflictsOf(binding, change, offer.head);
   if (paths.length > 0) return { kind: "conflict", paths, request };
-  const unmet = request.draft ? "someone to mark it as ready, since it is a draft" : await unmetRule(forge, request);
+  const unmet = request.draft ? "someone to mark it as ready, since it is a draft" : await unmetRule(forge, request, offer);
   if (unmet) return waiting(unmet);
   const way = wayToLand((await siteOf(binding)) as Site, await forge.branchRules(change.target), offer);
   return way ? { kind: "ready", way, request } : waiting("someone to merge it, which this account may not");
