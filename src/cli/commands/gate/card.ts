@@ -5,19 +5,8 @@ import { oneLine, plural, shellWord, shortSha } from "../../../host/values/text.
 import type { Context } from "../../../operations/context.ts";
 import { workspaceOf } from "../../../operations/gate/progress.ts";
 import type { Answer } from "../../command.ts";
-import type { Style, Terminal } from "../../terminal.ts";
-
-export const STYLE_OF: Readonly<Record<SubmissionView["state"], Style>> = {
-  queued: "dim",
-  testing: "cyan",
-  held: "yellow",
-  landed: "green",
-  passed: "green",
-  failed: "red",
-  conflict: "red",
-  withdrawn: "dim",
-  error: "yellow",
-};
+import type { Terminal } from "../../terminal.ts";
+import { STYLE_OF } from "./state-styles.ts";
 
 export const cardBody = (
   terminal: Terminal,

@@ -4,7 +4,7 @@ import { status } from "../../../operations/gate/status.ts";
 import type { Run } from "../../command.ts";
 import { formatTable } from "../../table.ts";
 import type { Terminal } from "../../terminal.ts";
-import { STYLE_OF } from "./card.ts";
+import { STYLE_OF } from "./state-styles.ts";
 
 type Status = Awaited<ReturnType<typeof status>>;
 type Row = Status["submissions"][number];
