@@ -70,7 +70,8 @@ export async function takeInPushes(binding: Binding, change: Change, head: strin
       tree: merge.tree,
       parents: [head, joined],
       message,
-      author: committerOf(config), signed: await signsLandings(host),
+      author: committerOf(config),
+      signed: await signsLandings(host),
     });
   }
   updateChange(host, change.id, { head: null, approval: null });

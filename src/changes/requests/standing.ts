@@ -102,7 +102,9 @@ export async function standingOf(binding: Binding, forge: Forge, change: Change,
   if (foreign) return waiting(foreign);
   const paths = await conflictsOf(binding, change, offer.head);
   if (paths.length > 0) return { kind: "conflict", paths, request };
-  const unmet = request.draft ? "someone to mark it as ready, since it is a draft" : await unmetRule(forge, request, offer);
+  const unmet = request.draft
+    ? "someone to mark it as ready, since it is a draft"
+    : await unmetRule(forge, request, offer);
   if (unmet) return waiting(unmet);
   const way = wayToLand((await siteOf(binding)) as Site, await forge.branchRules(change.target), offer);
   return way ? { kind: "ready", way, request } : waiting("someone to merge it, which this account may not");
