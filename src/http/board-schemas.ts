@@ -1,5 +1,6 @@
 // The answers that the dashboard's overview, rig page and workspace list are drawn from.
 import * as z from "zod";
+import { STAGES } from "../store/apps/changes.ts";
 import { gate, list, problem, remote, rig, submission, trial, workspace } from "./schemas.ts";
 
 const marked = workspace.extend({ submission: submission.pick({ id: true, state: true, kind: true }).nullable() });
@@ -13,6 +14,14 @@ export const rigSummary = z
     problems: list(problem),
     runner: z.object({ pid: z.int() }).nullable(),
     remote,
+    reviews: list(
+      z.object({
+        id: z.int(),
+        title: z.string(),
+        awaiting: z.enum(STAGES),
+        held: z.int().nullable().describe("Its submission, where the policy holds that for approval"),
+      }),
+    ).describe("The changes that wait for a person, oldest first"),
     counts: z.object({
       approvals: z.int(),
       blocked: z.int(),

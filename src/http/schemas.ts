@@ -214,6 +214,7 @@ export const generation = z.object({
   tree: text,
   title: text,
   createdAt: time,
+  hasApp: z.boolean().describe("Without one, a rollback to it leaves nothing to release"),
   screenshots: list(text),
 });
 

@@ -32,6 +32,10 @@ export function bundleOf(host: Host, project: Project, tree: string): Bundle | u
   return bundle && isThere(bundle) ? bundle : undefined;
 }
 
+/** Whether a tree that passed had an app. The record outlasts the bundle. */
+export const hadBundle = (host: Host, project: Project, tree: string): boolean =>
+  existsSync(evidenceOf(host, project, tree, "bundle"));
+
 function replaceFolder(host: Host, draft: string, folder: string): void {
   makeFolder(dirname(folder));
   moveToTrash(host, folder);

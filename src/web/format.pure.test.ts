@@ -1,14 +1,11 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { duration, suggestSlug } from "./format.ts";
+import { duration, withoutFolder } from "./format.ts";
 
-test("a suggested slug is lower-case kebab of at most 63 characters, or empty", () => {
-  expect(suggestSlug("  Zoë's Café & Bar! ")).toBe("zoes-cafe-bar");
-  const names = fc.oneof(fc.string({ maxLength: 120, size: "max" }), fc.string({ unit: "grapheme" }));
-  const property = fc.property(names, (name) => {
-    expect(suggestSlug(name)).toMatch(/^(?=.{0,63}$)([a-z0-9]+(-[a-z0-9]+)*)?$/);
-  });
-  fc.assert(property, { seed: 6 });
+test("the browser check's folder is left out, even when cut short, but not what another check says", () => {
+  const folder = "Screenshots: /home/zoë/my state/projects/prj_1/evidence/0a1b/screenshots";
+  expect(withoutFolder(`FAIL /\n${folder}\nexit 1`)).toBe("FAIL /\nexit 1");
+  expect(withoutFolder(`FAIL /\n${folder.slice(0, 30)}…`)).toBe("FAIL /\n");
+  expect(withoutFolder("Screenshots: /tmp/cypress")).toBe("Screenshots: /tmp/cypress");
 });
 
 test("a duration rounds into the next unit", () => {

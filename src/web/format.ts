@@ -7,9 +7,13 @@ export const spelledOut = (text: string): string =>
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
+/** The browser check names its folder for a reader at the server's terminal. The page shows the pictures instead. */
+export const withoutFolder = (text: string): string =>
+  text.replace(/^Screenshots: \/.*(\/evidence\/\w+\/screenshots|…)$\n?/gm, "");
+
 /** Some programs colour their output and redraw its lines even without a terminal. */
 export const plainLog = (text: string): string =>
-  spelledOut(text.replace(/\p{Cc}\[[\d;?]*[a-z]/giu, "").replace(/\r+\n?/g, "\n"));
+  spelledOut(withoutFolder(text).replace(/\p{Cc}\[[\d;?]*[a-z]/giu, "").replace(/\r+\n?/g, "\n"));
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -41,13 +45,3 @@ export const dated = (date: Date, now: Date): string =>
 
 export const someOf = (names: readonly string[]): string =>
   names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
-
-export const suggestSlug = (name: string): string =>
-  name
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\p{M}'’]/gu, "")
-    .replace(/[^a-z0-9]+/g, "-")
-    .replace(/^-/, "")
-    .slice(0, 63)
-    .replace(/-$/, "");

@@ -7,6 +7,7 @@ import "./styles/charts.css";
 import "./styles/evidence.css";
 import "./styles/goal.css";
 import "./styles/plan.css";
+import "./styles/review.css";
 import "./styles/diff.css";
 import { render } from "preact";
 import { signInFromAddress } from "./live/sign-in.ts";

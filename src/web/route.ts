@@ -11,6 +11,9 @@ export interface Route {
 
 export const link = (...parts: readonly (string | number)[]): string => `#/${parts.map(encodeURIComponent).join("/")}`;
 
+export const changeLink = (rig: string, project: { slug: string } | null | undefined, id: number): string =>
+  project ? link("projects", project.slug, "changes", id) : link("rigs", rig, "changes", id);
+
 /** Empty values are left out. */
 export function withQuery(path: string, query: Query): string {
   const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));

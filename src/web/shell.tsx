@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { ask, OpenQuestion } from "./controls/question.tsx";
 import { Toast } from "./controls/toast.tsx";
 import { useConnection } from "./live/events.ts";
@@ -7,6 +7,7 @@ import { storeToken } from "./live/token.ts";
 import { Page } from "./pages/page.tsx";
 import { Badge } from "./parts/badge.tsx";
 import { Brand } from "./parts/brand.tsx";
+import { setReviewCount } from "./parts/heading.tsx";
 import { Icon } from "./parts/icon.tsx";
 import { Notice } from "./parts/notice.tsx";
 import { Pending } from "./parts/pending.tsx";
@@ -22,6 +23,11 @@ export function Shell() {
   const archived = new Set(projects.data?.filter(({ status }) => status === "archived").map(({ rig }) => rig));
   const rigs = overview.data?.rigs.filter(({ name }) => !archived.has(name)) ?? [];
   const latest = overview.data?.latest.filter(({ rig }) => !archived.has(rig)) ?? [];
+  const reviews = rigs.flatMap((rig) => rig.reviews).length;
+  useEffect(() => {
+    setReviewCount(reviews);
+    return () => setReviewCount(0);
+  }, [reviews]);
   const main = useRef<HTMLElement>(null);
   const shown = useRef(visit);
   // As after a real page load, reading starts at the top of a new page, and after Back where it left off.

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
 import { remoteContext } from "../../operations/context.ts";
-import { listGenerations, readScreenshot } from "../../operations/projects/generations.ts";
+import { listGenerations, readFailureScreenshot, readScreenshot } from "../../operations/projects/generations.ts";
 import { type Api, addRoute, wholeNumber } from "../route.ts";
 import * as schemas from "../schemas.ts";
 import { projectParams } from "./projects.ts";
@@ -28,6 +28,20 @@ export function generationRoutes(api: Api, host: Host): void {
     async run({ params: { id, ...named }, context }) {
       const image = await readScreenshot(remoteContext(host), { project: id, ...named });
       return context.body(image, 200, { "Content-Type": named.name.endsWith(".png") ? "image/png" : "image/jpeg" });
+    },
+  });
+
+  addRoute(api, {
+    method: "get",
+    path: "/v1/rigs/{rig}/submissions/{id}/screenshot",
+    operationId: "readFailureScreenshot",
+    summary: "The page on which a submission failed the browser check",
+    params: z.object({ rig: z.string(), id: z.string() }),
+    answer: z.string().meta({ format: "binary" }),
+    mediaType: "image/png",
+    async run({ params: { rig, id }, context }) {
+      const image = await readFailureScreenshot(remoteContext(host, rig), { id });
+      return context.body(image, 200, { "Content-Type": "image/png" });
     },
   });
 }

@@ -6,6 +6,7 @@ import { timelineOf } from "../../gate/submissions/timeline.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import { rigNamed } from "../../rigs/locate.ts";
+import { awaitedOf, openChangesOf } from "../../store/apps/changes.ts";
 import { projectOfRig } from "../../store/apps/projects.ts";
 import { type BoardPart, countIn, firstIn, newestSubmissions } from "../../store/queue/board.ts";
 import { lastEnded, lastSubmissionOf, outlinesOf } from "../../store/queue/submissions.ts";
@@ -22,6 +23,12 @@ const LATEST = 10;
 const TRIALS = 20;
 /** An event follows when git's answer comes later. */
 const PATIENCE_MS = SECOND / 4;
+
+const reviewsOf = (host: Host, rig: Rig) =>
+  openChangesOf(host, rig.id).flatMap((change) => {
+    const awaiting = awaitedOf(host, change);
+    return awaiting ? { id: change.id, title: change.title ?? change.goal, awaiting, held: change.submissionId } : [];
+  });
 
 /** `health` leaves the workspaces out, which cost a git process each. `whole` is asked only for their own list. */
 export function openBoards(host: Host, health: Inspections, whole: Inspections) {
@@ -40,6 +47,7 @@ export function openBoards(host: Host, health: Inspections, whole: Inspections) 
       hosted: rig.hosted,
       project: project ? { id: project.id, slug: project.slug } : null,
       remote: staysHere(host, rig.id) ? null : workerWatch.latest,
+      reviews: reviewsOf(host, rig),
       counts: {
         approvals: count("approvals"),
         blocked: count("blocked"),

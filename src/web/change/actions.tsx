@@ -1,12 +1,11 @@
 import { useState } from "preact/hooks";
-import type { Change, Project } from "../../http/shapes.ts";
+import type { Change } from "../../http/shapes.ts";
 import { call } from "../live/api.ts";
-import { changePath, useApp } from "../live/resources.ts";
+import { changePath } from "../live/resources.ts";
 import { useAction } from "../live/use-action.ts";
-import { Badge } from "../parts/badge.tsx";
 import { Dialog } from "../parts/dialog.tsx";
-import { Icon } from "../parts/icon.tsx";
 import { ErrorNotice } from "../parts/notice.tsx";
+import { isOnForge } from "./state.ts";
 
 /** Cancel or Retry. It is one button, so that the focus stays when the one turns into the other. */
 export function ChangeControl({ rig, change }: { rig: string; change: Change }) {
@@ -15,6 +14,7 @@ export function ChangeControl({ rig, change }: { rig: string; change: Change }) 
   const post = (action: string) => call(`${changePath(rig, change.id)}/${action}`, { method: "POST" });
   const cancel = () => post("cancel").then(() => setAsking(false));
   const hasEnded = change.endedAt !== null;
+  const isIdle = change.awaiting !== null || isOnForge(change);
   return (
     <>
       {!asking && <ErrorNotice error={error} />}
@@ -30,8 +30,8 @@ export function ChangeControl({ rig, change }: { rig: string; change: Change }) 
         <Dialog
           danger
           title={`Cancel change #${change.id}?`}
-          confirm="Stop its agents"
-          dismiss="Let it run"
+          confirm={isIdle ? "Cancel it" : "Stop its agents"}
+          dismiss={isIdle ? "Keep it" : "Let it run"}
           busy={busy}
           onSubmit={() => run(cancel)}
           onClose={() => setAsking(false)}
@@ -40,23 +40,6 @@ export function ChangeControl({ rig, change }: { rig: string; change: Change }) 
           <ErrorNotice error={error} />
         </Dialog>
       )}
-    </>
-  );
-}
-
-/** How far the generation that a change made has got towards being served. */
-export function OpenApp({ project, generation }: { project: Project; generation: number }) {
-  const { data: app } = useApp(project);
-  const status = app?.releases.find((release) => release.generation === generation)?.status;
-  if (!app || !status) return null;
-  return (
-    <>
-      <span class="row quiet" role="status" aria-label="Release">
-        Generation {generation} <Badge state={app.generation === generation ? "live" : status} />
-      </span>
-      <a class="button primary" href={app.url} target="_blank" rel="noreferrer">
-        Open app <Icon name="outside" />
-      </a>
     </>
   );
 }

@@ -2,7 +2,7 @@ import type { SCRIPTED_AGENT } from "../../cli/demo/tour/install.ts";
 import { Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
 
-const SCRIPTED: typeof SCRIPTED_AGENT = "scripted-tour-agent";
+export const SCRIPTED: typeof SCRIPTED_AGENT = "scripted-tour-agent";
 
 /** Says what stands between a goal and a real agent, if anything does. */
 export function AgentNotice({ agent }: { agent: string | null }) {
@@ -10,7 +10,7 @@ export function AgentNotice({ agent }: { agent: string | null }) {
     return (
       <Notice tone="warn">
         <p>
-          <strong>The agent and the model are scripted.</strong> Any goal gives the same guest book. The checks are
+          <strong>The agent and the model are scripted.</strong> Any goal gives the same guest book, and any feedback the same edit. The checks are
           real.
         </p>
       </Notice>

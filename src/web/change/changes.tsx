@@ -6,13 +6,17 @@ import { Badge, toneOf } from "../parts/badge.tsx";
 import { ErrorNotice } from "../parts/notice.tsx";
 import { Panel } from "../parts/panel.tsx";
 import { When } from "../parts/when.tsx";
-import { link } from "../route.ts";
+import { changeLink } from "../route.ts";
 import { GoalBox } from "./goal-box.tsx";
+import { standingOf } from "./state.ts";
 
 const LATEST = 5;
 const MOST = 100;
 
-function progress({ tasks, generation, failure, state }: Change): string {
+function progress({ tasks, generation, failure, state, awaiting, request, release, endedAt }: Change): string {
+  if (release?.status === "failed" || release?.status === "empty") return release.message;
+  if (awaiting) return `${count(tasks.length, "task")} ${awaiting === "plan" ? "planned" : "passed"} · it waits for you`;
+  if (request?.waitingFor && !endedAt) return `Request ${request.number} waits for ${request.waitingFor}`;
   if (generation !== null) return `${count(tasks.length, "task")} · generation ${generation}`;
   if (state === "failed" && failure) return failure.summary.split("\n")[0] ?? "";
   if (tasks.length === 0) return "No plan";
@@ -20,12 +24,12 @@ function progress({ tasks, generation, failure, state }: Change): string {
 }
 
 const Row = ({ change, href }: { change: Change; href: string }) => (
-  <li>
+  <li class={change.awaiting ? "awaits" : undefined}>
     <div class="change-line">
       <a class="name clipped" href={href}>
         <span class="quiet">#{change.id}</span> {change.title ?? change.goal}
       </a>
-      <Badge state={change.state} />
+      <Badge state={standingOf(change)} />
       <span class="end">
         <When at={change.endedAt ?? change.createdAt} />
       </span>
@@ -44,12 +48,13 @@ const Row = ({ change, href }: { change: Change; href: string }) => (
 );
 
 /** The goal box, and the changes that came of it. */
-export function Changes({ rig, project }: { rig: string; project?: Project }) {
+export function Changes({ rig, project, isArchived }: { rig: string; project?: Project; isArchived?: boolean }) {
   const { data, error } = useChanges(rig, MOST);
   const [all, setAll] = useState(false);
   if (!data) return <ErrorNotice error={error} />;
-  const { changes, agent } = data;
-  const linkTo = ({ id }: Change) => link(project ? "projects" : "rigs", project?.slug ?? rig, "changes", id);
+  const { agent, hasForge } = data;
+  const changes = data.changes.toSorted((a, b) => Number(!a.awaiting) - Number(!b.awaiting));
+  const linkTo = ({ id }: Change) => changeLink(rig, project, id);
   const more = changes.length > LATEST && (
     <button type="button" class="button small" aria-expanded={all} onClick={() => setAll(!all)}>
       Show the last {all ? LATEST : changes.length}
@@ -57,7 +62,7 @@ export function Changes({ rig, project }: { rig: string; project?: Project }) {
   );
   return (
     <>
-      <GoalBox rig={rig} project={project} agent={agent} linkTo={linkTo} />
+      {!isArchived && <GoalBox rig={rig} project={project} agent={agent} hasForge={hasForge} linkTo={linkTo} />}
       {changes.length > 0 && (
         <Panel title="Changes" aside={more}>
           <ul class="rows">

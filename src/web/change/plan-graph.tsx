@@ -3,11 +3,13 @@ import type { Change } from "../../http/shapes.ts";
 import { count } from "../format.ts";
 import { Badge, toneOf } from "../parts/badge.tsx";
 import { layOut } from "./layout.ts";
+import { standingOf } from "./state.ts";
 
 /** The key of the last node, the landing of the whole change. No task has it. */
 export const WHOLE = "";
 
-function nodesOf({ tasks, target, state, submission, generation, endedAt }: Change) {
+function nodesOf(change: Change) {
+  const { tasks, target, state, submission, request, generation, endedAt } = change;
   const steps = tasks.map(({ key, title, kind, state, dependsOn, submissions }) => {
     const turnedBack = submissions.filter((one) => one.state === "failed" || one.state === "conflict").length;
     const note = state === "landed" && turnedBack > 0 ? `after ${count(turnedBack, "repair")}` : "";
@@ -16,7 +18,7 @@ function nodesOf({ tasks, target, state, submission, generation, endedAt }: Chan
   const whole = {
     key: WHOLE,
     title: `Land on ${target}`,
-    state: submission || state === "landing" ? state : endedAt ? "not reached" : "waiting",
+    state: submission || request || state === "landing" || state === "landed" ? standingOf(change) : endedAt ? "not reached" : "waiting",
     dependsOn: tasks.map(({ key }) => key),
     note: generation === null ? "" : `generation ${generation}`,
     label: "The whole change",

@@ -1,3 +1,4 @@
+import { describeUsage } from "../../changes/usage/words.ts";
 import type { Change, Task } from "../../http/shapes.ts";
 import { changePath, useDiff } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";
@@ -7,18 +8,24 @@ import { Panel } from "../parts/panel.tsx";
 import { FailureCard } from "../rig/failure-card.tsx";
 import { Verdicts } from "./verdicts.tsx";
 
+const NAMED_CHECKS = 6;
+
 /** Of one task, or without one of the whole change. */
 const ChangeDiff = ({ rig, id, task }: { rig: string; id: number; task?: string }) => (
   <Diff {...useDiff(rig, id, task)} />
 );
 
 export function TaskStep({ rig, change, task }: { rig: string; change: Change; task: Task }) {
-  const { key, title, objective, state, attempts, submissions, failure, dependsOn } = task;
+  const { key, title, objective, state, attempts, submissions, failure, dependsOn, usage } = task;
   // Some failures never reach the gate, such as an empty diff.
   const unjudged = failure && !submissions.some((one) => one.failure?.summary === failure.summary);
   const aside = (
     <>
-      {dependsOn.length > 0 && `Needs ${dependsOn.join(", ")}`} <Badge state={state} />
+      <p class="dotted">
+        {usage && <span>{describeUsage(usage)}</span>}
+        {dependsOn.length > 0 && <span>Needs {dependsOn.join(", ")}</span>}
+      </p>
+      <Badge state={state} />
     </>
   );
   return (
@@ -46,14 +53,52 @@ export function TaskStep({ rig, change, task }: { rig: string; change: Change; t
   );
 }
 
-export const WholeStep = ({ rig, change: { id, branch, target, submission } }: { rig: string; change: Change }) => (
-  <>
-    <Panel title="The whole change">
-      <p class="objective">
-        Tasks land on <code>{branch}</code>. When all have, it goes to <code>{target}</code> as one submission.
-      </p>
-      {submission && <Verdicts key={submission.id} rig={rig} submissions={[submission]} />}
-    </Panel>
-    <ChangeDiff rig={rig} id={id} />
-  </>
+function checksOf({ submissions }: Task): string {
+  const { state, checks = [], checkCounts } = submissions.at(-1) ?? {};
+  if (state !== "landed" || !checkCounts) return "";
+  const total = checkCounts.ran + checkCounts.reused;
+  return total > NAMED_CHECKS ? `Passed ${total} checks` : `Passed ${checks.map(({ name }) => name).join(", ")}`;
+}
+
+/** Before it runs, what each task is to do. Then, how it fared. */
+const TaskRows = ({ change: { tasks, awaiting } }: { change: Change }) => (
+  <ol class="rows" aria-label="Tasks">
+    {tasks.map((task) => (
+      <li key={task.key}>
+        <div class="row">
+          <span class="name">
+            <span class="quiet">{task.key}</span> {task.title}
+          </span>
+          {awaiting === "plan" ? (
+            <span class="end quiet">{task.dependsOn.length > 0 && `Needs ${task.dependsOn.join(", ")}`}</span>
+          ) : (
+            <span class="row end quiet">
+              {checksOf(task)} <Badge state={task.state} />
+            </span>
+          )}
+        </div>
+        {awaiting === "plan" && <p class="typed">{task.objective}</p>}
+      </li>
+    ))}
+  </ol>
 );
+
+export function WholeStep({ rig, change }: { rig: string; change: Change }) {
+  const { id, branch, target, submission, awaiting } = change;
+  return (
+    <>
+      <Panel title="The whole change">
+        <p class="objective">
+          Tasks land on <code>{branch}</code>. When all have, it goes to <code>{target}</code> as one submission.
+        </p>
+        <TaskRows change={change} />
+        {submission && (
+          <div class="verdicts">
+            <Verdicts key={submission.id} rig={rig} submissions={[submission]} />
+          </div>
+        )}
+      </Panel>
+      {awaiting !== "plan" && <ChangeDiff rig={rig} id={id} />}
+    </>
+  );
+}

@@ -1,6 +1,7 @@
 import type { Submission } from "../../http/shapes.ts";
 import { useSubmissions } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";
+import { Evidence } from "../rig/failure-card.tsx";
 import { isRunning } from "../rig/state.ts";
 import { SubmissionRows } from "../rig/submission-row.tsx";
 import { Timeline } from "../rig/timeline.tsx";
@@ -27,7 +28,10 @@ export function Verdicts({ rig, submissions }: { rig: string; submissions: reado
                 </span>
                 <Badge state={state} />
               </summary>
-              <pre class="padded">{[failure.summary, ...failure.paths].join("\n")}</pre>
+              <div class="padded">
+<Evidence failure={failure} of={{ rig, id }} />
+{failure.paths.length > 0 && <pre>{failure.paths.join("\n")}</pre>}
+</div>
             </details>
           ),
       )}

@@ -52,11 +52,11 @@ export const useProjects = () => useLive(allProjects, ({ type }) => type === "pr
 export const useOverview = () =>
   useLive(
     () => call<Overview>("/overview"),
-    ({ type }) => type === "rig" || type === "runner" || type === "project",
+    ({ type }) => type !== "submission",
     { everyMs: ALL_RIGS_MS },
   );
 export const useBoard = (rig: string) =>
-  useLive(() => call<Board>(`${rigPath(rig)}/board`), ofRig(rig), { everyMs: ONE_RIG_MS });
+  useLive(() => call<Board>(`${rigPath(rig)}/board`), (event) => ofRig(rig)(event) || (event.type === "change" && event.rig === rig), { everyMs: ONE_RIG_MS });
 export const useWorkspaces = (rig: string) =>
   useLive(() => call<WorkspaceList>(`${rigPath(rig)}/workspaces`), ofRig(rig), { everyMs: ONE_RIG_MS });
 export function useSubmissionList(rig: string, query: Query) {
@@ -90,12 +90,13 @@ export const useGenerations = (project: Project) =>
 export const useChanges = (rig: string, limit: number) =>
   useLive(
     () => call<ChangeList>(`${rigPath(rig)}/changes?limit=${limit}`),
-    (event) => event.type === "change" && event.rig === rig,
+    (event) => event.type === "project" || (event.type === "change" && event.rig === rig),
   );
 export const useChange = (rig: string, id: string) =>
   useLive(
     () => call<Change>(changePath(rig, id)),
-    (event) => (event.type === "change" || event.type === "rig") && event.rig === rig,
+    (event) => event.type === "project" || ((event.type === "change" || event.type === "rig") && event.rig === rig),
+    { everyMs: ONE_RIG_MS },
   );
 export const useSubmissions = (rig: string, ids: readonly number[]) =>
   useLive(() => Promise.all(ids.map((id) => call<SubmissionDetail>(submissionPath(rig, id)))), ofRig(rig));

@@ -7,6 +7,8 @@ export interface Action {
   readonly error: ApiError | undefined;
   /** Does nothing while the last one is under way, so a double click acts once. */
   run(work: () => Promise<unknown>): Promise<void>;
+  /** For when the input that was refused is edited. */
+  clearError(): void;
 }
 
 export function useAction(): Action {
@@ -20,5 +22,5 @@ export function useAction(): Action {
     setBusy(false);
     announceChange();
   }
-  return { busy, error, run };
+  return { busy, error, run, clearError: () => setError(undefined) };
 }

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Overview as Everything, Project, RigSummary } from "../../http/shapes.ts";
+import { AwaitingRows } from "../change/awaiting.tsx";
 import { count } from "../format.ts";
 import { Facts } from "../parts/facts.tsx";
 import { Heading } from "../parts/heading.tsx";
@@ -35,6 +36,11 @@ export function Overview({ rigs, latest, projects }: Everything & { projects: re
           Projects: projects.length,
         }}
       />
+      {rigs.some(({ reviews }) => reviews.length > 0) && (
+        <Panel title="To review">
+          <AwaitingRows withRig rigs={rigs} />
+        </Panel>
+      )}
       <div class="columns">
         <div class="stack">
           <RigList rigs={rigs} />

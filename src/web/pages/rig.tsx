@@ -1,10 +1,11 @@
-import type { Board } from "../../http/shapes.ts";
+import type { Board, Project } from "../../http/shapes.ts";
 import { focusGoalBox } from "../change/goal-box.tsx";
 import { PauseOrResume } from "../controls/controls.tsx";
 import { count, short } from "../format.ts";
 import { useBoard } from "../live/resources.ts";
 import { Heading } from "../parts/heading.tsx";
 import { Pending } from "../parts/pending.tsx";
+import { ArchivedNotice, isArchived } from "../project/archived-project.tsx";
 import { Health } from "../rig/health.tsx";
 import { History } from "../rig/history.tsx";
 import { Now } from "../rig/now.tsx";
@@ -32,24 +33,25 @@ const About = ({ rig: { branch, tip, generation, runner, stopped, remote, hosted
   </p>
 );
 
-export function RigPage({ name, tab }: { name: string; tab: string }) {
+export function RigPage({ name, project, tab }: { name: string; project: Project | undefined; tab: string }) {
   const { data: rig, error } = useBoard(name);
   const { visit } = useRoute();
   if (!rig) return <Pending error={error} />;
+  const archived = isArchived(project);
   return (
     <>
-      <Heading title={rig.name} state={rigState(rig)} about={<About rig={rig} />}>
+      <Heading title={rig.name} state={archived ? "archived" : rigState(rig)} about={<About rig={rig} />}>
         {rig.project && (
           <a class="button" href={link("projects", rig.project.slug)}>
             Go to the project
           </a>
         )}
-        {tab === "" && (
+        {tab === "" && !archived && (
           <button type="button" class="button" onClick={focusGoalBox}>
             Write a goal
           </button>
         )}
-        <PauseOrResume rig={name} paused={rig.paused} />
+        {!archived && <PauseOrResume rig={name} paused={rig.paused} />}
       </Heading>
       <nav class="tabs" aria-label="Rig">
         {[...TABS].map(([each, label]) => (
@@ -62,8 +64,9 @@ export function RigPage({ name, tab }: { name: string; tab: string }) {
           </a>
         ))}
       </nav>
+      <ArchivedNotice project={project} />
       <Health rig={rig} />
-      {tab === "" && <Now rig={rig} />}
+      {tab === "" && <Now rig={rig} isArchived={archived} />}
       {tab === "submissions" && <History key={visit.id} rig={name} />}
       {tab === "workspaces" && <Workspaces key={visit.id} rig={name} />}
       {tab === "stats" && <Stats rig={name} />}

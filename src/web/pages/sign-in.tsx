@@ -10,8 +10,12 @@ const HELP = "Open the link that `slipway serve` printed, or paste it here.";
 /** `lost` says why the user is here, if not by choice. */
 export function SignIn({ lost }: { lost?: string }) {
   const [typed, setTyped] = useState("");
-  const { busy, error, run } = useAction();
-  const problem = error?.message ?? lost;
+  const { busy, error, run, clearError } = useAction();
+  const problem = error?.message ?? (typed === "" ? lost : undefined);
+  function type(text: string): void {
+    setTyped(text);
+    clearError();
+  }
   function submit(event: Event): void {
     event.preventDefault();
     void run(() => signIn(typed.trim()));
@@ -25,7 +29,7 @@ export function SignIn({ lost }: { lost?: string }) {
           secret
           label="Token"
           value={typed}
-          onInput={setTyped}
+          onInput={type}
           help={HELP}
           error={problem && `${problem} ${HELP}`}
         />

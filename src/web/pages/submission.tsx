@@ -1,4 +1,4 @@
-import type { Submission } from "../../http/shapes.ts";
+import type { Project, Submission } from "../../http/shapes.ts";
 import { Approve, Priority, Resume, Revert, StartRunner, Withdraw } from "../controls/controls.tsx";
 import { duration, short, someOf } from "../format.ts";
 import { submissionPath, useSubmission } from "../live/resources.ts";
@@ -9,6 +9,7 @@ import { Output } from "../parts/output.tsx";
 import { Panel } from "../parts/panel.tsx";
 import { Pending } from "../parts/pending.tsx";
 import { When } from "../parts/when.tsx";
+import { ArchivedNotice, isArchived } from "../project/archived-project.tsx";
 import { CheckList } from "../rig/check-list.tsx";
 import { FailureCard } from "../rig/failure-card.tsx";
 import { OwnWork } from "../rig/own-work.tsx";
@@ -77,7 +78,7 @@ function Verdict({ rig, submission }: Props) {
   return (
     <>
       {failure && (
-        <FailureCard failure={failure} tone={followedBy ? "idle" : state === "held" ? "warn" : "bad"}>
+        <FailureCard failure={failure} of={{ rig, id: submission.id }} tone={followedBy ? "idle" : state === "held" ? "warn" : "bad"}>
           {needsApproval(submission) && (
             <p>Read the diff below, then approve or withdraw it. An approval is for this head only.</p>
           )}
@@ -104,7 +105,7 @@ function factsOf(submission: Submission) {
   };
 }
 
-export function SubmissionPage({ rig, id }: { rig: string; id: string }) {
+export function SubmissionPage({ rig, project, id }: { rig: string; project: Project | undefined; id: string }) {
   const { data, error } = useSubmission(rig, id);
   if (!data) return <Pending error={error} />;
   const { submission, trials } = data;
@@ -126,8 +127,9 @@ export function SubmissionPage({ rig, id }: { rig: string; id: string }) {
   return (
     <>
       <Heading title={`#${submission.id} ${item}`} state={standingOf(submission)} about={about}>
-        <Controls rig={rig} submission={submission} />
+        {!isArchived(project) && <Controls rig={rig} submission={submission} />}
       </Heading>
+<ArchivedNotice project={project} />
       <Wait rig={rig} submission={submission} />
       <Verdict rig={rig} submission={submission} />
       {flaky.length > 0 && <Notice tone="warn">Both passed and failed on the same files: {flaky.join(", ")}.</Notice>}

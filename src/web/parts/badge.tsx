@@ -19,8 +19,13 @@ const STATES: Readonly<Record<Tone, readonly string[]>> = {
     "needs you",
     "no worker",
     "was red",
+    "plan to review",
+    "result to review",
+    "waits on the forge",
+    "rolled back",
+    "placeholder",
   ],
-  busy: ["testing", "running", "building", "connecting", "planning", "working", "checking", "landing", "in the queue"],
+  busy: ["testing", "running", "building", "releasing", "connecting", "planning", "working", "checking", "landing", "in the queue"],
   idle: [],
 };
 

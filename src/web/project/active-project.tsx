@@ -7,8 +7,8 @@ import { projectPath, useApp } from "../live/resources.ts";
 import { useAction } from "../live/use-action.ts";
 import { Facts } from "../parts/facts.tsx";
 import { Heading } from "../parts/heading.tsx";
-import { Icon } from "../parts/icon.tsx";
 import { ErrorNotice } from "../parts/notice.tsx";
+import { OutsideLink } from "../parts/outside-link.tsx";
 import { Pending } from "../parts/pending.tsx";
 import { ArchiveDialog } from "./archive-dialog.tsx";
 import { Generations } from "./generations.tsx";
@@ -38,9 +38,7 @@ export function ActiveProject({ project }: { project: Project }) {
         <button type="button" class="button" aria-disabled={deploy.busy} onClick={deployApp}>
           Deploy app
         </button>
-        <a class="button primary" href={app.url} target="_blank" rel="noreferrer">
-          Open app <Icon name="outside" />
-        </a>
+        <OutsideLink style="primary" href={app.url}>Open app</OutsideLink>
       </Heading>
       <ErrorNotice error={deploy.error} />
       <p class="announcer quiet" role="status">

@@ -5,9 +5,9 @@ import { projectPath, useGenerations } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Panel } from "../parts/panel.tsx";
 import { Pending } from "../parts/pending.tsx";
+import { Screenshot } from "../parts/screenshot.tsx";
 import { When } from "../parts/when.tsx";
 import { type Rollback, RollbackDialog } from "./rollback-dialog.tsx";
-import { Screenshot } from "./screenshot.tsx";
 
 const PAGE = 10;
 
@@ -20,7 +20,7 @@ export function Generations({ project, app }: { project: Project; app: App }) {
   return (
     <Panel title="Generations">
       <ol class="rows">
-        {data.generations.slice(0, shown).map(({ generation, title, commit, createdAt, screenshots }) => (
+        {data.generations.slice(0, shown).map(({ generation, title, commit, createdAt, hasApp, screenshots }) => (
           <li key={generation} aria-label={`Generation ${generation}`}>
             <div class="generation">
               <span class="number">{generation}</span>
@@ -33,7 +33,7 @@ export function Generations({ project, app }: { project: Project; app: App }) {
                   {short(commit)} · <When at={createdAt} />
                 </p>
               </div>
-              {generation < newest && (
+              {hasApp && generation < newest && (
                 <button
                   type="button"
                   class="button small"
@@ -47,11 +47,11 @@ export function Generations({ project, app }: { project: Project; app: App }) {
             {screenshots.length > 0 && (
               <ul class="screenshots" aria-label="Screenshots">
                 {screenshots.map((name) => (
-                  <Screenshot
-                    key={name}
+                  <li key={name}><Screenshot
                     name={name}
+                    caption={name.replace(/\.png$/, "")}
                     path={`${projectPath(project)}/generations/${generation}/screenshots/${encodeURIComponent(name)}`}
-                  />
+                  /></li>
                 ))}
               </ul>
             )}

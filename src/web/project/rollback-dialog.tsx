@@ -38,11 +38,6 @@ export function RollbackDialog({
         The files of generation {target} land as generation {expected + 1}. No history is lost, and the app's data stays
         as it is.
       </p>
-      {target === 0 && (
-        <Notice tone="warn">
-          Generation 0 has no code, so its release will fail and the live app will stay as it is.
-        </Notice>
-      )}
       {overtaken ? (
         <Notice tone="bad" title="Nothing was rolled back">
           The project has moved on from generation {expected} since you chose. Close this, look at what is new, and

@@ -1,6 +1,7 @@
 // The rig's first screen: what needs a person, what is running, and what waits and why.
 import type { ComponentChildren } from "preact";
 import type { Board, Submission, Trial } from "../../http/shapes.ts";
+import { AwaitingRows } from "../change/awaiting.tsx";
 import { count, duration } from "../format.ts";
 import { useNow } from "../live/use-now.ts";
 import { Badge } from "../parts/badge.tsx";
@@ -16,11 +17,14 @@ const figure = (number: number) => number > 0 && number.toLocaleString("en");
 const Calm = ({ children }: { children: string }) => <p class="calm quiet">{children}</p>;
 
 export function NeedsYou({ rig }: { rig: Board }) {
-  const all = { count: countNeeds(rig), href: searchFor(rig, "held,failed,conflict,error") };
+  const needs = countNeeds(rig);
+  const all = { count: needs - rig.reviews.length, href: searchFor(rig, "held,failed,conflict,error") };
+  const approvals = rig.approvals.filter(({ id }) => !rig.reviews.some(({ held }) => held === id));
   return (
-    <Panel title="Needs you" aside={figure(all.count)}>
-      {all.count === 0 && <Calm>No work waits for approval, and no failure is left unanswered.</Calm>}
-      <Few name="needs" items={[...rig.approvals, ...rig.blocked, ...rig.unmended]} few={4} all={all}>
+    <Panel title="Needs you" aside={figure(needs)}>
+      {needs === 0 && <Calm>No work waits for approval, and no failure is left unanswered.</Calm>}
+      {rig.reviews.length > 0 && <AwaitingRows rigs={[rig]} />}
+<Few name="needs" items={[...approvals, ...rig.blocked, ...rig.unmended]} few={4} all={all}>
         {(shown) => <SubmissionRows rig={rig.name} submissions={shown} />}
       </Few>
     </Panel>

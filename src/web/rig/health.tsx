@@ -1,6 +1,6 @@
 import type { Board } from "../../http/shapes.ts";
 import { Resume, StartRunner } from "../controls/controls.tsx";
-import { count } from "../format.ts";
+import { count, withoutFolder } from "../format.ts";
 import { ErrorNotice, Notice } from "../parts/notice.tsx";
 import { Prose } from "../parts/prose.tsx";
 import { titleOf } from "./failure-card.tsx";
@@ -50,7 +50,7 @@ export function Health({ rig }: { rig: Board }) {
           <Prose text={red.hint} />
           <details>
             <summary>What it printed</summary>
-            <pre>{red.summary}</pre>
+            <pre>{withoutFolder(red.summary)}</pre>
           </details>
         </Notice>
       )}

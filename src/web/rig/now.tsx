@@ -31,7 +31,7 @@ const NewWorkspaces = ({ rig: { name, workspaces, counts } }: { rig: Board }) =>
   </Panel>
 );
 
-export const Now = ({ rig }: { rig: Board }) => (
+export const Now = ({ rig, isArchived }: { rig: Board; isArchived: boolean }) => (
   <>
     <NeedsYou rig={rig} />
     <div class="columns">
@@ -47,7 +47,7 @@ export const Now = ({ rig }: { rig: Board }) => (
       </Panel>
       <NewWorkspaces rig={rig} />
     </div>
-    <Changes rig={rig.name} />
+    <Changes rig={rig.name} isArchived={isArchived} />
     {rig.trials.length > 0 && (
       <Panel title="Candidates" aside="Newest first">
         <Timeline rig={rig.name} trials={rig.trials} few={6} />

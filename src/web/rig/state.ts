@@ -19,7 +19,9 @@ export function standingOf(submission: Submission): string {
 
 export const countOpen = ({ counts }: RigSummary): number =>
   counts.approvals + counts.blocked + counts.running + counts.waiting;
-export const countNeeds = ({ counts }: RigSummary): number => counts.approvals + counts.blocked + counts.unmended;
+/** A change that the policy holds is counted as its submission. */
+export const countNeeds = ({ counts, reviews }: RigSummary): number =>
+  counts.approvals + counts.blocked + counts.unmended + reviews.filter(({ held }) => held === null).length;
 
 /** A stopped runner matters only while work waits for it. */
 export const isStalled = ({ stopped, counts }: RigSummary): boolean => stopped && counts.waiting + counts.blocked > 0;

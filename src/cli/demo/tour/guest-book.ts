@@ -43,7 +43,7 @@ export const app = {
 };
 `;
 
-const notes = (helpers: string, text: string): string => `import { page } from "./page.js";
+const notes = (helpers: string, text: string, above = "FORM"): string => `import { page } from "./page.js";
 ${helpers}
 const FORM = \`<form method="post" action="/notes">
 <label>Your note <input name="text" required maxlength="280"></label>
@@ -53,7 +53,7 @@ const FORM = \`<form method="post" action="/notes">
 export async function showNotes(request, { DATA }) {
   const notes = await DATA.list({ prefix: "note:" });
   const items = notes.reverse().map(({ value }) => "<li>" + ${text} + "</li>");
-  return page(FORM + "<ul>" + items.join("") + "</ul>");
+  return page(${above} + "<ul>" + items.join("") + "</ul>");
 }
 
 export async function addNote(request, { DATA }) {
@@ -103,11 +103,15 @@ test("a note stays text", async () => {
 `,
 };
 
-export const ESCAPED_NOTES: Files = {
-  "src/notes.js": notes(
-    '\nconst asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");\n',
-    "asText(value)",
-  ),
+const AS_TEXT = '\nconst asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");\n';
+
+export const ESCAPED_NOTES: Files = { "src/notes.js": notes(AS_TEXT, "asText(value)") };
+
+export const FEEDBACK = "Say how many notes the book has";
+
+/** What that feedback asks for. */
+export const COUNTED_NOTES: Files = {
+  "src/notes.js": notes(AS_TEXT, "asText(value)", 'FORM + "<p>Notes so far: " + notes.length + "</p>"'),
 };
 
 export const LOOK: Files = {
@@ -132,7 +136,7 @@ footer { color: #75634f; font-size: 0.85rem; }
 <title>About the guest book</title>
 <link rel="stylesheet" href="/style.css">
 <header><h1>About</h1><nav><a href="/">Home</a></nav></header>
-<main><p>Three tasks made this app. It went live as one generation, once all of them had passed the gate.</p></main>
+<main><p>A few tasks made this app. It went live as one generation, once all of them had passed the gate.</p></main>
 </html>
 `,
   "src/page.js": page('<a href="/">Home</a><a href="/about.html">About</a>'),

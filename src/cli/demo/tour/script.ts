@@ -8,7 +8,7 @@ import type { Plan } from "../../../changes/planning/plan.ts";
 import { EXIT, type ExitCode, explain, refusal } from "../../../host/errors.ts";
 import { makeFolder } from "../../../host/files/files.ts";
 import type { Environment } from "../../../host/host.ts";
-import { ESCAPED_NOTES, type Files, LOOK, NOTES, SKELETON } from "./guest-book.ts";
+import { COUNTED_NOTES, ESCAPED_NOTES, type Files, LOOK, NOTES, SKELETON } from "./guest-book.ts";
 
 /** Each turn takes this long, so that a person can watch it. */
 const TURN_MS = 1500;
@@ -45,7 +45,14 @@ const TURNS: Readonly<Record<string, { readonly says: string; readonly files: Fi
   "implement t2": { says: "Storing notes, and listing them on the home page.", files: NOTES },
   "repair t2": { says: "The test is right: a note went into the page as markup. Escaping it.", files: ESCAPED_NOTES },
   "implement t3": { says: "Styling the pages, and adding About.", files: LOOK },
+  "implement feedback": { says: "Whatever the feedback, this script counts the notes.", files: COUNTED_NOTES },
 };
+
+/** A task must change a file, or the change fails. */
+const laterFeedback = (task: string) => ({
+  says: "This script has one answer to feedback, and has given it.",
+  files: { [`${task}.md`]: "A real agent would have acted on this round of feedback.\n" },
+});
 
 const offScript = (what: string) =>
   refusal("off_script", `The tour's script ${what}.`, "For goals of your own, set a real agent: see docs/agents.md.");
@@ -74,7 +81,7 @@ async function play({ env: { SLIPWAY_ROLE: role, SLIPWAY_TASK: task }, cwd, stdi
     if (/^- package\.json$/m.test(prompt)) throw offScript("has one plan, for a project with no app yet");
     return say(JSON.stringify(PLAN));
   }
-  const turn = TURNS[`${role} ${task}`];
+  const turn = TURNS[`${role} ${task}`] ?? (task?.startsWith("feedback") && laterFeedback(task));
   if (!turn) throw offScript(`has no turn to ${role} ${task}`);
   say(`[scripted agent, no model] ${turn.says}`);
   const files = Object.entries(turn.files);

@@ -9,6 +9,7 @@ import { findProgram } from "../../../host/processes/subprocess.ts";
 import type { App, Change, ChangeList, Suggestions } from "../../../http/shapes.ts";
 import { type SampleMachine, surprise } from "../sample-machine.ts";
 import { requireSandbox } from "../story.ts";
+import { FEEDBACK } from "./guest-book.ts";
 import { installScript } from "./install.ts";
 import { type Server, startServer } from "./server.ts";
 
@@ -54,16 +55,37 @@ async function takeGoal(machine: SampleMachine, server: Server, keyboard: Keyboa
   const newest = async () => (await server.read<ChangeList>(`${PROJECT}/changes`)).changes[0];
   if (!(await untilEnter(machine, keyboard, newest))) {
     machine.say("");
-    await machine.show(["--rig", SLUG, "change", goal, "--no-wait"]);
+    await machine.show(["--rig", SLUG, "change", goal, "--review", "--no-wait"]);
   }
   return (await machine.until(newest)).id;
 }
 
+/** What the visitor is asked at a stop, and the answer that Enter gives. */
+function stopOf({ id, awaiting, tasks, feedback, previewUrl }: Change) {
+  const approve = ["--approve", String(id)];
+  if (awaiting === "plan") {
+    const plan = tasks.map(({ key, title }) => `  ${key}  ${title}`).join("\n");
+    return { title: "Approve the plan", text: `No agent runs until you do.\n${plan}`, answer: approve };
+  }
+  if (feedback.some(({ stage }) => stage === "landing"))
+    return { title: "Approve the result", text: "The feedback was one more task, and it has passed.", answer: approve };
+  const text = `Every task has passed, and nothing has landed on main. Try it at ${previewUrl ?? "its preview"}\nThen send feedback, such as "${FEEDBACK}".`;
+  return { title: "Try the preview", text, answer: ["--amend", String(id), FEEDBACK] };
+}
+
+async function review(machine: SampleMachine, server: Server, change: Change, keyboard: Keyboard): Promise<void> {
+  const { title, text, answer } = stopOf(change);
+  machine.chapter(title, text);
+  if (keyboard) machine.say("Do that in the dashboard, or press Enter to do it from here.");
+  async function answered(): Promise<true | undefined> {
+    const { awaiting, revision } = await server.read<Change>(`${PROJECT}/changes/${change.id}`);
+    return !awaiting || revision !== change.revision || undefined;
+  }
+  if (!(await untilEnter(machine, keyboard, answered)) && !(await answered()))
+    await machine.show(["--rig", SLUG, "change", ...answer, "--no-wait"]);
+}
+
 function follow(machine: SampleMachine, server: Server, id: number, keyboard: Keyboard): Promise<Change> {
-  machine.chapter(
-    "Watch the plan run",
-    "t1 bootstraps the app. Then t2 and t3 run at once. t2 fails a check, and goes back to its agent with the reason.",
-  );
   const told = new Map<string, string>();
   function tell(about: string, news: string): void {
     if (told.get(about) !== news) machine.say(news);
@@ -71,11 +93,18 @@ function follow(machine: SampleMachine, server: Server, id: number, keyboard: Ke
   }
   return machine.until(async () => {
     const change = await server.read<Change>(`${PROJECT}/changes/${id}`);
-    for (const { key, title, state, failure } of change.tasks) {
+    const hasBegun = change.state !== "planning" && change.tasks.length > 0;
+    if (hasBegun && !told.has("t1"))
+      machine.chapter(
+        "Watch the plan run",
+        "t1 bootstraps the app. Then t2 and t3 run at once. t2 fails a check, and goes back to its agent with the reason.",
+      );
+    for (const { key, title, state, failure } of hasBegun ? change.tasks : []) {
       if (failure?.check) tell(`${key} failure`, `  ${key}  failed the check "${failure.check}"`);
       tell(key, `  ${key}  ${state.padEnd(9)}  ${title}`);
     }
-    if (change.state === "landing") tell("", "  All have landed on the change's branch, which now goes to main.");
+    if (change.awaiting) await review(machine, server, change, keyboard);
+    else if (change.state === "landing") tell("", "  All have landed on the change's branch, which now goes to main.");
     if (change.state !== "cancelled" || !keyboard) return change.endedAt ? change : undefined;
     tell("", "  The change is cancelled. Retry it in the dashboard, or press Ctrl-C to end the tour.");
     return undefined;

@@ -1,0 +1,175 @@
+// Where a person answers a change: Approve, or feedback.
+import { useRef, useState } from "preact/hooks";
+import type { Change } from "../../http/shapes.ts";
+import { ask } from "../controls/question.tsx";
+import { say } from "../controls/toast.tsx";
+import { count, short, someOf } from "../format.ts";
+import { call } from "../live/api.ts";
+import { changePath } from "../live/resources.ts";
+import { useAction } from "../live/use-action.ts";
+import { ErrorNotice, Notice } from "../parts/notice.tsx";
+import { OutsideLink } from "../parts/outside-link.tsx";
+import { needsApproval } from "../rig/state.ts";
+import { isOnForge } from "./state.ts";
+import { fits, TextBox, useDraft } from "./text-box.tsx";
+
+const WORDS = {
+  plan: {
+    noun: "plan",
+    approve: "Approve the plan",
+    approved: "The plan is approved, and its agents start.",
+    placeholder: "What should be different? The planner gets this, and plans again.",
+    sent: "The planner has your feedback.",
+  },
+  landing: {
+    noun: "result",
+    approve: "Approve and land",
+    approved: "The result is approved, and goes on to land.",
+    placeholder: "What should be different? An agent gets this as one more task.",
+    sent: "Your feedback is now a task.",
+  },
+};
+
+/** The server's refusals of an answer that came too late. */
+const OVERTAKEN = ["change_revised", "change_not_waiting", "already_ended"];
+
+function Question({ change: { awaiting, tasks, head, target, submission, previewUrl, request } }: { change: Change }) {
+  if (!awaiting) return <p>It waits for {request?.waitingFor}.</p>;
+  if (awaiting === "plan") return <p>No agent has run yet. Read the {count(tasks.length, "task")} below.</p>;
+  return (
+    <>
+      <p>
+        Every task has passed. Approving lands the diff below, <code>{short(head ?? "")}</code>, on {target}.
+      </p>
+      {submission && needsApproval(submission) && (
+        <p>It changes {someOf(submission.failure?.paths ?? [])}, which the policy marks for approval.</p>
+      )}
+      {previewUrl && <p class="quiet">The preview has a throwaway copy of the live app's data.</p>}
+    </>
+  );
+}
+
+const Unsent = ({ text, onDiscard }: { text: string; onDiscard: () => void }) => (
+  <Notice
+    tone="idle"
+    title="Feedback that you have not sent"
+    action={
+      <button type="button" class="button" onClick={onDiscard}>
+        Discard it
+      </button>
+    }
+  >
+    <p class="typed">{text}</p>
+  </Notice>
+);
+
+/** The page follows the change, so what it shows may no longer be what its reader read. */
+function useSeen({ awaiting, revision }: Change) {
+  const seen = useRef({ awaiting, revision });
+  const [, render] = useState({});
+  if (awaiting && awaiting !== seen.current.awaiting) seen.current = { awaiting, revision };
+  function expect(next: number): void {
+    seen.current = { awaiting, revision: next };
+    render({});
+  }
+  return { isRevised: awaiting !== null && revision > seen.current.revision, expect };
+}
+
+export function Review({ rig, change }: { rig: string; change: Change }) {
+  const { id, awaiting, revision, previewUrl, request, createdAt } = change;
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [feedback, setFeedback] = useDraft(`feedback:${rig}:${id}:${createdAt}`);
+  const { busy, error, run, clearError } = useAction();
+  const { isRevised, expect } = useSeen(change);
+  const words = WORDS[awaiting ?? "landing"];
+
+  async function answer(action: string, body?: object): Promise<void> {
+    await call(`${changePath(rig, id)}/${action}`, { method: "POST", body: { ...body, revision } });
+    expect(revision + 1);
+    // The button is about to go.
+    document.querySelector("main")?.focus({ preventScroll: true });
+  }
+  const approve = () => answer("approve").then(() => words.approved);
+  function onApprove(): void {
+    if (feedback.trim() === "") return void run(async () => say({ tone: "good", message: await approve() }));
+    const body = <p>You have typed feedback, and no agent will get it. Its text stays on this page.</p>;
+    ask({ title: "Approve without your feedback?", confirm: "Approve anyway", body, act: approve });
+  }
+  async function send(): Promise<void> {
+    if (!fits(feedback)) return box.current?.focus();
+    await answer("amend", { feedback });
+    setFeedback("");
+    say({ tone: "good", message: words.sent });
+  }
+  function submit(event: Event): void {
+    event.preventDefault();
+    void run(send);
+  }
+  function write(text: string): void {
+    setFeedback(text);
+    if (error?.code === "bad_feedback") clearError();
+  }
+  function readAnew(): void {
+    expect(revision);
+    clearError();
+    document.querySelector("main")?.focus({ preventScroll: true });
+  }
+
+  const refusal =
+    error && OVERTAKEN.includes(error.code) ? (
+      <Notice tone="bad" title="Your answer was not taken">
+        <p>It was for what this page showed, and the change has moved on since. Nothing was approved or sent.</p>
+      </Notice>
+    ) : (
+      <ErrorNotice error={error} />
+    );
+  if (!awaiting && !isOnForge(change))
+    return (
+      <>
+        {refusal}
+        {feedback.trim() && <Unsent text={feedback} onDiscard={() => setFeedback("")} />}
+      </>
+    );
+  const title = awaiting ? `Review the ${words.noun}` : `Request ${request?.number} is open`;
+  return (
+    <section class="panel review" aria-label="Review">
+      <div class="notice warn with-action">
+        <div role="status">
+          <h2>{title}</h2>
+          {isRevised ? (
+            <p>The {words.noun} has changed since you opened this page. The new one is below.</p>
+          ) : (
+            <Question change={change} />
+          )}
+        </div>
+        <span class="row">
+          {previewUrl && <OutsideLink href={previewUrl}>Open preview</OutsideLink>}
+          {request && <OutsideLink href={request.url}>Open the request</OutsideLink>}
+          {isRevised && (
+            <button key="anew" type="button" class="button" onClick={readAnew}>
+              Review the new {words.noun}
+            </button>
+          )}
+          {awaiting && !isRevised && (
+            <button key="approve" type="button" class="button primary" aria-disabled={busy} onClick={onApprove}>
+              {words.approve}
+            </button>
+          )}
+        </span>
+      </div>
+      <form class="goal" onSubmit={submit}>
+        {refusal}
+        <TextBox
+          label="Feedback"
+          placeholder={words.placeholder}
+          value={feedback}
+          onInput={write}
+          box={box}
+          send="Send feedback"
+          busy={busy}
+          whenLong="Shorten it, and send the rest in the next round."
+        />
+      </form>
+    </section>
+  );
+}
