@@ -317,6 +317,7 @@ export const change = z
 export const changeList = z.object({
   changes: list(change).describe("Newest first"),
   agent: text.nullable().describe("A name for the agent that the settings name; null when none is set"),
+  hasForge: z.boolean().describe("Whether a change can land by a request"),
 });
 
 export const changeDiff = z.object({

@@ -33,12 +33,16 @@ test("signing in, the create form by keyboard, the theme, and a server that goes
   await keyboard.press("Enter");
   await field("Name").press("Enter");
   await expect.poll(() => field("Name").getAttribute("aria-invalid")).toBe("true");
-  await keyboard.type("<b>Café</b>");
+  await keyboard.type("家計簿");
+  await expect.poll(() => field("Slug").inputValue()).toMatch(/^app-\w+$/);
+  expect(await page.getByRole("alert").count()).toBe(0);
+  await field("Name").fill("<b>Café</b>");
   await expect.poll(() => field("Slug").inputValue()).toBe("b-cafe-b");
   await field("Slug").fill("Not a slug");
   await field("Name").press("Enter");
   await focused(field("Slug")).toBe(true);
   await field("Slug").fill("cafe");
+  await expect.poll(() => page.getByRole("alert").count()).toBe(0);
   await keyboard.press("Enter");
   await button("Deploy app").press("Enter");
   await textOf(page.getByRole("main")).toMatch(/^<b>Café<\/b> .*Nothing to deploy/);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { appSource, sampleApp } from "../../test/apps.ts";
+import { scripted } from "../../test/changes.ts";
 import { openDashboard } from "../../test/dashboard.ts";
 import { serve } from "../../test/server.ts";
 import { createWorld } from "../../test/world.ts";
@@ -7,7 +8,7 @@ import { createWorld } from "../../test/world.ts";
 test("a project goes from the create form to a live app, and back, with its data intact", async () => {
   const world = createWorld();
   const server = await serve(world);
-  const { page, textOf, button, link, panel, field } = await openDashboard(
+  const { page, textOf, button, link, panel, field, inspect } = await openDashboard(
     world,
     `${server.url}/#token=${server.token}`,
   );
@@ -46,33 +47,42 @@ test("a project goes from the create form to a live app, and back, with its data
   const dead = await land("dead-link", { "src/app.ts": appSource({ links: '<a href="/prices">Prices</a>' }) });
   expect(dead).toMatchObject({ exit: 1, data: { state: "failed", failure: { check: "browser" } } });
   await link(`#${dead.data.id} dead-link`).first().click();
-  await textOf(page.getByRole("alert")).toMatch(
-    /The check “browser” failed.*\/prices.*Screenshot: \/\S+\/failure\.png/,
-  );
+  async function expectScreenshot(within, missing) {
+    await textOf(within).toMatch(new RegExp(`The check “browser”.*${missing}`));
+    await within.scrollIntoViewIfNeeded();
+    await expect.poll(() => within.getByRole("img").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+    expect(await page.getByRole("main").innerText()).not.toContain("/evidence/");
+  }
+  await textOf(page.getByRole("log")).toContain("/prices");
+  await expectScreenshot(page.getByRole("alert"), "/prices");
+  await page.goBack();
+
+  // So is an agent's.
+  const tasks = { t1: `sed -i 's|<a href="/about">|<a href="/rooms">|' src/app.ts` };
+  scripted(world, { tasks, more: "[changes]\nrepairs = 0" });
+  await field("What should change?").fill("Link to the rooms");
+  await button("Start change").click();
+  await expectScreenshot(page.getByRole("alert"), "/rooms");
+  await panel("t1: Step t1").getByText("The check “browser”").click();
+  await expectScreenshot(panel("t1: Step t1").getByRole("group"), "/rooms");
+  await inspect("browser-check-failed");
   await page.goBack();
 
   // A rollback that was chosen before the next landing is refused.
-  await button("Roll back to generation 0").click();
   expect((await land("rename", { "src/app.ts": appSource({ title: "Visitors" }) })).exit).toBe(0);
+  await button("Roll back to generation 1").click();
+  expect(await button("Roll back to generation 0").count()).toBe(0);
+  await world.ok(world.root, "project", "rollback", "guest-book", "--to", "1");
   await button("Roll back").click();
   await textOf(dialog).toContain("Nothing was rolled back");
   await button("Close").click();
-  await textOf(panel("Releases")).toContain("Generation 2 deployed");
-  await expectApp("Visitors", ["Lovely stay"]);
-
-  await button("Roll back to generation 1").click();
-  await button("Roll back").click();
   await textOf(panel("Releases")).toContain("Generation 3 deployed");
   await expectApp("Guest book", ["Lovely stay"]);
 
-  // Generation 0 lands, but has nothing to build, so the pointer stays.
-  await button("Roll back to generation 0").click();
+  await button("Roll back to generation 2").click();
   await button("Roll back").click();
-  await textOf(panel("Releases")).toMatch(/Generation 4 failed .+ Generation 3 deployed/);
-  await textOf(page.getByRole("main")).toContain("Serving Generation 3 Newest Generation 4");
-  const { path } = (await world.ok(world.root, "rig", "list")).rigs[0];
-  expect(world.git(path, "ls-tree", "--name-only", "origin/main")).toBe(".gitignore");
-  await expectApp("Guest book", ["Lovely stay"]);
+  await textOf(panel("Releases")).toContain("Generation 4 deployed");
+  await expectApp("Visitors", ["Lovely stay"]);
 
   // The turned-back work has not landed, so archiving asks twice.
   await button("Archive").click();
@@ -83,5 +93,5 @@ test("a project goes from the create form to a live app, and back, with its data
   expect((await app.reload()).status()).toBe(410);
   await button("Restore").click();
   await link("Open app").waitFor();
-  await expectApp("Guest book", ["Lovely stay"]);
+  await expectApp("Visitors", ["Lovely stay"]);
 }, 300_000);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
-import { agentInUse } from "../../operations/changes/advice.ts";
+import { agentInUse, hasForge } from "../../operations/changes/advice.ts";
 import {
   amendChange,
   approveChange,
@@ -73,7 +73,7 @@ function routesOf(api: Api, owner: Owner): void {
     answer: schemas.changeList,
     async run({ params, query }) {
       const context = owner.context(params);
-      return { ...(await listChanges(context, query)), ...(await agentInUse(context)) };
+      return { ...(await listChanges(context, query)), ...(await agentInUse(context)), hasForge: await hasForge(context) };
     },
   });
 

@@ -30,10 +30,17 @@ const WORDS = {
   },
 };
 
+const PREVIEW = {
+  building: "The preview is being built.",
+  ready: "The preview has a throwaway copy of the live app's data.",
+  failed: "It has no preview:",
+};
+
 /** The server's refusals of an answer that came too late. */
 const OVERTAKEN = ["change_revised", "change_not_waiting", "already_ended"];
 
-function Question({ change: { awaiting, tasks, head, target, submission, previewUrl, request } }: { change: Change }) {
+function Question({ change }: { change: Change }) {
+  const { awaiting, tasks, head, target, submission, preview, request } = change;
   if (!awaiting) return <p>It waits for {request?.waitingFor}.</p>;
   if (awaiting === "plan") return <p>No agent has run yet. Read the {count(tasks.length, "task")} below.</p>;
   return (
@@ -44,7 +51,8 @@ function Question({ change: { awaiting, tasks, head, target, submission, preview
       {submission && needsApproval(submission) && (
         <p>It changes {someOf(submission.failure?.paths ?? [])}, which the policy marks for approval.</p>
       )}
-      {previewUrl && <p class="quiet">The preview has a throwaway copy of the live app's data.</p>}
+      {preview && <p class={preview.status === "failed" ? "wrong" : "quiet"}>{PREVIEW[preview.status]}</p>}
+      {preview?.failureReason && <pre>{preview.failureReason}</pre>}
     </>
   );
 }
@@ -76,7 +84,7 @@ function useSeen({ awaiting, revision }: Change) {
 }
 
 export function Review({ rig, change }: { rig: string; change: Change }) {
-  const { id, awaiting, revision, previewUrl, request, createdAt } = change;
+  const { id, awaiting, revision, preview, previewUrl, request, createdAt } = change;
   const box = useRef<HTMLTextAreaElement>(null);
   const [feedback, setFeedback] = useDraft(`feedback:${rig}:${id}:${createdAt}`);
   const { busy, error, run, clearError } = useAction();
@@ -143,7 +151,7 @@ export function Review({ rig, change }: { rig: string; change: Change }) {
           )}
         </div>
         <span class="row">
-          {previewUrl && <OutsideLink href={previewUrl}>Open preview</OutsideLink>}
+          {previewUrl && preview?.status !== "failed" && <OutsideLink href={previewUrl}>Open preview</OutsideLink>}
           {request && <OutsideLink href={request.url}>Open the request</OutsideLink>}
           {isRevised && (
             <button key="anew" type="button" class="button" onClick={readAnew}>
