@@ -13,7 +13,11 @@ export const withoutFolder = (text: string): string =>
 
 /** Some programs colour their output and redraw its lines even without a terminal. */
 export const plainLog = (text: string): string =>
-  spelledOut(withoutFolder(text).replace(/\p{Cc}\[[\d;?]*[a-z]/giu, "").replace(/\r+\n?/g, "\n"));
+  spelledOut(
+    withoutFolder(text)
+      .replace(/\p{Cc}\[[\d;?]*[a-z]/giu, "")
+      .replace(/\r+\n?/g, "\n"),
+  );
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 

@@ -27,7 +27,9 @@ export function Places({
     <nav class="places" aria-label="Main">
       <ul>{place("#/", "Overview")}</ul>
       {active.length > 0 && <p>Projects</p>}
-      <ul aria-label="Projects">{active.map(({ slug, name, rig }) => place(link("projects", slug), name, undefined, reviewsIn(rig)))}</ul>
+      <ul aria-label="Projects">
+        {active.map(({ slug, name, rig }) => place(link("projects", slug), name, undefined, reviewsIn(rig)))}
+      </ul>
       {rigs.length > 0 && <p>Rigs</p>}
       <ul aria-label="Rigs">{rigs.map((rig) => place(link("rigs", rig.name), rig.name, rig))}</ul>
     </nav>

@@ -73,7 +73,11 @@ function routesOf(api: Api, owner: Owner): void {
     answer: schemas.changeList,
     async run({ params, query }) {
       const context = owner.context(params);
-      return { ...(await listChanges(context, query)), ...(await agentInUse(context)), hasForge: await hasForge(context) };
+      return {
+        ...(await listChanges(context, query)),
+        ...(await agentInUse(context)),
+        hasForge: await hasForge(context),
+      };
     },
   });
 

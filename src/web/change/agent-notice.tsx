@@ -10,8 +10,8 @@ export function AgentNotice({ agent }: { agent: string | null }) {
     return (
       <Notice tone="warn">
         <p>
-          <strong>The agent and the model are scripted.</strong> Any goal gives the same guest book, and any feedback the same edit. The checks are
-          real.
+          <strong>The agent and the model are scripted.</strong> Any goal gives the same guest book, and any feedback
+          the same edit. The checks are real.
         </p>
       </Notice>
     );

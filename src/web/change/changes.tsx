@@ -15,7 +15,8 @@ const MOST = 100;
 
 function progress({ tasks, generation, failure, state, awaiting, request, release, endedAt }: Change): string {
   if (release?.status === "failed" || release?.status === "empty") return release.message;
-  if (awaiting) return `${count(tasks.length, "task")} ${awaiting === "plan" ? "planned" : "passed"} · it waits for you`;
+  if (awaiting)
+    return `${count(tasks.length, "task")} ${awaiting === "plan" ? "planned" : "passed"} · it waits for you`;
   if (request?.waitingFor && !endedAt) return `Request ${request.number} waits for ${request.waitingFor}`;
   if (generation !== null) return `${count(tasks.length, "task")} · generation ${generation}`;
   if (state === "failed" && failure) return failure.summary.split("\n")[0] ?? "";

@@ -7,7 +7,13 @@ import { OutsideLink } from "../parts/outside-link.tsx";
 import { Prose } from "../parts/prose.tsx";
 
 /** How far its generation has got. The app is offered only while it has this work. */
-export function OpenApp({ project, change: { generation, release, rolledBack } }: { project: Project; change: Change }) {
+export function OpenApp({
+  project,
+  change: { generation, release, rolledBack },
+}: {
+  project: Project;
+  change: Change;
+}) {
   const { data: app } = useApp(project);
   if (!release || rolledBack || release.status === "rolled_back") return null;
   const isServed = release.status === "live" || release.status === "replaced";

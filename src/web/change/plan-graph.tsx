@@ -18,7 +18,12 @@ function nodesOf(change: Change) {
   const whole = {
     key: WHOLE,
     title: `Land on ${target}`,
-    state: submission || request || state === "landing" || state === "landed" ? standingOf(change) : endedAt ? "not reached" : "waiting",
+    state:
+      submission || request || state === "landing" || state === "landed"
+        ? standingOf(change)
+        : endedAt
+          ? "not reached"
+          : "waiting",
     dependsOn: tasks.map(({ key }) => key),
     note: generation === null ? "" : `generation ${generation}`,
     label: "The whole change",

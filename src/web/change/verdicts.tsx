@@ -29,9 +29,9 @@ export function Verdicts({ rig, submissions }: { rig: string; submissions: reado
                 <Badge state={state} />
               </summary>
               <div class="padded">
-<Evidence failure={failure} of={{ rig, id }} />
-{failure.paths.length > 0 && <pre>{failure.paths.join("\n")}</pre>}
-</div>
+                <Evidence failure={failure} of={{ rig, id }} />
+                {failure.paths.length > 0 && <pre>{failure.paths.join("\n")}</pre>}
+              </div>
             </details>
           ),
       )}

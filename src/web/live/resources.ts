@@ -56,7 +56,11 @@ export const useOverview = () =>
     { everyMs: ALL_RIGS_MS },
   );
 export const useBoard = (rig: string) =>
-  useLive(() => call<Board>(`${rigPath(rig)}/board`), (event) => ofRig(rig)(event) || (event.type === "change" && event.rig === rig), { everyMs: ONE_RIG_MS });
+  useLive(
+    () => call<Board>(`${rigPath(rig)}/board`),
+    (event) => ofRig(rig)(event) || (event.type === "change" && event.rig === rig),
+    { everyMs: ONE_RIG_MS },
+  );
 export const useWorkspaces = (rig: string) =>
   useLive(() => call<WorkspaceList>(`${rigPath(rig)}/workspaces`), ofRig(rig), { everyMs: ONE_RIG_MS });
 export function useSubmissionList(rig: string, query: Query) {

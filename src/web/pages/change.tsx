@@ -97,7 +97,9 @@ export function ChangePage({ rig, project, id }: { rig: string; project: Project
       <ArchivedNotice project={project} />
       {agent && <AgentNotice agent={agent} />}
       <Outcome change={change} />
-      {failure && state === "failed" && <FailureCard failure={failure} of={blamed ? { rig, id: blamed.id } : undefined} />}
+      {failure && state === "failed" && (
+        <FailureCard failure={failure} of={blamed ? { rig, id: blamed.id } : undefined} />
+      )}
       <Review rig={rig} change={change} />
       <Rounds change={change} onChoose={goTo} />
       <Panel title="Plan" aside={<Spent change={change} />}>
@@ -115,7 +117,12 @@ export function ChangePage({ rig, project, id }: { rig: string; project: Project
       </Panel>
       {tasks.length > 0 && (
         <div class="step" ref={step} tabIndex={-1}>
-          <div key={`${chosen} ${revision}`} class="stack" onFocusIn={() => pick(chosen)} onPointerDown={() => pick(chosen)}>
+          <div
+            key={`${chosen} ${revision}`}
+            class="stack"
+            onFocusIn={() => pick(chosen)}
+            onPointerDown={() => pick(chosen)}
+          >
             {task ? <TaskStep rig={rig} change={change} task={task} /> : <WholeStep rig={rig} change={change} />}
           </div>
         </div>

@@ -20,7 +20,11 @@ export function Page({ parts, overview, projects }: Props) {
   const rig = kind === "rigs" ? name : kind === "projects" && project?.rig;
   if (rig && id === "changes" && change) return <ChangePage key={key} rig={rig} project={project} id={change} />;
   if (kind === "rigs" && name)
-    return TABS.has(id) ? <RigPage key={name} name={name} project={project} tab={id} /> : <SubmissionPage key={key} rig={name} project={project} id={id} />;
+    return TABS.has(id) ? (
+      <RigPage key={name} name={name} project={project} tab={id} />
+    ) : (
+      <SubmissionPage key={key} rig={name} project={project} id={id} />
+    );
   if (kind === "projects" && name) return <ProjectPage key={key} slug={name} />;
   return <Heading title="Nothing is here" about={<a href="#/">See every rig and project</a>} />;
 }

@@ -25,14 +25,7 @@ export function SignIn({ lost }: { lost?: string }) {
       <Brand />
       <form class="panel padded stack" onSubmit={submit}>
         <Heading title="Sign in" />
-        <Field
-          secret
-          label="Token"
-          value={typed}
-          onInput={type}
-          help={HELP}
-          error={problem && `${problem} ${HELP}`}
-        />
+        <Field secret label="Token" value={typed} onInput={type} help={HELP} error={problem && `${problem} ${HELP}`} />
         <button type="submit" class="button primary" aria-disabled={busy}>
           Sign in
         </button>

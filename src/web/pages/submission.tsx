@@ -78,7 +78,11 @@ function Verdict({ rig, submission }: Props) {
   return (
     <>
       {failure && (
-        <FailureCard failure={failure} of={{ rig, id: submission.id }} tone={followedBy ? "idle" : state === "held" ? "warn" : "bad"}>
+        <FailureCard
+          failure={failure}
+          of={{ rig, id: submission.id }}
+          tone={followedBy ? "idle" : state === "held" ? "warn" : "bad"}
+        >
           {needsApproval(submission) && (
             <p>Read the diff below, then approve or withdraw it. An approval is for this head only.</p>
           )}
@@ -129,7 +133,7 @@ export function SubmissionPage({ rig, project, id }: { rig: string; project: Pro
       <Heading title={`#${submission.id} ${item}`} state={standingOf(submission)} about={about}>
         {!isArchived(project) && <Controls rig={rig} submission={submission} />}
       </Heading>
-<ArchivedNotice project={project} />
+      <ArchivedNotice project={project} />
       <Wait rig={rig} submission={submission} />
       <Verdict rig={rig} submission={submission} />
       {flaky.length > 0 && <Notice tone="warn">Both passed and failed on the same files: {flaky.join(", ")}.</Notice>}

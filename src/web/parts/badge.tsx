@@ -25,7 +25,18 @@ const STATES: Readonly<Record<Tone, readonly string[]>> = {
     "rolled back",
     "placeholder",
   ],
-  busy: ["testing", "running", "building", "releasing", "connecting", "planning", "working", "checking", "landing", "in the queue"],
+  busy: [
+    "testing",
+    "running",
+    "building",
+    "releasing",
+    "connecting",
+    "planning",
+    "working",
+    "checking",
+    "landing",
+    "in the queue",
+  ],
   idle: [],
 };
 

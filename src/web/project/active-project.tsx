@@ -38,7 +38,9 @@ export function ActiveProject({ project }: { project: Project }) {
         <button type="button" class="button" aria-disabled={deploy.busy} onClick={deployApp}>
           Deploy app
         </button>
-        <OutsideLink style="primary" href={app.url}>Open app</OutsideLink>
+        <OutsideLink style="primary" href={app.url}>
+          Open app
+        </OutsideLink>
       </Heading>
       <ErrorNotice error={deploy.error} />
       <p class="announcer quiet" role="status">

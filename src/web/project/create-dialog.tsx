@@ -35,7 +35,13 @@ export function CreateDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="New project" confirm="Create project" busy={busy} onSubmit={() => run(create)} onClose={onClose}>
       <p class="quiet">It starts as an empty repository. Whatever lands on it goes live.</p>
-      <Field label="Name" value={name} onInput={edit("name", setName)} help="Up to 120 characters." error={errorOf("name")} />
+      <Field
+        label="Name"
+        value={name}
+        onInput={edit("name", setName)}
+        help="Up to 120 characters."
+        error={errorOf("name")}
+      />
       <Field
         label="Slug"
         value={slug}

@@ -47,11 +47,13 @@ export function Generations({ project, app }: { project: Project; app: App }) {
             {screenshots.length > 0 && (
               <ul class="screenshots" aria-label="Screenshots">
                 {screenshots.map((name) => (
-                  <li key={name}><Screenshot
-                    name={name}
-                    caption={name.replace(/\.png$/, "")}
-                    path={`${projectPath(project)}/generations/${generation}/screenshots/${encodeURIComponent(name)}`}
-                  /></li>
+                  <li key={name}>
+                    <Screenshot
+                      name={name}
+                      caption={name.replace(/\.png$/, "")}
+                      path={`${projectPath(project)}/generations/${generation}/screenshots/${encodeURIComponent(name)}`}
+                    />
+                  </li>
                 ))}
               </ul>
             )}

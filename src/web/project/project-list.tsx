@@ -21,7 +21,9 @@ export const ProjectList = ({ projects }: { projects: readonly Project[] }) => (
             </span>
           </div>
           <p class="quiet">
-            {restorableUntil ? `To be deleted on ${dated(new Date(restorableUntil), new Date())}` : `${slug}.localhost · generation ${canonical.generation}`}
+            {restorableUntil
+              ? `To be deleted on ${dated(new Date(restorableUntil), new Date())}`
+              : `${slug}.localhost · generation ${canonical.generation}`}
           </p>
         </li>
       ))}

@@ -24,7 +24,7 @@ export function NeedsYou({ rig }: { rig: Board }) {
     <Panel title="Needs you" aside={figure(needs)}>
       {needs === 0 && <Calm>No work waits for approval, and no failure is left unanswered.</Calm>}
       {rig.reviews.length > 0 && <AwaitingRows rigs={[rig]} />}
-<Few name="needs" items={[...approvals, ...rig.blocked, ...rig.unmended]} few={4} all={all}>
+      <Few name="needs" items={[...approvals, ...rig.blocked, ...rig.unmended]} few={4} all={all}>
         {(shown) => <SubmissionRows rig={rig.name} submissions={shown} />}
       </Few>
     </Panel>
