@@ -5,6 +5,7 @@ test("the browser check's folder is left out, even when cut short, but not what 
   const folder = "Screenshots: /home/zoë/my state/projects/prj_1/evidence/0a1b/screenshots";
   expect(withoutFolder(`FAIL /\n${folder}\nexit 1`)).toBe("FAIL /\nexit 1");
   expect(withoutFolder(`FAIL /\n${folder.slice(0, 30)}…`)).toBe("FAIL /\n");
+  expect(withoutFolder(`${folder.replace("s:", " of the last page that worked:")}/2-about.png`)).toBe("");
   expect(withoutFolder("Screenshots: /tmp/cypress")).toBe("Screenshots: /tmp/cypress");
 });
 

@@ -7,9 +7,9 @@ export const spelledOut = (text: string): string =>
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
-/** The browser check names its folder for a reader at the server's terminal. The page shows the pictures instead. */
+/** The browser check names a file or folder for a reader at the server's terminal. The page shows the pictures instead. */
 export const withoutFolder = (text: string): string =>
-  text.replace(/^Screenshots: \/.*(\/evidence\/\w+\/screenshots|…)$\n?/gm, "");
+  text.replace(/^Screenshot[a-z ]*: \/.*(\/evidence\/\w+\/screenshots(\/[\w-]+\.png)?|…)$\n?/gm, "");
 
 /** Some programs colour their output and redraw its lines even without a terminal. */
 export const plainLog = (text: string): string =>

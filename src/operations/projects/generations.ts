@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { BROWSER } from "../../checks/policy/built-in.ts";
 import { findSubmission } from "../../gate/submissions/view.ts";
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
@@ -33,11 +34,11 @@ export async function readScreenshot(context: Context, input: ProjectInput & { g
   throw refusal("unknown_screenshot", message, `GET /v1/projects/${project.slug}/generations names them.`);
 }
 
-/** The page as it was when the browser check turned a submission back. */
+/** The page as it was when the browser check turned a submission back. That one sorts last, unless the tab hung. */
 export async function readFailureScreenshot({ host, rig }: Context, input: { id: number | string }) {
-  const { id, rigId, trialId } = findSubmission(host, await rig(), input.id);
+  const { id, rigId, trialId, failure } = findSubmission(host, await rig(), input.id);
   const [project, trial] = [projectOfRig(host, rigId), trialId === null ? undefined : trialById(host, trialId)];
-  const found = project && screenshots(host, project, trial?.tree).find(({ name }) => name === "failure.png");
+  const found = project && failure?.check === BROWSER.name && screenshots(host, project, trial?.tree).at(-1);
   if (found) return new Uint8Array(readFileSync(found.path));
   const hint = "A project's browser check takes one when it fails on a page, and it is kept for 14 days.";
   throw refusal("unknown_screenshot", `Submission ${id} has no screenshot of a failure.`, hint);

@@ -1,4 +1,4 @@
-import { describeUsage } from "../../changes/usage/words.ts";
+import { describeUsage } from "../../changes/usage/view.ts";
 import type { Change, Task } from "../../http/shapes.ts";
 import { changePath, useDiff } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";

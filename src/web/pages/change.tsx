@@ -1,5 +1,5 @@
 import { useMemo, useRef, useState } from "preact/hooks";
-import { describeUsage } from "../../changes/usage/words.ts";
+import { describeUsage } from "../../changes/usage/view.ts";
 import type { Change, Project } from "../../http/shapes.ts";
 import { ChangeControl } from "../change/actions.tsx";
 import { AgentNotice } from "../change/agent-notice.tsx";

@@ -30,8 +30,8 @@ export const Evidence = ({ failure: { check, summary }, of }: Judged) => (
       <Screenshot
         key={of.id}
         path={`${submissionPath(of.rig, of.id)}/screenshot`}
-        name="of the page where it failed"
-        caption="The page where it failed"
+        name="from the browser check"
+        caption={summary.includes("last page that worked") ? "The last page that worked" : "The page where it failed"}
       />
     )}
   </div>
