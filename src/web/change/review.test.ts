@@ -4,6 +4,7 @@ import { openDashboard } from "../../../test/dashboard.ts";
 import { serve } from "../../../test/server.ts";
 import { createWorld } from "../../../test/world.ts";
 import { insertCall, updateCall } from "../../store/apps/calls.ts";
+import { failRelease } from "../../store/apps/releases.ts";
 
 test("an answer counts only for what the page showed, and a change's page follows it to the end", async () => {
   const world = createWorld();
@@ -55,12 +56,14 @@ test("an answer counts only for what the page showed, and a change's page follow
   await textOf(main).toContain("Feedback that you have not sent Half a thought");
   await textOf(main).toMatch(/Generation 1 placeholder.*It has landed, but is not live.*has no code/);
   const host = world.host();
-  updateCall(host, insertCall(host, { changeId: 1, taskId: null }), {
+  updateCall(host, insertCall(host, { changeId: 1, taskId: null }).id, {
     tokens: { input: 12_400, cached: 9000, output: 310 },
     cost: { amount: 0.42, currency: "USD" },
   });
   await textOf(panel("Plan")).toMatch(/12,400 tokens in.*0\.42 USD/);
-  await inspect("placeholder");
+  failRelease(host, 1, "The Worker did not start.\nError: <no config>");
+  await textOf(page.getByRole("alert")).toMatch(/The release of generation 1 failed.*Error: <no config>/);
+  await inspect("release-failed");
   await button("Discard it").click();
 
   await world.ok(world.root, "--rig", "notes", "revert", "2");
