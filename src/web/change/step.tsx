@@ -55,7 +55,7 @@ export function TaskStep({ rig, change, task }: { rig: string; change: Change; t
 
 function checksOf({ submissions }: Task): string {
   const { state, checks = [], checkCounts } = submissions.at(-1) ?? {};
-  if (state !== "landed" || !checkCounts) return "";
+  if (state !== "landed" || !checkCounts || checks.length === 0) return "";
   const total = checkCounts.ran + checkCounts.reused;
   return total > NAMED_CHECKS ? `Passed ${total} checks` : `Passed ${checks.map(({ name }) => name).join(", ")}`;
 }

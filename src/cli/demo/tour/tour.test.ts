@@ -86,7 +86,7 @@ test("in the tour's dashboard, a plan is approved, a preview tried, feedback sen
   await inspect("result-to-review");
   await field("Feedback").press("Control+Enter");
   await textOf(panel("Rounds")).toMatch(/1\. Feedback on the result.*Say how many notes there are/);
-  await textOf(node("feedback")).toContain("landed");
+  await textOf(node("Act on the reviewer")).toContain("landed");
   await button("Approve and land").waitFor();
   await textOf(panel("Diff")).toContain("Notes so far");
   const amended = await open("Open preview");
