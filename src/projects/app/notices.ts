@@ -16,6 +16,7 @@ const NOTICES = {
   previewBuilding: [503, "The preview is being built. This page loads it when it is ready."],
   previewPaused: [503, "The change is being worked on. Its preview is back here when it waits for you again."],
   previewFailed: [500, "The preview could not be built or started. Load it again in a minute for another try."],
+  previewWorker: [403, "A preview cannot install a service worker."],
   previewEnded: [410, "This preview has gone, since its change has ended."],
 } as const;
 

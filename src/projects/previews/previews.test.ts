@@ -14,6 +14,8 @@ const source = (name) =>
   worker(`
   if (url.search) await env.DATA.put(url.search.slice(1), true);
   if (url.pathname === "/out") return fetch("http://" + url.host).then(() => new Response("out"), () => new Response("kept in"));
+  if (url.pathname === "/kept.js")
+    return new Response("// ${name}", { headers: { "content-type": "text/javascript", "cache-control": "max-age=9999" } });
   const text = ["${name}", ...(await env.DATA.list()).map(({ key }) => key)].join(" ");
   return new Response(text, { headers: { "content-type": "text/html" } });`);
 const app = (name) => ({ "package.json": "{}", "src/worker.ts": source(name) });
@@ -93,7 +95,7 @@ test("a preview says why it cannot be built or started, is tried again, and goes
   expect(await processes()).toEqual([]);
 });
 
-test("in a browser, a preview shares no cookie or storage, and cannot write to the live app", async () => {
+test("in a browser, a preview shares no cookie or storage, and cannot write to the live app, nor outlast its round", async () => {
   const { world, live, show, view } = await waitingChange();
   const server = await serve(world);
   live.release(source("live"));
@@ -117,6 +119,12 @@ test("in a browser, a preview shares no cookie or storage, and cannot write to t
       expect(seen).toEqual([new URL(url).hostname]);
     }
   }
+  const script = () => page.evaluate(async () => (await fetch("/kept.js")).text());
+  expect(await script()).toBe("// preview");
+  await expect(page.evaluate(() => navigator.serviceWorker.register("/kept.js"))).rejects.toThrow("403");
+  show(app("amended"), checked);
+  expect(await script()).toBe("// amended");
+
   const refused = await page.evaluate(async (address) => {
     const directives = [];
     const all = new Promise((resolve) =>

@@ -26,6 +26,9 @@ const RETRY_MS = MINUTE;
 /** Its code or its data may hold the live app's address, so its pages send nothing to any other over plain HTTP. */
 const POLICY = "default-src 'self' https: data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'self' https:";
 
+/** Every round has the same address, so a browser must keep no answer of an earlier one. */
+const HEADERS = ["content-security-policy", POLICY, "cache-control", "no-store"];
+
 export class Previews {
   readonly #apps = new Map<string, ServedApp>();
   #isClosed = false;
@@ -63,6 +66,8 @@ export class Previews {
     const { host } = this;
     const preview = this.#route(label);
     if (typeof preview === "string") sendNotice(response, preview);
+    // It would go on answering with this round's work, even after the change has ended.
+    else if (request.headers["service-worker"]) sendNotice(response, "previewWorker");
     else if (preview.build?.failureReason === null)
       this.#appOf(label, preview).serve(previewBundle(host, preview.name), request, response);
     else if (preview.build && isRecent(preview.build.endedAt, RETRY_MS))
@@ -92,7 +97,7 @@ export class Previews {
       title: `The preview of change ${change.id}`,
       lock: previewLock(name),
       folder,
-      headers: ["content-security-policy", POLICY],
+      headers: HEADERS,
       wanted,
       // The address may have a later round by now, or a failure with its reason.
       turnAway: (request, response, notice) =>
