@@ -6,6 +6,7 @@ import { sourceLines } from "./host/source-lines.ts";
 import { type Context, contextAt, type Watch } from "./operations/context.ts";
 import { MACHINE_OPERATIONS, type Operation, RIG_OPERATIONS } from "./operations/index.ts";
 import { callback, checkOptions, type Fields, maybeText, signal, variables } from "./operations/options.ts";
+import { errorNamingRig } from "./rigs/naming-rig.ts";
 
 export interface SlipwayOptions {
   /** The Slipway home. By default, the one that `env` gives the command. */
@@ -43,19 +44,19 @@ const OPTIONS: Fields<SlipwayOptions> = { home: maybeText, env: variables, cwd: 
 const WATCH: Fields<Watch<unknown>> = { onProgress: callback, signal };
 
 /** Every error gets a code and a hint, but for an abort, which stays the caller's own. */
-async function explained<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+async function explained<T>(work: () => Promise<T>, signal?: AbortSignal, rig?: string): Promise<T> {
   try {
     signal?.throwIfAborted();
     return await work();
   } catch (cause) {
     if (signal?.aborted && cause === signal.reason) throw cause;
-    if (cause instanceof SlipwayError) throw cause;
+    if (cause instanceof SlipwayError) throw errorNamingRig(cause, rig);
     if (cause instanceof Error && cause.stack) cause.stack = sourceLines(ENTRY)(cause.stack);
     throw Object.assign(explain(cause), { cause });
   }
 }
 
-function methodsOf<Table extends object>(table: Table, context: () => Context): Methods<Table> {
+function methodsOf<Table extends object>(table: Table, context: () => Context, rig?: string): Methods<Table> {
   const method =
     (
       name: string,
@@ -64,7 +65,7 @@ function methodsOf<Table extends object>(table: Table, context: () => Context): 
     async (options?: unknown, watching?: unknown) => {
       const input = checkOptions<object>(`${name}()`, fields, options);
       const watch = checkOptions(`The second argument of ${name}()`, WATCH, watching);
-      return explained(async () => (await load())(context(), input, watch), watch.signal);
+      return explained(async () => (await load())(context(), input, watch), watch.signal, rig);
     };
   return Object.fromEntries(Object.entries(table).map(([name, one]) => [name, method(name, one)])) as Methods<Table>;
 }
@@ -84,7 +85,7 @@ export const openSlipway = (options?: SlipwayOptions): Promise<Slipway> =>
         if (named !== undefined && typeof named !== "string")
           throw refusal("usage", "rig() takes a rig's name.", 'For example: `rig("shop")`.');
         const { name } = await contextAt(host, folder, named).rig();
-        return { ...methodsOf(RIG_OPERATIONS, () => contextAt(host, folder, name)), name };
+        return { ...methodsOf(RIG_OPERATIONS, () => contextAt(host, folder, name), name), name };
       });
     return { ...methodsOf(MACHINE_OPERATIONS, () => contextAt(host, folder)), rig };
   });

@@ -5,7 +5,7 @@ import { unlessMissing } from "../host/files/files.ts";
 import { createHost, type Environment, type Host } from "../host/host.ts";
 import { oneLine } from "../host/values/text.ts";
 import { contextAt } from "../operations/context.ts";
-import { namingRig } from "../rigs/naming-rig.ts";
+import { errorNamingRig, namingRig } from "../rigs/naming-rig.ts";
 import type { Answer, Command } from "./command.ts";
 import { buildProgram } from "./program.ts";
 import { createTerminal, type Streams } from "./terminal.ts";
@@ -89,11 +89,15 @@ export async function runCli({ argv, env, entry, cwd, streams }: CliProcess): Pr
     const isCrash = !(thrown instanceof SlipwayError);
     if (thrown instanceof Error && (trace || (isLogged && isCrash)))
       terminal.note((trace ?? (await stackTracer()))(thrown.stack ?? ""));
-    const error = explain(thrown instanceof CommanderError ? usageError(thrown, argv) : thrown);
-    const hint = forAnyFolder(error.hint);
-    if (json) printJson({ error: { ...error.toJSON(), hint } });
+    const error = errorNamingRig(
+      explain(thrown instanceof CommanderError ? usageError(thrown, argv) : thrown),
+      rigName,
+    );
+    if (json) printJson({ error });
     else
-      terminal.note(`${terminal.paint("red", "error:")} ${error.message}\n${terminal.paint("cyan", "hint:")} ${hint}`);
+      terminal.note(
+        `${terminal.paint("red", "error:")} ${error.message}\n${terminal.paint("cyan", "hint:")} ${error.hint}`,
+      );
     return error.exit;
   }
 }

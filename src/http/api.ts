@@ -5,7 +5,7 @@ import type { Host } from "../host/host.ts";
 import { clip } from "../host/values/text.ts";
 import { openBoards } from "../operations/rigs/boards.ts";
 import type { Inspections } from "../operations/rigs/inspections.ts";
-import { namingRig } from "../rigs/naming-rig.ts";
+import { errorNamingRig } from "../rigs/naming-rig.ts";
 import { projectById, projectBySlug } from "../store/apps/projects.ts";
 import type { Events } from "./events.ts";
 import type { Api } from "./route.ts";
@@ -71,7 +71,7 @@ export function createApi(
     const status = statusOf(error);
     if (status === 500) host.warn(`${context.req.method} ${clip(context.req.path, 200)}: ${error.message}`);
     const rig = status < 500 ? rigIn(host, context.req.param()) : undefined;
-    return context.json({ error: { ...error.toJSON(), hint: rig ? namingRig(error.hint, rig) : error.hint } }, status);
+    return context.json({ error: errorNamingRig(error, rig) }, status);
   });
   return api;
 }

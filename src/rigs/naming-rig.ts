@@ -1,5 +1,6 @@
 // Hints and cards are written, and stored, for the rig's own folder. Where they are shown, their commands get `--rig`.
 
+import { SlipwayError } from "../host/errors.ts";
 import { hintWord } from "../host/values/text.ts";
 
 /** A word as `hintWord` writes it, or in double quotes. */
@@ -20,3 +21,14 @@ export const namingRig = (text: string, rig: string): string =>
     words.splice(end, 0, "--rig", hintWord(rig));
     return `\`slipway ${words.join(" ")}\``;
   });
+
+/** The same error, with a hint for any folder where the rig is known. */
+export function errorNamingRig(error: SlipwayError, rig: string | undefined): SlipwayError {
+  const hint = rig === undefined ? error.hint : namingRig(error.hint, rig);
+  if (hint === error.hint) return error;
+  // A copy, since callers for other rigs may have been thrown the same one.
+  return Object.assign(new SlipwayError(error.exit, error.code, error.message, hint), error, {
+    hint,
+    stack: error.stack,
+  });
+}

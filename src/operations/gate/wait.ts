@@ -1,6 +1,7 @@
 import { gateStatus } from "../../gate/status.ts";
 import { findSubmission, type SubmissionView, viewOf } from "../../gate/submissions/view.ts";
 import { waitAgain, waitFor } from "../../gate/submissions/wait.ts";
+import { namingRig } from "../../rigs/naming-rig.ts";
 import type { Context, Watch } from "../context.ts";
 import { type SubmissionProgress, verdictOf } from "./progress.ts";
 
@@ -29,6 +30,6 @@ export async function submission(context: Context, { id }: { id: number | string
   const found = findSubmission(host, rig, id);
   // Reading the status replaces a killed runner, which a caller that never waits would not notice.
   if (found.endedAt === null && gateStatus(host, rig, 0).paused && found.kind === "land")
-    host.warn("The queue is paused, so it lands nothing. To go on, run `slipway resume`.");
+    host.warn(namingRig("The queue is paused, so it lands nothing. To go on, run `slipway resume`.", rig.name));
   return viewOf(host, found);
 }

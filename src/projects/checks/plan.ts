@@ -20,18 +20,22 @@ import { planUnit } from "./unit.ts";
 const MANIFEST = "package.json";
 
 /** Why a candidate without `package.json` cannot land. */
-function objection(paths: readonly string[], baseHasApp: boolean): string | undefined {
+function objection(slug: string, paths: readonly string[], baseHasApp: boolean): string | undefined {
   if (baseHasApp)
-    return `It deletes ${MANIFEST}, and with it the app. Put it back, or use \`slipway project rollback\`.`;
+    return `It deletes ${MANIFEST}, and with it the app. Put it back, or use \`slipway project rollback ${slug} --to <generation>\`.`;
   const code = paths.find(isCode);
   const named = code && clip(oneLine(code), 200);
   return named && `It has code (${named}) but no ${MANIFEST}. \`slipway project conventions\` says what an app needs.`;
 }
 
 /** Nothing is installed or built. A target in this state runs no check that could fail, so it is never red. */
-function withoutApp({ policy, commit, base }: TrialRequest, paths: readonly string[], baseHasApp: boolean): Policy {
+function withoutApp(
+  { binding, policy, commit, base }: TrialRequest,
+  paths: readonly string[],
+  baseHasApp: boolean,
+): Policy {
   const isTarget = commit === base;
-  const reason = isTarget ? undefined : objection(paths, baseHasApp);
+  const reason = isTarget ? undefined : objection(projectOf(binding).slug, paths, baseHasApp);
   const perform: Check["perform"] = async ({ options }) => {
     if (reason) return { kind: "rejected", reason };
     options.output(Buffer.from("There is no app to build yet.\n"));

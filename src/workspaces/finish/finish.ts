@@ -6,6 +6,7 @@ import { refusal, type SlipwayError } from "../../host/errors.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { knownTip } from "../../rigs/canonical.ts";
 import type { Location } from "../../rigs/locate.ts";
+import { namingRig } from "../../rigs/naming-rig.ts";
 import { requestChores } from "../../runner-client/summon.ts";
 import { type Kept, keptFrom } from "../../store/repositories/kept.ts";
 import type { Workspace } from "../../store/repositories/workspaces.ts";
@@ -61,7 +62,10 @@ async function removeUnlessNeeded(binding: Binding, workspace: Workspace, remova
     beforeRemoval?.();
     if (openSubmission(binding, workspace))
       binding.host.warn(
-        "Its submission stays in the queue. `slipway status` shows it, and `slipway withdraw` ends it.",
+        namingRig(
+          "Its submission stays in the queue. `slipway status` shows it, and `slipway withdraw` ends it.",
+          binding.rig.name,
+        ),
       );
     return await keep(binding, workspace, heads, scanned === checkoutMark(gitDir));
   } finally {

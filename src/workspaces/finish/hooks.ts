@@ -3,6 +3,7 @@ import { refusal } from "../../host/errors.ts";
 import { realPath } from "../../host/files/files.ts";
 import type { Host } from "../../host/host.ts";
 import { bind } from "../../rigs/binding.ts";
+import { namingRig } from "../../rigs/naming-rig.ts";
 import type { Kept } from "../../store/repositories/kept.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { allWorkspaces } from "../../store/repositories/workspaces.ts";
@@ -20,7 +21,8 @@ export async function finishAt(host: Host, path: string): Promise<Kept | undefin
   if (workspace && rig) {
     return finishWorkspace(await bind(host, rig), workspace).catch((error: unknown) => {
       if (!isGone) throw error;
-      host.warn(`${path} is gone, but its branch ${workspace.branch} stays. \`slipway list\` shows it.`);
+      const hint = namingRig("`slipway list` shows it.", rig.name);
+      host.warn(`${path} is gone, but its branch ${workspace.branch} stays. ${hint}`);
       return undefined;
     });
   }
