@@ -14,6 +14,8 @@ export interface Service extends Pick<Step, "run" | "env"> {
 export interface Step {
   readonly run: string;
   readonly timeoutMs: number;
+  /** The limit is Slipway's own, so running out of it on a busy machine gives no verdict. */
+  readonly excusesLoad?: true;
   /** `false`: a private loopback. `true`: the host's network. A list: those hosts only. */
   readonly network: boolean | readonly string[];
   /** From the policy, so only `scriptOf` may pass them on. */
@@ -86,6 +88,8 @@ export type StepResult =
   | { readonly kind: "cancelled" }
   /** The executor or the host failed, which says nothing about the candidate. */
   | { readonly kind: "lost"; readonly reason: string; readonly wasKilled?: boolean };
+
+export const TOO_BUSY: StepResult = { kind: "lost", reason: "This machine was too busy to finish it." };
 
 export interface StepOptions {
   /** Gets standard output and standard error as one stream. */

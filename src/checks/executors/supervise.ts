@@ -8,9 +8,11 @@ import { join } from "node:path";
 import { ignore } from "../../host/debug.ts";
 import { explain } from "../../host/errors.ts";
 import { uniqueName } from "../../host/files/files.ts";
+import { wereStarved } from "../../host/processes/fair-clock.ts";
+import { schedulesOf } from "../../host/processes/process-tree.ts";
 import { LONGEST_TIMER_MS } from "../../host/values/duration.ts";
 import { clip } from "../../host/values/text.ts";
-import type { Step, StepOptions, StepResult } from "./executor.ts";
+import { type Step, type StepOptions, type StepResult, TOO_BUSY } from "./executor.ts";
 import { openPipe, type Pipe } from "./pipes.ts";
 
 export interface Started {
@@ -70,12 +72,16 @@ export function complaintOf(child: ChildProcess): () => string {
 
 async function watch(started: Started, { step, signal }: Supervision): Promise<StepResult> {
   let interruption: StepResult | undefined;
-  const interrupt = (kind: "timed-out" | "cancelled"): void => {
-    interruption ??= { kind };
+  const interrupt = (result: StepResult): void => {
+    interruption ??= result;
     started.stop();
   };
-  const cancel = (): void => interrupt("cancelled");
-  const timer = setTimeout(() => interrupt("timed-out"), Math.min(step.timeoutMs, LONGEST_TIMER_MS));
+  const cancel = (): void => interrupt({ kind: "cancelled" });
+  const timeOut = (): void => {
+    const isExcused = step.excusesLoad && wereStarved(step.timeoutMs, schedulesOf(started.child.pid ?? 0));
+    interrupt(isExcused ? TOO_BUSY : { kind: "timed-out" });
+  };
+  const timer = setTimeout(timeOut, Math.min(step.timeoutMs, LONGEST_TIMER_MS));
   signal?.addEventListener("abort", cancel);
   try {
     await once(started.child, "close");

@@ -17,6 +17,7 @@ const check = (name: string, run: string, readsBase = false): Check => ({
   run,
   readsBase,
   timeoutMs: 10 * MINUTE,
+  excusesLoad: true,
   network: false,
   inputs: undefined,
   retries: 0,
@@ -31,7 +32,7 @@ export const BROWSER: Check = { ...check("browser", "slipway app-check browser",
 
 export const BUILT_IN: Policy = {
   hasBuiltIns: true,
-  toolchain: { run: INSTALL, timeoutMs: 30 * MINUTE, network: true, skipOnCacheHit: true },
+  toolchain: { run: INSTALL, timeoutMs: 30 * MINUTE, excusesLoad: true, network: true, skipOnCacheHit: true },
   checks: [BUILD, TYPECHECK, UNIT, CONTRACT, BROWSER],
   caches: [
     {

@@ -1,6 +1,7 @@
 // Time limits that a busy machine does not use up. A program that loops gets the processor, and one that waits for
 // ever sleeps: both use their time. One that is ready to run and is not run, waits for the disk or is stopped, does not.
 
+import { availableParallelism } from "node:os";
 import { fault } from "../errors.ts";
 import { formatDuration, MINUTE } from "../values/duration.ts";
 import { type Schedule, schedulesOf } from "./process-tree.ts";
@@ -15,18 +16,32 @@ const MOST_LOST_MS = 2 * MINUTE;
 
 type Schedules = ReadonlyMap<number, Schedule>;
 
-/** Waits add up, since the processes wait for each other. The time that one of them computed always counts. */
+const UNBORN: Schedule = { state: "", ranMs: 0, waitedMs: 0, usedMs: 0 };
+
+/**
+ * Waits add up, since the processes wait for each other. The time that one of them computed always counts, and so does
+ * their share of the whole machine: a program that keeps it busy itself has no excuse.
+ */
+function countedPart(elapsedMs: number, spent: readonly Omit<Schedule, "state">[]): number {
+  const sum = (part: "waitedMs" | "usedMs"): number => spent.reduce((all, one) => all + Math.max(0, one[part]), 0);
+  const computedMs = Math.max(sum("usedMs") / availableParallelism(), ...spent.map(({ ranMs }) => ranMs));
+  return Math.min(Math.max(elapsedMs - sum("waitedMs"), computedMs), elapsedMs);
+}
+
 export function fairPart(elapsedMs: number, before: Schedules, after: Schedules): number {
-  let [lostMs, ranMs] = [0, 0];
-  for (const [pid, now] of after) {
-    const then = before.get(pid) ?? { state: "", ranMs: 0, waitedMs: 0 };
+  const spent = [...after].map(([pid, now]) => {
+    const then = before.get(pid) ?? UNBORN;
     // The kernel adds a wait to the sum only once it is over.
     const isStillWaiting = now.state === "R" && then.state === "R" && now.ranMs === then.ranMs;
-    lostMs += isStillWaiting || /[DT]/.test(now.state) ? elapsedMs : Math.max(0, now.waitedMs - then.waitedMs);
-    ranMs = Math.max(ranMs, now.ranMs - then.ranMs);
-  }
-  return Math.min(Math.max(elapsedMs - lostMs, ranMs), elapsedMs, LONGEST_GAP_MS);
+    const waitedMs = isStillWaiting || /[DT]/.test(now.state) ? elapsedMs : now.waitedMs - then.waitedMs;
+    return { waitedMs, ranMs: now.ranMs - then.ranMs, usedMs: now.usedMs - then.usedMs };
+  });
+  return Math.min(countedPart(elapsedMs, spent), LONGEST_GAP_MS);
 }
+
+/** Whether processes have had under a quarter of the time since they began. For a limit too long to be sampled. */
+export const wereStarved = (elapsedMs: number, now: Schedules): boolean =>
+  countedPart(elapsedMs, [...now.values()]) < elapsedMs / 4;
 
 /** For a process and all that it has started. A wait that is soon over looks at none of them. */
 export function fairClock(root: number): FairClock {

@@ -13,6 +13,8 @@ interface Member {
   readonly parent: number;
   readonly name: string;
   readonly state: string;
+  /** The processor time of all its threads. */
+  readonly usedMs: number;
 }
 
 /** Empty for a process that has ended, or is closed to us. */
@@ -25,7 +27,8 @@ function procFile(pid: number | string, name: string): string {
   }
 }
 
-const STAT = /^(?<pid>\d+) \((?<name>.*)\) (?<state>[^Z]) (?<parent>\d+)/s;
+const STAT = /^(?<pid>\d+) \((?<name>.*)\) (?<state>[^Z]) (?<parent>\d+)(?: \S+){9} (?<user>\d+) (?<system>\d+)/s;
+const TICK_MS = 10;
 const PS = /^ *(?<pid>\d+) +(?<parent>\d+) +[^Z ]\S* +(?<name>.*)/;
 
 function running(): Member[] {
@@ -36,8 +39,9 @@ function running(): Member[] {
           .split("\n")
           .map((line) => PS.exec(line));
   return matches.flatMap((match) => {
-    const { pid, parent, name = "", state = "" } = match?.groups ?? {};
-    return match ? [{ pid: Number(pid), parent: Number(parent), name, state }] : [];
+    const { pid, parent, name = "", state = "", user = 0, system = 0 } = match?.groups ?? {};
+    const usedMs = (Number(user) + Number(system)) * TICK_MS;
+    return match ? [{ pid: Number(pid), parent: Number(parent), name, state, usedMs }] : [];
   });
 }
 
@@ -59,7 +63,7 @@ export function trafficOf(root: number, names: RegExp): string {
 }
 
 /** How the kernel has treated a process's main thread. */
-export interface Schedule {
+export interface Schedule extends Pick<Member, "usedMs"> {
   /** The letter that `ps` shows. */
   readonly state: string;
   readonly ranMs: number;
@@ -71,9 +75,9 @@ export interface Schedule {
 export function schedulesOf(root: number): Map<number, Schedule> {
   if (process.platform !== "linux") return new Map();
   return new Map(
-    treesOf([root]).map(({ pid, state }) => {
+    treesOf([root]).map(({ pid, state, usedMs }) => {
       const [ran = 0, waited = 0] = procFile(pid, "schedstat").split(" ").map(Number);
-      return [pid, { state, ranMs: ran / 1e6, waitedMs: waited / 1e6 }];
+      return [pid, { state, usedMs, ranMs: ran / 1e6, waitedMs: waited / 1e6 }];
     }),
   );
 }

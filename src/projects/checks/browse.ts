@@ -1,5 +1,6 @@
 // The host's side of the `browser` check.
 import { join } from "node:path";
+import { TOO_BUSY } from "../../checks/executors/executor.ts";
 import { BROWSER } from "../../checks/policy/built-in.ts";
 import type { Check } from "../../checks/policy/types.ts";
 import type { TrialRequest } from "../../checks/trial-types.ts";
@@ -69,7 +70,7 @@ export function planBrowser(request: TrialRequest, project: Project, build: Buil
         return { kind: "lost", reason: clip(oneLine(last.trim()), 1000) };
       }
       // The flow's own limits end it long before the step's, unless the machine holds it back.
-      if (result.kind === "timed-out") return { kind: "lost", reason: "This machine was too busy to finish it." };
+      if (result.kind === "timed-out") return TOO_BUSY;
       if (result.kind !== "cancelled") await keepEvidence(left, succeeded(result), performance.options.output);
       return result;
     },
