@@ -4,7 +4,7 @@ import { openRunLog } from "../checks/output/run-log.ts";
 import { policyOf } from "../checks/policy/policy-of.ts";
 import { fault } from "../host/errors.ts";
 import { makeFolder } from "../host/files/files.ts";
-import { type Change, changeById, type Task, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
+import { type Change, changeById, neededTasksOf, type Task, updateChange, updateTask } from "../store/apps/changes.ts";
 import { database } from "../store/database/database.ts";
 import type { Workspace } from "../store/repositories/workspaces.ts";
 import { runAgent } from "./agents/agent.ts";
@@ -19,7 +19,7 @@ import { settingOf } from "./prompts/setting.ts";
 import { metered } from "./usage/meter.ts";
 
 async function promptFor({ binding, change }: Conducting, task: Task, workspace: Workspace): Promise<string> {
-  const tasks = tasksOf(binding.host, change.id).map((each) => ({
+  const tasks = neededTasksOf(binding.host, change).map((each) => ({
     row: each,
     ...each,
     dependsOn: each.dependsOn,

@@ -4,7 +4,14 @@ import { MINUTE } from "../host/values/duration.ts";
 import { requireUnarchived } from "../rigs/archived.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { summonRunner } from "../runner-client/summon.ts";
-import { type Change, changeById, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
+import {
+  type Change,
+  changeById,
+  neededTasksOf,
+  renewedLimits,
+  updateChange,
+  updateTask,
+} from "../store/apps/changes.ts";
 import { database } from "../store/database/database.ts";
 import { keepVariables } from "./variables.ts";
 import { waitForChange } from "./wait.ts";
@@ -50,18 +57,17 @@ export async function retryChange(binding: Binding, change: Change): Promise<Cha
     const ended = current(host, change);
     requireRetriable(ended);
     requireUnarchived(host, rig.id);
-    const tasks = tasksOf(host, change.id);
+    const tasks = neededTasksOf(host, ended);
     for (const task of tasks) if (task.state !== "landed") updateTask(host, task, { state: "waiting", repairs: 0 });
     updateChange(host, change.id, {
       state: tasks.length === 0 || (ended.isReviewed && !ended.isPlanApproved) ? "planning" : "running",
-      earlierMs: ended.earlierMs + ended.spentMs,
+      ...renewedLimits(ended),
       // The failure that ended a task now goes back to its agent too.
       earlierRepairs: tasks
         .filter(({ state }) => state !== "landed")
         .reduce((sum, { repairs, state }) => sum + repairs + Number(state === "failed"), ended.earlierRepairs),
-      callsAtRetry: ended.agentCalls,
       offer: ended.offer && { ...ended.offer, isRetried: true },
-      ...{ failure: null, noVerdict: false, endedAt: null, submissionId: null, spentMs: 0, isCancelling: false },
+      ...{ failure: null, noVerdict: false, endedAt: null, submissionId: null, isCancelling: false },
     });
     keepVariables(host, change.id, variables);
   });

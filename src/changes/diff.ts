@@ -3,7 +3,7 @@ import { patchBetween } from "../git/history/work.ts";
 import { clip } from "../host/values/text.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { knownTip } from "../rigs/canonical.ts";
-import { type Change, type Task, tasksOf } from "../store/apps/changes.ts";
+import type { Change, Task } from "../store/apps/changes.ts";
 import { submissionByCommit } from "../store/queue/submissions.ts";
 import { workspaceByItem } from "../store/repositories/workspaces.ts";
 import { diffWorkspace, type Work } from "../workspaces/edit/diff.ts";
@@ -47,9 +47,8 @@ async function wholeWork(binding: Binding, change: Change): Promise<Work | undef
   // A forge that rebased the work names only its last commit.
   if (commit && (landedOn || !change.offer?.mergedAs)) return between(binding, landedOn ?? `${commit}^`, commit);
   const tip = head ?? (await branchTip(binding, change));
-  // A repair has merged the target in, and what that brought is not the change's work.
-  const isFitted = head !== null && !change.offer && tasksOf(binding.host, change.id).some(({ isFinal }) => isFinal);
-  const target = isFitted && (await knownTip(binding, change.target));
+  // A repair or a push may have merged the target in. What that brought is not the change's work, and what it undid is.
+  const target = head !== null && !commit && (await knownTip(binding, change.target));
   const base = target ? await mergeBase(binding.git, target, head) : change.base;
   return base && tip ? between(binding, base, tip) : undefined;
 }

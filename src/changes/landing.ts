@@ -1,6 +1,6 @@
 // A change's last phase: its result goes to the target, by a push or by a request.
 import { firstFree } from "../host/values/text.ts";
-import { insertTask, type Task, tasksOf, updateChange } from "../store/apps/changes.ts";
+import { insertTask, neededTasksOf, type Task, tasksOf, updateChange } from "../store/apps/changes.ts";
 import { database } from "../store/database/database.ts";
 import { submissionById } from "../store/queue/submissions.ts";
 import { AwaitingForge, type Conducting } from "./conducting.ts";
@@ -20,7 +20,7 @@ function addRepair({ binding: { host }, change }: Conducting, start: Partial<Tas
       title: `Fit the change to ${change.target}`,
       kind: "implement",
       objective: `Every other task has landed, but the whole does not land on ${change.target} as that is now. Make it fit, and keep both the goal and what ${change.target} has gained.`,
-      dependsOn: keys,
+      dependsOn: neededTasksOf(host, change).map(({ key }) => key),
       ...{ isFinal: true, ...start },
     });
     // With a request, the repair does not land by itself: it becomes the change's new result.

@@ -42,6 +42,8 @@ async function resultOf({ binding, change }: Conducting): Promise<string> {
   if ((await changedPaths(binding.git, change.base ?? head, head)).length === 0)
     throw new ChangeFailure(cards.nothingLeft());
   if (!change.isReviewed) return head;
+  // The diff is taken against the target, which a push to the branch may have merged in.
+  await fetchTip(binding, change.target);
   await pinWork(binding, change);
   throw new Awaiting("landing", { head, submissionId: null });
 }

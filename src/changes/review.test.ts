@@ -4,9 +4,10 @@ import { expect, test } from "vitest";
 import { crash, planOf, scripted } from "../../test/changes.ts";
 import { serve } from "../../test/server.ts";
 import { createWorld, policy } from "../../test/world.ts";
+import { HOUR } from "../host/values/duration.ts";
 import * as schemas from "../http/schemas.ts";
 import { runnerPid } from "../runner-client/summon.ts";
-import { changeById, dueChanges, hasConductor } from "../store/apps/changes.ts";
+import { changeById, dueChanges, hasConductor, updateChange } from "../store/apps/changes.ts";
 
 const refused = (code) => ({ exit: 2, error: { code } });
 const APPROVED = /^Slipway-Approved-By: Test <test@example.test>$/m;
@@ -78,6 +79,28 @@ test("a plan and a result each take feedback and an approval, and exactly what w
   await world.ok(rig.path, "approve", revert.id);
   await world.ok(rig.path, "wait", revert.id);
   expect((await text("--show", 1)).stdout).toContain("generation 1, and was reverted in generation 2");
+});
+
+test("feedback renews the limits, and when it fails, the result before it can still be amended and approved", async () => {
+  const { world, rig, change, text, canonical } = await shop();
+  const host = world.host();
+  scripted(world, { tasks: { feedback: "true" }, more: "[changes]\nrepairs = 0\nagent_calls = 1" });
+  await change("Count", "--review");
+  const { head, branch } = (await change("--approve", 1)).data;
+  updateChange(host, 1, { spentMs: 24 * HOUR });
+  const failed = await text("--amend", 1, "Do the impossible");
+  expect([failed.exit, failed.stdout]).toEqual([1, expect.stringMatching(/result without it.*diff is empty.*\+t1/s)]);
+  expect((await change("--show", 1)).data).toMatchObject({ awaiting: "landing", head, failure: null });
+
+  // Someone merges the target into the branch, and drops what it had gained.
+  const outside = rig.push({ "outside.md": "x" });
+  const merged = canonical("commit-tree", "-m", "Merge", "-p", head, "-p", outside, `${head}^{tree}`);
+  canonical("update-ref", `refs/heads/${branch}`, merged);
+  expect((await change("--amend", 1, "Do the possible")).exit).toBe(0);
+  expect((await change("--diff", 1)).data.paths).toEqual(["feedback-2.txt", "outside.md", "t1.txt"]);
+  const landed = (await change("--approve", 1)).data;
+  expect([landed.state, ...landed.tasks.map(({ state }) => state)]).toEqual(["landed", "landed", "failed", "landed"]);
+  expect(landed.workedMs).toBeGreaterThan(24 * HOUR);
 });
 
 test.each(["squash", "merge"])(

@@ -93,12 +93,12 @@ function addFeedbackTask(host: Host, change: store.Change, text: string): string
   const held = heldOf(host, change);
   // For one that has just landed, this refuses.
   if (held && (held.endedAt === null || held.state === "landed")) withdraw(host, held);
-  const tasks = store.tasksOf(host, change.id);
+  const [all, tasks] = [store.tasksOf(host, change.id), store.neededTasksOf(host, change)];
   // A repair for the target has passed by now. The next conductor puts it on the branch.
   for (const task of tasks) if (task.state !== "landed") store.updateTask(host, task, { state: "landed" });
   return store.insertTask(host, {
     changeId: change.id,
-    key: firstFree("feedback", (key) => tasks.some((other) => other.key.toLowerCase() === key)),
+    key: firstFree("feedback", (key) => all.some((other) => other.key.toLowerCase() === key)),
     title: "Act on the reviewer's feedback",
     kind: "implement",
     objective: printable(text),
@@ -117,6 +117,8 @@ export function amendChange(host: Host, change: store.Change, given: string, see
     const task = stage === "plan" ? null : addFeedbackTask(host, waiting, text);
     return {
       ...(stage === "plan" ? sendPlanBack(host, waiting) : { state: "running", head: null, submissionId: null }),
+      ...store.renewedLimits(waiting),
+      approval: null,
       feedback: [...feedback, { stage, revision, text, task, at: new Date().toISOString() }],
     };
   });

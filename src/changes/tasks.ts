@@ -1,5 +1,5 @@
 // A change's second phase: all its tasks, in the scheduler's order.
-import { type Task, tasksOf } from "../store/apps/changes.ts";
+import { neededTasksOf, type Task } from "../store/apps/changes.ts";
 import * as cards from "./cards.ts";
 import { ChangeFailure, type Conducting } from "./conducting.ts";
 import { type Scheduled, schedule } from "./schedule.ts";
@@ -10,7 +10,7 @@ export async function runTasks(conducting: Conducting): Promise<void> {
   const { binding, change, settings } = conducting;
   const busy = new Map<string, Promise<void>>();
   const errors = new Map<string, unknown>();
-  const read = (): Task[] => tasksOf(binding.host, change.id);
+  const read = (): Task[] => neededTasksOf(binding.host, change);
   for (const task of read())
     if (task.state === "failed") errors.set(task.key, new ChangeFailure(cards.taskFailed(change, task)));
   const statusOf = ({ key, state }: Task): Scheduled["status"] => {

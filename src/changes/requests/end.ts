@@ -4,7 +4,7 @@ import { follow } from "../../gate/landing/complete.ts";
 import type { Host } from "../../host/host.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { fetchTip } from "../../rigs/canonical.ts";
-import { type Change, type Offer, tasksOf, updateChange } from "../../store/apps/changes.ts";
+import { type Change, neededTasksOf, type Offer, updateChange } from "../../store/apps/changes.ts";
 import { lastPush } from "../../store/repositories/pushes.ts";
 import { rigById } from "../../store/repositories/rigs.ts";
 import { branchTip } from "../branch.ts";
@@ -32,7 +32,7 @@ export async function lookAtRequest(binding: Binding, change: Change): Promise<v
   if (!offer) return;
   const request = await (await requireForge(binding)).readRequest(offer.number);
   const isWhole =
-    tasksOf(host, change.id).every(({ state }) => state === "landed") &&
+    neededTasksOf(host, change).every(({ state }) => state === "landed") &&
     (await branchTip(binding, change)) === offer.head;
   const mergedAs =
     isWhole && request.state !== "open" ? await arrivalOf(binding, change, offer.head, request) : undefined;

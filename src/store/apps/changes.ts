@@ -66,11 +66,11 @@ export interface Change {
   /** Whether that failure was the host's, the canonical's or the target's. */
   readonly noVerdict: boolean;
   readonly agentCalls: number;
-  /** A retry renews the limits: they apply to the calls beyond these, and `spentMs` starts again. */
+  /** A retry or feedback renews the limits: they apply to the calls beyond these, and `spentMs` starts again. */
   readonly callsAtRetry: number;
   /** How long conductors have worked on it. The time while Slipway was stopped is not in it. */
   readonly spentMs: number;
-  /** The time and the repairs before its last retry. */
+  /** The time and the repairs that no longer count against a limit. */
   readonly earlierMs: number;
   readonly earlierRepairs: number;
   /** It stops for a person at its plan and at its result. */
@@ -134,6 +134,23 @@ export const changesOf = (host: Host, rigId: number, limit: number): Change[] =>
 /** In the plan's order. */
 export const tasksOf = (host: Host, changeId: number): Task[] =>
   database(host).all<Task>("SELECT * FROM tasks WHERE changeId = ? ORDER BY id", changeId);
+
+/** Feedback that failed costs a reviewed change only that task: the result before it is shown again. */
+export const isGivenUp = (
+  { isReviewed, feedback }: Pick<Change, "isReviewed" | "feedback">,
+  { key, state }: Pick<Task, "key" | "state">,
+): boolean => isReviewed && state === "failed" && feedback.some(({ task }) => task === key);
+
+/** The tasks that must land before the change can. */
+export const neededTasksOf = (host: Host, change: Change): Task[] =>
+  tasksOf(host, change.id).filter((task) => !isGivenUp(change, task));
+
+/** The fields that give a change its whole time and all its agent calls again. */
+export const renewedLimits = ({ earlierMs, spentMs, agentCalls }: Change): Partial<Change> => ({
+  earlierMs: earlierMs + spentMs,
+  spentMs: 0,
+  callsAtRetry: agentCalls,
+});
 
 export const openChanges = (host: Host): Change[] =>
   database(host).all<Change>("SELECT * FROM changes INDEXED BY openChanges WHERE endedAt IS NULL ORDER BY id");

@@ -6,6 +6,7 @@ import type { Answer } from "../../command.ts";
 import { formatTable } from "../../table.ts";
 import type { Terminal } from "../../terminal.ts";
 import { brief, changeCommand, stateWord, summary } from "./summary.ts";
+import { failedFeedback } from "./waiting.ts";
 
 type Data<Operation extends (...args: never) => unknown> = Awaited<ReturnType<Operation>>;
 
@@ -30,7 +31,9 @@ export const changeAnswer = (terminal: Terminal, change: ChangeView, rig: string
 });
 
 /** A stop that was asked for is success. One for the policy is a hold, as it is for `land`. */
-function exitOf({ state, awaiting, review, noVerdict }: ChangeView): number {
+function exitOf(change: ChangeView): number {
+  const { state, awaiting, review, noVerdict } = change;
+  if (failedFeedback(change)) return EXIT.no;
   if (state === "landed" || (awaiting && review)) return EXIT.done;
   return awaiting || noVerdict ? EXIT.noVerdict : EXIT.no;
 }

@@ -1,15 +1,24 @@
 // What a person sees of a change that waits for an answer.
-import type { ChangeView } from "../../../changes/view.ts";
+import type { ChangeView, TaskView } from "../../../changes/view.ts";
 import { plural, shortSha } from "../../../host/values/text.ts";
 import { changeDiff } from "../../../operations/changes/read.ts";
 import type { Answer, Invocation } from "../../command.ts";
 import type { Style } from "../../terminal.ts";
+import { cardBody } from "../gate/card.ts";
 import { changeCommand } from "./summary.ts";
 
 const DIFF_LINES = 300;
 const DIFF_STYLES: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
 
-async function result(cli: Invocation<object>, { id, head, review, submission, target }: ChangeView): Promise<string> {
+/** The task of the feedback that led to this stop, if it has failed. */
+export function failedFeedback({ awaiting, revision, feedback, tasks }: ChangeView): TaskView | undefined {
+  const round = awaiting && feedback.findLast((each) => each.revision === revision - 1);
+  return tasks.find(({ key, state }) => round && key === round.task && state === "failed");
+}
+
+async function result(cli: Invocation<object>, change: ChangeView): Promise<string> {
+  const { id, head, review, submission, target } = change;
+  const card = failedFeedback(change)?.failure;
   const { paths, patch, truncated } = await changeDiff(cli, { id });
   const lines = patch.trimEnd().split(/\r?\n/);
   const shown = lines.slice(0, DIFF_LINES).map((line) => {
@@ -18,6 +27,9 @@ async function result(cli: Invocation<object>, { id, head, review, submission, t
   });
   const whole = `\`${changeCommand((await cli.rig()).name)} --diff ${id}\``;
   return [
+    ...(card
+      ? ["The feedback could not be carried out, so this is the result without it.", ...cardBody(cli.terminal, card)]
+      : []),
     ...(review && submission ? [`Fitting it to ${target} has changed the work since it was approved.`] : []),
     `${shortSha(head ?? "")} changes ${plural(paths.length, "file")}:`,
     ...shown,
