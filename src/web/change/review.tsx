@@ -1,5 +1,6 @@
 // Where a person answers a change: Approve, or feedback.
 import { useRef, useState } from "preact/hooks";
+import { failedFeedback } from "../../changes/feedback/view.ts";
 import type { Change } from "../../http/shapes.ts";
 import { ask } from "../controls/question.tsx";
 import { say } from "../controls/toast.tsx";
@@ -43,10 +44,13 @@ function Question({ change }: { change: Change }) {
   const { awaiting, tasks, head, target, submission, preview, request } = change;
   if (!awaiting) return <p>It waits for {request?.waitingFor}.</p>;
   if (awaiting === "plan") return <p>No agent has run yet. Read the {count(tasks.length, "task")} below.</p>;
+  const failure = failedFeedback(change)?.failure;
   return (
     <>
+      {failure && <p class="wrong">Your feedback could not be carried out. {failure.summary.split("\n")[0]}</p>}
       <p>
-        Every task has passed. Approving lands the diff below, <code>{short(head ?? "")}</code>, on {target}.
+        {failure ? "This is the result without it." : "The work has passed its checks."} Approving lands the diff below,{" "}
+        <code>{short(head ?? "")}</code>, on {target}.
       </p>
       {submission && needsApproval(submission) && (
         <p>It changes {someOf(submission.failure?.paths ?? [])}, which the policy marks for approval.</p>

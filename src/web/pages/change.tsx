@@ -24,11 +24,16 @@ import { link } from "../route.ts";
 /** The server records the time every 10 seconds, and the page counts on in between. */
 const LONGEST_GUESS_MS = 15_000;
 
+/** Under review, feedback that failed does not fail the change. */
+const failedTasks = ({ tasks, review, feedback }: Change) =>
+  tasks.filter(({ key, state }) => state === "failed" && !(review && feedback.some(({ task }) => task === key)));
+
 /** Until the reader chooses, the page shows what failed, or else what is at work. */
-function mostTelling({ tasks, awaiting }: Change): string {
+function mostTelling(change: Change): string {
+  const { tasks, awaiting } = change;
   if (awaiting) return WHOLE;
   const atWork = tasks.find(({ state }) => ["working", "checking", "repairing"].includes(state));
-  return (tasks.find(({ state }) => state === "failed") ?? atWork)?.key ?? WHOLE;
+  return (failedTasks(change)[0] ?? atWork)?.key ?? WHOLE;
 }
 
 function Spent({ change }: { change: Change }) {
@@ -49,8 +54,9 @@ function Spent({ change }: { change: Change }) {
 }
 
 /** The submission whose card the change ended with. Several tasks may have failed. */
-function blamedFor({ tasks, submission, failure }: Change) {
-  const failed = tasks.filter(({ state }) => state === "failed");
+function blamedFor(change: Change) {
+  const { tasks, submission, failure } = change;
+  const failed = failedTasks(change);
   const task = failed.find(({ key }) => failure?.summary.startsWith(`Task ${key} `)) ?? failed[0];
   const last = task ? [task.submissions.at(-1)] : [submission, ...tasks.map(({ submissions }) => submissions.at(-1))];
   return last.find((one) => one?.failure && one.failure.check === failure?.check);

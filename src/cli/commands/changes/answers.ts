@@ -1,3 +1,4 @@
+import { failedFeedback } from "../../../changes/feedback/view.ts";
 import type { ChangeView } from "../../../changes/view.ts";
 import { EXIT } from "../../../host/errors.ts";
 import { oneLine, plainOutput } from "../../../host/values/text.ts";
@@ -6,7 +7,6 @@ import type { Answer } from "../../command.ts";
 import { formatTable } from "../../table.ts";
 import type { Terminal } from "../../terminal.ts";
 import { brief, changeCommand, stateWord, summary } from "./summary.ts";
-import { failedFeedback } from "./waiting.ts";
 
 type Data<Operation extends (...args: never) => unknown> = Awaited<ReturnType<Operation>>;
 

@@ -1,5 +1,6 @@
 // What a person sees of a change that waits for an answer.
-import type { ChangeView, TaskView } from "../../../changes/view.ts";
+import { failedFeedback } from "../../../changes/feedback/view.ts";
+import type { ChangeView } from "../../../changes/view.ts";
 import { plural, shortSha } from "../../../host/values/text.ts";
 import { changeDiff } from "../../../operations/changes/read.ts";
 import type { Answer, Invocation } from "../../command.ts";
@@ -9,12 +10,6 @@ import { changeCommand } from "./summary.ts";
 
 const DIFF_LINES = 300;
 const DIFF_STYLES: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
-
-/** The task of the feedback that led to this stop, if it has failed. */
-export function failedFeedback({ awaiting, revision, feedback, tasks }: ChangeView): TaskView | undefined {
-  const round = awaiting && feedback.findLast((each) => each.revision === revision - 1);
-  return tasks.find(({ key, state }) => round && key === round.task && state === "failed");
-}
 
 async function result(cli: Invocation<object>, change: ChangeView): Promise<string> {
   const { id, head, review, submission, target } = change;
