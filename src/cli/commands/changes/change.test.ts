@@ -46,7 +46,8 @@ test("a change is followed in plain lines, and read back through both doors", as
   const path = "/v1/rigs/shop/changes";
   const change = schemas.change.parse((await api("GET", `${path}/1`)).data);
   expect(await world.ok(shop.path, "change", "--wait", 1)).toEqual(change);
-  expect(schemas.changeList.parse((await api("GET", path)).data)).toEqual({ changes: [change], agent: "sh" });
+  const listed = schemas.changeList.parse((await api("GET", path)).data);
+  expect(listed).toEqual({ changes: [change], agent: "sh", hasForge: false });
   expect(schemas.changeDiff.parse((await api("GET", `${path}/1/diff`)).data).paths).toEqual(["t1", "t2"]);
   const output = schemas.taskOutput.parse((await api("GET", `${path}/1/tasks/t1/output?offset=5`)).data);
   expect(output).toMatchObject({ text: "on t1\b\n", done: true });
