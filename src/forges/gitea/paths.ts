@@ -74,16 +74,19 @@ export interface Branch {
   effective_branch_protection_name: string;
 }
 
-export interface Protection {
+/** Forgejo's name for `block_admin_merge_override`. */
+interface ForgejoProtection {
+  apply_to_admins?: boolean;
+}
+
+export interface Protection extends ForgejoProtection {
   require_signed_commits: boolean;
   protected_file_patterns: string;
   block_on_outdated_branch: boolean;
   block_on_rejected_reviews: boolean;
   block_on_official_review_requests: boolean;
   ignore_stale_approvals: boolean;
-  /** Gitea's name, and Forgejo's. */
   block_admin_merge_override?: boolean;
-  apply_to_admins?: boolean;
 }
 
 export interface Repository {
