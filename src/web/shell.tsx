@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { discardDrafts } from "./change/text-box.tsx";
 import { ask, OpenQuestion } from "./controls/question.tsx";
 import { Toast } from "./controls/toast.tsx";
 import { useConnection } from "./live/events.ts";
@@ -16,6 +17,11 @@ import { Places } from "./places.tsx";
 import { link, useRoute } from "./route.ts";
 import { ThemeSwitch } from "./theme.tsx";
 import { returnTo } from "./visits.ts";
+
+function signOut(): void {
+  discardDrafts();
+  storeToken(null);
+}
 
 export function Shell() {
   const connection = useConnection();
@@ -51,13 +57,7 @@ export function Shell() {
             <Badge state={connection} />
           </span>
           <ThemeSwitch />
-          <button
-            type="button"
-            class="button bare"
-            aria-label="Sign out"
-            title="Sign out"
-            onClick={() => storeToken(null)}
-          >
+          <button type="button" class="button bare" aria-label="Sign out" title="Sign out" onClick={signOut}>
             <Icon name="leave" />
           </button>
         </div>

@@ -8,9 +8,15 @@ const LIMIT = 4000;
 const lengthOf = (text: string): number => [...text.trim()].length;
 export const fits = (text: string): boolean => lengthOf(text) <= LIMIT;
 
-/** Text that outlasts a reload, a closed tab and a sign-in that has lapsed. */
+const DRAFT = "slipway-draft:";
+
+export function discardDrafts(): void {
+  for (const key of Object.keys(localStorage)) if (key.startsWith(DRAFT)) localStorage.removeItem(key);
+}
+
+/** Text that outlasts a reload, a closed tab and a sign-in that has lapsed, but not signing out. */
 export function useDraft(name: string): [text: string, write: (text: string) => void] {
-  const key = `slipway-${name}`;
+  const key = DRAFT + name;
   const [text, setText] = useState(() => localStorage.getItem(key) ?? "");
   function write(next: string): void {
     setText(next);
@@ -29,6 +35,7 @@ interface Props {
   /** The label of the button that submits the form around it, as Ctrl+Enter does. */
   readonly send: string;
   readonly isPrimary?: boolean;
+  /** The box takes no typing meanwhile, since it is emptied once its text is sent. */
   readonly busy: boolean;
   /** What to do about a text that is too long. */
   readonly whenLong: string;
@@ -52,6 +59,7 @@ export function TextBox({ label, placeholder, value, onInput, box, send, isPrima
           id={id}
           ref={box}
           required
+          readOnly={busy}
           rows={2}
           value={value}
           placeholder={placeholder}
