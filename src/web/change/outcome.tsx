@@ -32,7 +32,17 @@ export function OpenApp({
 }
 
 /** Why a change that landed is not there to see. */
-export function Outcome({ change: { release, rolledBack, target } }: { change: Change }) {
+export function Outcome({ change, project }: { change: Change; project: Project | undefined }) {
+  const { state, request, submission, release, rolledBack, target } = change;
+  if (state === "landed" && request && !submission)
+    return (
+      <Notice tone="warn" title="It was merged on the forge">
+        <p>
+          The gate did not check that tree, so it has no generation
+          {project && " and no release. The app gets this work with the first generation after it"}.
+        </p>
+      </Notice>
+    );
   if (rolledBack) {
     const { by, generation } = rolledBack;
     return (

@@ -52,6 +52,9 @@ test("an answer counts only for what the page showed, and a change's page follow
 
   await textOf(panel("Diff")).toContain("t1.txt");
   await button("Approve and land").waitFor();
+  const waiting = (await server.api("GET", "/v1/rigs/notes/changes/1")).data;
+  await panel("Plan").getByRole("button", { name: "Step t1" }).click();
+  await textOf(panel("Review")).toContain("The diff below is only that of t1");
   await elsewhere("--approve", "1");
   await textOf(main).toContain("Feedback that you have not sent Half a thought");
   await textOf(main).toMatch(/Generation 1 placeholder.*It has landed, but is not live.*has no code/);
@@ -78,4 +81,22 @@ test("an answer counts only for what the page showed, and a change's page follow
   await inspect("archived-change");
   await button("Restore").click();
   await expect.poll(() => main.innerText()).not.toContain("Archived");
+
+  // States that are slow to reach come from the stop above, with other fields.
+  let fields = { awaiting: "plan", revision: 1, preview: null };
+  await page.route("**/v1/**/changes/1", (route) => route.fulfill({ json: { data: { ...waiting, ...fields } } }));
+  await page.reload();
+  await button("Approve the plan").waitFor();
+  fields = { preview: { status: "failed", failureReason: "No <b>bundle</b>" } };
+  await button("Review the new result").click();
+  await textOf(panel("Review")).toContain("It has no preview: No <b>bundle</b>");
+  await field("Feedback").fill("For my eyes only");
+  const request = { number: 7, url: "javascript:void 0", state: "merged", waitingFor: null };
+  fields = { state: "landed", awaiting: null, endedAt: waiting.createdAt, request };
+  await page.reload();
+  await textOf(main).toMatch(/It was merged on the forge.*no release.*For my eyes only/);
+  expect(await link("Request 7").count()).toBe(0);
+
+  await button("Sign out").click();
+  expect(await page.evaluate(() => Object.keys(localStorage))).toEqual([]);
 });

@@ -40,7 +40,13 @@ const PREVIEW = {
 /** The server's refusals of an answer that came too late. */
 const OVERTAKEN = ["change_revised", "change_not_waiting", "already_ended"];
 
-function Question({ change }: { change: Change }) {
+interface Props {
+  readonly change: Change;
+  /** The key of the task that the page shows instead of the whole. */
+  readonly part: string | undefined;
+}
+
+function Question({ change, part }: Props) {
   const { awaiting, tasks, head, target, submission, preview, request } = change;
   if (!awaiting) return <p>It waits for {request?.waitingFor}.</p>;
   if (awaiting === "plan") return <p>No agent has run yet. Read the {count(tasks.length, "task")} below.</p>;
@@ -49,9 +55,14 @@ function Question({ change }: { change: Change }) {
     <>
       {failure && <p class="wrong">Your feedback could not be carried out. {failure.summary.split("\n")[0]}</p>}
       <p>
-        {failure ? "This is the result without it." : "The work has passed its checks."} Approving lands the diff below,{" "}
-        <code>{short(head ?? "")}</code>, on {target}.
+        {failure ? "This is the result without it." : "The work has passed its checks."} Approving lands the whole
+        change, <code>{short(head ?? "")}</code>, on {target}.
       </p>
+      {part && (
+        <p>
+          <strong>The diff below is only that of {part}.</strong> Choose “Land on {target}” in the plan for the whole.
+        </p>
+      )}
       {submission && needsApproval(submission) && (
         <p>It changes {someOf(submission.failure?.paths ?? [])}, which the policy marks for approval.</p>
       )}
@@ -79,7 +90,11 @@ const Unsent = ({ text, onDiscard }: { text: string; onDiscard: () => void }) =>
 function useSeen({ awaiting, revision }: Change) {
   const seen = useRef({ awaiting, revision });
   const [, render] = useState({});
-  if (awaiting && awaiting !== seen.current.awaiting) seen.current = { awaiting, revision };
+  const wasWaiting = useRef(false);
+  // A tab that was hidden or cut off goes straight from the plan to the result, under a click meant for the plan.
+  if (awaiting && awaiting !== seen.current.awaiting)
+    seen.current = { awaiting, revision: wasWaiting.current ? seen.current.revision : revision };
+  wasWaiting.current = awaiting !== null;
   function expect(next: number): void {
     seen.current = { awaiting, revision: next };
     render({});
@@ -87,7 +102,7 @@ function useSeen({ awaiting, revision }: Change) {
   return { isRevised: awaiting !== null && revision > seen.current.revision, expect };
 }
 
-export function Review({ rig, change }: { rig: string; change: Change }) {
+export function Review({ rig, change, part }: Props & { rig: string }) {
   const { id, awaiting, revision, preview, previewUrl, request, createdAt } = change;
   const box = useRef<HTMLTextAreaElement>(null);
   const [feedback, setFeedback] = useDraft(`feedback:${rig}:${id}:${createdAt}`);
@@ -151,7 +166,7 @@ export function Review({ rig, change }: { rig: string; change: Change }) {
           {isRevised ? (
             <p>The {words.noun} has changed since you opened this page. The new one is below.</p>
           ) : (
-            <Question change={change} />
+            <Question change={change} part={part} />
           )}
         </div>
         <span class="row">

@@ -102,11 +102,11 @@ export function ChangePage({ rig, project, id }: { rig: string; project: Project
       </Heading>
       <ArchivedNotice project={project} />
       {agent && <AgentNotice agent={agent} />}
-      <Outcome change={change} />
+      <Outcome change={change} project={project} />
       {failure && state === "failed" && (
         <FailureCard failure={failure} of={blamed ? { rig, id: blamed.id } : undefined} />
       )}
-      <Review rig={rig} change={change} />
+      <Review rig={rig} change={change} part={task?.key} />
       <Rounds change={change} onChoose={goTo} />
       <Panel title="Plan" aside={<Spent change={change} />}>
         <p class="objective">

@@ -70,17 +70,17 @@ export function Diff({ data, error }: Live<ChangeDiff & { pathCount?: number }>)
     <Panel title="Diff" aside={aside}>
       {!data && <Pending error={error} />}
       {data && files.length === 0 && <p class="empty quiet">Nothing has changed.</p>}
-      <Few name="files" items={files} few={LISTED_FILES}>
-        {(shown) => shown.map((file, index) => <FileDiff key={nameOf(file)} file={file} early={index < OPEN_FILES} />)}
-      </Few>
       {data?.truncated && (
         <details class="fold">
-          <summary class="quiet">
+          <summary class="wrong">
             It is too long to show whole. Open this for its files, and read the rest with git.
           </summary>
           <pre class="padded">{data.paths.join("\n")}</pre>
         </details>
       )}
+      <Few name="files" items={files} few={LISTED_FILES}>
+        {(shown) => shown.map((file, index) => <FileDiff key={nameOf(file)} file={file} early={index < OPEN_FILES} />)}
+      </Few>
     </Panel>
   );
 }
