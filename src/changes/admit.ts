@@ -17,11 +17,12 @@ export async function admitChange(binding: Binding, byRequest: boolean): Promise
   const settings = await loadSettings(host);
   requireAgent(host, settings, rig);
   chooseModel(host, settings);
-  if (byRequest || (await siteOf(binding))?.landing === "merge") {
-    const { requireForge } = await import("../forges/open.ts");
-    await (await requireForge(binding)).account();
+  const tip = await fetchTip(binding, rig.branch);
+  if (byRequest || (await siteOf(binding))) {
+    const { admitToForge } = await import("./requests/admit.ts");
+    await admitToForge(binding, tip, byRequest);
   }
-  if ((await policyIdOf(binding, await fetchTip(binding, rig.branch))) === undefined) {
+  if ((await policyIdOf(binding, tip)) === undefined) {
     const message = `${rig.branch} has no ${POLICY_FILE}, so nothing could judge an agent's work.`;
     throw refusal("no_policy", message, "Land a policy first: `slipway init`, then `slipway land policy`.");
   }

@@ -1,4 +1,5 @@
 // The change's own branch of the canonical.
+import { CHANGE_BRANCHES_HINT } from "../forges/site.ts";
 import { isAncestor, mergeBase, resolveCommit, updateRefs } from "../git/history/history.ts";
 import { pushWithLease } from "../git/remote/push.ts";
 import { fault } from "../host/errors.ts";
@@ -12,7 +13,9 @@ export async function moveBranch({ git, remote }: Binding, branch: string, from:
   const push = await pushWithLease(git, { remote, branch, from, to });
   if (push.kind === "pushed") return;
   const message = `The canonical did not take the push to ${branch}: ${push.words}`;
-  throw fault("branch_refused", message, "Check that your git credentials may push branches there.");
+  const hint =
+    push.kind === "refused" ? CHANGE_BRANCHES_HINT : "Check that your git credentials may push branches there.";
+  throw fault("branch_refused", message, hint);
 }
 
 /** The branch's last known tip, even after it was deleted. */

@@ -193,6 +193,7 @@ test("a bad request stores nothing, a repeated one stores one change, and a bad 
     [1, true],
   ]);
   await refuses({ ...request, goal: "Another" }, "request_id_taken");
+  await refuses({ ...request, request: true }, "request_id_taken");
   await expect.poll(() => changesOf(host, binding.rig.id, 9)).toMatchObject([{ state: "failed", agentCalls: 0 }]);
   expect(changesOf(host, binding.rig.id, 9)[0].failure.summary).toContain("cycle");
   expect(readFileSync(join(folder, "plan.prompt"), "utf8")).toContain("README.md");

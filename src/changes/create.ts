@@ -49,8 +49,7 @@ export const checkGoal = (given: string): string => checkWords(given, "goal");
 
 function replayOf(
   { host, rig }: Binding,
-  goal: string,
-  isReviewed: boolean,
+  { goal, isReviewed, byRequest }: Pick<Change, "goal" | "isReviewed" | "byRequest">,
   id: string | undefined,
 ): Created | undefined {
   if (id === undefined) return undefined;
@@ -59,8 +58,9 @@ function replayOf(
     throw refusal("bad_request_id", message, "Give a short one, such as a UUID, or none.");
   }
   const change = changeByRequest(host, rig.id, id);
-  if (change && (change.goal !== goal || change.isReviewed !== isReviewed)) {
-    const other = change.goal === goal ? "another value of review" : "another goal";
+  // A change may have turned to a request by itself, so only one that has not is known to differ.
+  if (change && (change.goal !== goal || change.isReviewed !== isReviewed || (byRequest && !change.byRequest))) {
+    const other = change.goal === goal ? "another value of review or request" : "another goal";
     const message = `Change ${change.id} has this clientRequestId, and ${other}.`;
     throw refusal("request_id_taken", message, "Give each goal an id of its own.");
   }
@@ -82,7 +82,7 @@ export async function createChange(binding: Binding, request: ChangeRequest): Pr
     keepVariables(host, change.id, variables);
     return { change: { ...change, branch }, replayed: false };
   };
-  const replay = (): Created | undefined => replayOf(binding, goal, isReviewed, clientRequestId);
+  const replay = (): Created | undefined => replayOf(binding, { goal, isReviewed, byRequest }, clientRequestId);
   const earlier = replay();
   const variables = earlier ? [] : await admitChange(binding, byRequest);
   const created = earlier ?? database(host).transaction<Created>(() => replay() ?? store(variables));

@@ -3,6 +3,7 @@ import { firstFree } from "../host/values/text.ts";
 import { insertTask, neededTasksOf, type Task, tasksOf, updateChange } from "../store/apps/changes.ts";
 import { database } from "../store/database/database.ts";
 import { submissionById } from "../store/queue/submissions.ts";
+import { conflictsWithTarget } from "./cards.ts";
 import { AwaitingForge, type Conducting } from "./conducting.ts";
 import { landByRequest, returnsToRequest } from "./requests/land.ts";
 import { landsByRequest, turnsToRequest } from "./requests/route.ts";
@@ -44,6 +45,10 @@ export async function land(conducting: Conducting, head: string): Promise<void> 
   const submission = await verdictOn(host, submissionId ?? (await submitWhole(conducting, { head })), signal);
   if (submission.state === "landed") return;
   if (returnsToRequest(conducting, submission) || (await turnsToRequest(binding, change, submission))) return;
+  // The merge call would not rebuild these files, so the request itself must have them.
+  const { regenerated = [] } = submission.lineage;
+  if (submission.failure?.code === "needs_restack" && regenerated.length > 0)
+    return addRepair(conducting, { step: "update", head, failure: conflictsWithTarget(change, regenerated) });
   if (!isBlamed(submission)) throw unjudged(change, submission);
   addRepair(conducting, { step: "verdict", head: submission.head, submissions: [submission.id] });
 }

@@ -56,8 +56,10 @@ export const submitWork = (
 /** Submits the whole change to its target. An approval counts only for the head that was shown. */
 export async function submitWhole({ binding, agent, change }: Conducting, work: Omit<Source, "item">): Promise<number> {
   const review = { isReviewed: change.isReviewed, approval: work.head === change.head ? change.approval : null };
-  const { id } = await submitWork(binding, agent, { ...work, item: itemOf(change) }, change.target, { review });
-  updateChange(binding.host, change.id, { state: "landing", submissionId: id });
+  const { id, item } = await submitWork(binding, agent, { ...work, item: itemOf(change) }, change.target, { review });
+  // A label may just have queued its request. That submission is not the change's to follow or withdraw.
+  const isOthers = change.offer && item !== itemOf(change);
+  updateChange(binding.host, change.id, { state: "landing", submissionId: isOthers ? null : id });
   return id;
 }
 

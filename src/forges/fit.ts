@@ -15,13 +15,15 @@ export interface Manner {
   /** Absent without a valid policy. */
   readonly style: Style | undefined;
   readonly signs: boolean;
+  /** Slipway makes the request's own commits too, as for a change. */
+  readonly writesWork?: boolean;
 }
 
 export const SIGN_HINT =
   "Set `sign = true` under [landing] in config.toml, with a key that the forge knows as this account's.";
 
 /** Why every landing would be refused. */
-export function misfitsOf(rules: BranchRules, { landing, style, signs }: Manner): SlipwayError[] {
+export function misfitsOf(rules: BranchRules, { landing, style, signs, writesWork }: Manner): SlipwayError[] {
   const misfits: SlipwayError[] = [];
   const against = style && rules.refusedStyles[landing][style];
   if (against) {
@@ -30,7 +32,7 @@ export function misfitsOf(rules: BranchRules, { landing, style, signs }: Manner)
     const message = `The policy's style is "${style}", which the forge would refuse. ${oneLine(against)}`;
     misfits.push(refusal("style_refused", message, `Change that setting${other ? change : ""}.`));
   }
-  if (rules.needsSigning && landing === "push" && !signs)
+  if (rules.needsSigning && !signs && (landing === "push" || (writesWork && rules.mergesOnlySigned)))
     misfits.push(
       refusal("signing_required", `The gate does not sign its commits. ${oneLine(rules.needsSigning)}`, SIGN_HINT),
     );

@@ -101,7 +101,7 @@ export interface BranchRules {
   readonly refusedStyles: { readonly push: RefusedStyles; readonly merge: RefusedStyles };
   /** A sentence that names the setting, where a commit that the gate pushes must be signed. */
   readonly needsSigning?: string;
-  /** Whether an unsigned commit on a request's branch keeps the merge call from taking it, even as a squash. */
+  /** Whether each commit of a request's branch must be signed, even for a squash by the merge call. */
   readonly mergesOnlySigned?: boolean;
   /**
    * Whether a request's head must hold the target's tip, also where this account may bypass that. The gate then pushes
@@ -173,8 +173,11 @@ export interface Forge {
   labelledAfterPush(request: Request, label: string): Promise<boolean | undefined>;
   /** The ref of the canonical that holds a request's head, also for one from a fork. */
   headRef(number: number): string;
-  /** `movedFrom`: the author's head, which was ready when the gate moved the branch to the present one. */
-  readiness(request: Request, movedFrom?: string): Promise<Readiness>;
+  /**
+   * `movedFrom`: the author's head, which was ready when the gate moved the branch to the present one.
+   * `byMerge`: it is to land by the merge call, whatever `landing` says.
+   */
+  readiness(request: Request, movedFrom?: string, byMerge?: boolean): Promise<Readiness>;
   /** Safe to repeat. */
   setStatus(commit: string, status: CommitStatus): Promise<void>;
   branchRules(branch: string): Promise<BranchRules>;

@@ -32,6 +32,8 @@ export const siteOf = (binding: Binding): Promise<Site | undefined> => siteAt(bi
 
 export const CHANGE_BRANCHES = "slipway-change/";
 
+export const CHANGE_BRANCHES_HINT = `Let this account push to the branches below ${CHANGE_BRANCHES} and slipway-request/: a rule for all branches must leave them out.`;
+
 /** With the way that work lands on `target`. A change's own branch has no rules, and its tasks have no requests. */
 export async function siteFor(binding: Binding, target: string, byMerge = false): Promise<Site | undefined> {
   const site = await siteOf(binding);

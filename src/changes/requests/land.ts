@@ -11,12 +11,13 @@ import * as cards from "../cards.ts";
 import { AwaitingForge, ChangeFailure, type Conducting } from "../conducting.ts";
 import { submitWhole } from "../submissions.ts";
 import { describeAgain, offerWork, takeInPushes } from "./offer.ts";
-import { isOutage, NO_ANSWER, standingOf, THE_GATE } from "./standing.ts";
+import { standingOf, THE_GATE, waitAfter } from "./standing.ts";
 
 /** The gate ends a submission for these, but the request itself says what is to happen next. */
 const ON_THE_FORGE = new Set<string | undefined>([
   "forge_check_failed",
   "request_blocked",
+  "request_check_timeout",
   "request_closed",
   "request_draft",
   "request_merged",
@@ -80,16 +81,19 @@ async function isToOffer({ binding, change }: Conducting, forge: Forge, head: st
 export async function landByRequest(conducting: Conducting, head: string): Promise<Failure | undefined> {
   const { binding, change } = conducting;
   const forge = await requireForge(binding);
-  if (await isToOffer(conducting, forge, head)) {
+  const { id, offer } = change;
+  try {
+    if (!(await isToOffer(conducting, forge, head))) return await followOffer(conducting, forge, offer as Offer);
     await offerWork(binding, forge, change, head).catch((error: unknown) => {
       if (errorCode(error) !== "branch_moved") throw error;
       return takeInPushes(binding, change, head);
     });
-    return undefined;
-  }
-  return followOffer(conducting, forge, change.offer as Offer).catch((error: unknown) => {
-    if (isOutage(errorCode(error))) throw new AwaitingForge(NO_ANSWER);
+  } catch (error) {
+    const awaited = waitAfter(error);
+    if (awaited && offer && (offer.head !== head || offer.isRetried))
+      updateChange(binding.host, id, { offer: { ...offer, isBehind: true } });
+    if (awaited) throw new AwaitingForge(awaited);
     if (!ON_THE_FORGE.has(errorCode(error))) throw error;
-    return undefined;
-  });
+  }
+  return undefined;
 }

@@ -1,19 +1,21 @@
 // What a change's request needs next. It only reads, so the runner and a conductor may both ask.
+import { ForgePaused } from "../../forges/errors.ts";
 import type { Forge, Request } from "../../forges/forge.ts";
 import { type Site, siteOf } from "../../forges/site.ts";
 import { submittedAs } from "../../gate/requests/admit.ts";
-import { awaitedChecks } from "../../gate/requests/cards.ts";
+import { awaitedChecks, awaitedPause } from "../../gate/requests/cards.ts";
 import { contains, resolveCommit } from "../../git/history/history.ts";
 import { commitsIn } from "../../git/history/log.ts";
 import { mergeCommits } from "../../git/objects/merge.ts";
 import { fetchCommit } from "../../git/remote/fetch.ts";
 import { ignore } from "../../host/debug.ts";
+import { errorCode } from "../../host/errors.ts";
 import { clip, oneLine } from "../../host/values/text.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { askTip, fetchTip, UNREACHABLE } from "../../rigs/canonical.ts";
 import type { Change, Offer } from "../../store/apps/changes.ts";
 import { lastOfRequest } from "../../store/queue/reports.ts";
-import { isUndecided, type Submission } from "../../store/queue/submissions.ts";
+import { awaitsApproval, isUndecided, type Submission } from "../../store/queue/submissions.ts";
 import { hasSameChanges } from "../../workspaces/own-work/landed.ts";
 import { headsUnder } from "../../workspaces/requests/gate-moves.ts";
 import { itemOf } from "../submissions.ts";
@@ -23,9 +25,15 @@ import { wayToLand } from "./route.ts";
 const SEARCHED = 20;
 
 export const THE_GATE = "the gate";
-export const NO_ANSWER = "the forge to answer";
+const NO_ANSWER = "the forge to answer";
 
-export const isOutage = (code: string | undefined): boolean => code === UNREACHABLE || code === "forge_unreachable";
+const isOutage = (code: string | undefined): boolean => code === UNREACHABLE || code === "forge_unreachable";
+
+/** What to wait for after an error. `null` for one that time will not mend. */
+export function waitAfter(error: unknown): string | null {
+  if (error instanceof ForgePaused) return awaitedPause(error.pause);
+  return isOutage(errorCode(error)) ? NO_ANSWER : null;
+}
 
 /** What a request's submission waits for. `null` once it has ended, or is held for more than an outage. */
 export function waitAtGate({ state, failure, awaiting }: Submission): string | null {
@@ -71,8 +79,14 @@ async function whyNotOurs(binding: Binding, { head }: Offer, request: Request): 
   return isGates ? "the gate that has updated its branch" : "a person to land it, since someone else has pushed to it";
 }
 
-async function unmetRule(forge: Forge, request: Request, { head }: Offer): Promise<string | undefined> {
-  const { unapproved, blocked, checks } = await forge.readiness(request, request.head === head ? undefined : head);
+async function unmetRule(
+  forge: Forge,
+  request: Request,
+  { head }: Offer,
+  byMerge = false,
+): Promise<string | undefined> {
+  const movedFrom = request.head === head ? undefined : head;
+  const { unapproved, blocked, checks } = await forge.readiness(request, movedFrom, byMerge);
   const failed = checks.find(({ state }) => state === "failure");
   if (failed) return `the forge's check "${quoted(failed.name)}", which has failed, to pass`;
   if (unapproved !== undefined) return `approval: ${quoted(unapproved)}`;
@@ -94,7 +108,8 @@ export async function standingOf(binding: Binding, forge: Forge, change: Change,
   const waiting = (words: string): Standing => ({ kind: "waiting", words, request });
   // Someone may have queued it here by a label, or with `land --request`.
   const last = lastOfRequest(binding.host, change.rigId, offer.number);
-  if (last?.endedAt === null && last.item !== itemOf(change)) return waiting(THE_GATE);
+  if (last?.endedAt === null && last.item !== itemOf(change))
+    return waiting(awaitsApproval(last) ? `approval of submission ${last.id}` : THE_GATE);
   if (request.state !== "open")
     return { kind: "ended", commit: await arrivalOf(binding, change, offer.head, request), request };
   if (request.target !== change.target) return waiting(`someone to aim it at ${quoted(change.target)} again`);
@@ -102,10 +117,15 @@ export async function standingOf(binding: Binding, forge: Forge, change: Change,
   if (foreign) return waiting(foreign);
   const paths = await conflictsOf(binding, change, offer.head);
   if (paths.length > 0) return { kind: "conflict", paths, request };
+  const wasByMerge = last?.lineage.byMerge;
   const unmet = request.draft
     ? "someone to mark it as ready, since it is a draft"
-    : await unmetRule(forge, request, offer);
+    : await unmetRule(forge, request, offer, wasByMerge);
   if (unmet) return waiting(unmet);
-  const way = wayToLand((await siteOf(binding)) as Site, await forge.branchRules(change.target), offer);
-  return way ? { kind: "ready", way, request } : waiting("someone to merge it, which this account may not");
+  const site = (await siteOf(binding)) as Site;
+  const way = wayToLand(site, await forge.branchRules(change.target), offer.isPushRefused);
+  if (!way) return waiting("someone to merge it, which this account may not");
+  // The merge call asks for more than the push that the settings name.
+  const more = way !== site.landing && !wasByMerge && (await unmetRule(forge, request, offer, true));
+  return more ? waiting(more) : { kind: "ready", way, request };
 }

@@ -3,14 +3,13 @@ import { pollDelay, SLOWDOWN } from "../../forges/budget.ts";
 import { connectTo, openForge } from "../../forges/open.ts";
 import { siteOf } from "../../forges/site.ts";
 import { logIgnored } from "../../host/debug.ts";
-import { errorCode } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
 import { SECOND } from "../../host/values/duration.ts";
 import { bindRegistered } from "../../rigs/bind-registered.ts";
 import { wakeRunner } from "../../runner-client/summon.ts";
 import { type Change, noteForgeWait } from "../../store/apps/changes.ts";
 import { submissionById } from "../../store/queue/submissions.ts";
-import { isOutage, NO_ANSWER, standingOf, waitAtGate } from "./standing.ts";
+import { standingOf, waitAfter, waitAtGate } from "./standing.ts";
 
 /** After so many polls without news, the pause grows by one `poll`. */
 const POLLS_PER_STEP = 20;
@@ -29,15 +28,18 @@ export function watchRequests(host: Host): (change: Change) => Promise<void> {
     try {
       const binding = await bindRegistered(host, change.rigId);
       const site = await siteOf(binding);
-      if (!site || !change.offer) return null;
+      if (!site) return null;
       const connection = await connectTo(host, binding.git, site, "poll");
       const slowdown = Math.min(SLOWDOWN, 1 + Math.floor(pace.quietPolls++ / POLLS_PER_STEP));
       pace.pollMs = Math.max(pollDelay(connection.budget, site.pollMs), slowdown * site.pollMs);
-      const standing = await standingOf(binding, await openForge(connection), change, change.offer);
+      const [forge, { offer }] = [await openForge(connection), change];
+      // The work is still to be offered, so any answer will do.
+      if (!offer || offer.isBehind) return await forge.account().then(() => null);
+      const standing = await standingOf(binding, forge, change, offer);
       return standing.kind === "waiting" ? standing.words : null;
     } catch (error) {
       logIgnored("a change's request could not be read", error);
-      return isOutage(errorCode(error)) ? NO_ANSWER : null;
+      return waitAfter(error);
     } finally {
       pace.dueAt = performance.now() + pace.pollMs;
     }

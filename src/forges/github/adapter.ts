@@ -80,7 +80,8 @@ export function createGitHub(connection: Connection): Forge {
     },
     labelledAfterPush: (request, label) => labelledAfterPush(api, request, label),
     headRef: (number) => `refs/pull/${number}/head`,
-    readiness: (request, movedFrom) => readiness(api, request, movedFrom !== undefined),
+    readiness: (request, movedFrom, byMerge) =>
+      readiness(api, request, movedFrom !== undefined, byMerge ? "merge" : site.landing),
     async setStatus(commit, { state, description }) {
       const fields = {
         state: state === "withdrawn" ? "error" : state,

@@ -7,12 +7,12 @@ import { has, parametersOf, readProtection, rulesBeyondRest } from "./protection
 import type { PullReply } from "./replies.ts";
 import { readPull } from "./requests.ts";
 import { judgeReviews, readReviews, whyTooFew } from "./reviews.ts";
-import { binds, bypassesUnread, stops, UNREAD } from "./rule-types.ts";
+import { binds, bypassesUnread, stops, UNREAD, type Way } from "./rule-types.ts";
 
 /** An upper request of a stack is judged by the rules of the stack's base, but would land on the branch below it. */
-function whyStacked({ site }: Api, { stack, base }: PullReply): string | undefined {
+function whyStacked(landing: Way, { stack, base }: PullReply): string | undefined {
   if (!stack) return undefined;
-  if (site.landing === "merge")
+  if (landing === "merge")
     return "it is part of a stack, which GitHub's merge call does not take: merge the stack on GitHub, or unstack it";
   if (stack.base.ref === base.ref) return undefined;
   return `it is stacked on ${base.ref}: land the requests below it first, until it aims at ${stack.base.ref}`;
@@ -38,12 +38,11 @@ async function byGitHub(api: Api, { number, head, target }: Request, found: Read
   return { ...found, blocked: `GitHub calls it "${state}", and ${target} ${UNREAD}` };
 }
 
-export async function readiness(api: Api, request: Request, wasMoved: boolean): Promise<Readiness> {
+export async function readiness(api: Api, request: Request, wasMoved: boolean, landing: Way): Promise<Readiness> {
   const { number, head, target } = request;
-  const { landing } = api.site;
   const [protection, pull] = await Promise.all([readProtection(api, target), readPull(api, number)]);
   const [stop] = stops(protection, landing);
-  const blocked = whyStacked(api, pull) ?? (stop && `${target} ${stop}`);
+  const blocked = whyStacked(landing, pull) ?? (stop && `${target} ${stop}`);
   if (blocked) return { unapproved: undefined, blocked, checks: [] };
   // The gate's move adds only what a push would land anyway, so it costs no approval where that push needs none.
   const mayPush =

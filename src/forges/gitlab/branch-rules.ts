@@ -63,7 +63,10 @@ async function tokenFindings({ api }: Client): Promise<Omit<Findings, "againstMe
 }
 
 /** Only paid tiers have push rules, and only maintainers may read them. */
-async function pushRules({ api, slug }: Client): Promise<{ needsSigning?: string; unknown: string[] }> {
+async function pushRules({
+  api,
+  slug,
+}: Client): Promise<Pick<BranchRules, "needsSigning" | "mergesOnlySigned" | "unknown">> {
   let rules: PushRuleSchema | undefined;
   try {
     rules = await unless([404], api.pushRules.show(slug));
@@ -75,7 +78,7 @@ async function pushRules({ api, slug }: Client): Promise<{ needsSigning?: string
     .filter(([field]) => rules?.[field])
     .map(([, name]) => `Whether the gate's commits meet the push rule "${name}".`);
   const needsSigning = 'The push rule "Reject unsigned commits" is on, under Settings > Repository.';
-  return { unknown, ...(rules?.reject_unsigned_commits && { needsSigning }) };
+  return { unknown, ...(rules?.reject_unsigned_commits && { needsSigning, mergesOnlySigned: true }) };
 }
 
 /** The merge call takes no style: these two settings decide what it writes. */

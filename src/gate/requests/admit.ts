@@ -20,10 +20,11 @@ export async function examine(
   request: Request,
   label: string | null,
   movedFrom?: string,
+  byMerge?: boolean,
 ): Promise<Readiness["checks"] | SlipwayError> {
   if (request.state !== "open") return cards.notOpen(request, label);
   if (request.draft) return cards.isDraft(request.number, label);
-  const { unapproved, blocked, checks } = await forge.readiness(request, movedFrom);
+  const { unapproved, blocked, checks } = await forge.readiness(request, movedFrom, byMerge);
   if (unapproved !== undefined) return cards.unapproved(request.number, unapproved, label, movedFrom !== undefined);
   if (blocked !== undefined) return cards.blocked(request.number, blocked, label);
   return checks.filter(({ state }) => state !== "success");

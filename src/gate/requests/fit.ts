@@ -25,7 +25,7 @@ export const mustLandAlone = async (terms: Terms, request: Request): Promise<boo
   landsByFastForward(terms, request) || mustBeUpToDate(terms, request);
 
 /** The style of the policy that will judge `head`. */
-async function styleFor(binding: Binding, target: string, head: string, adoptPolicy: boolean) {
+export async function styleFor(binding: Binding, target: string, head: string, adoptPolicy: boolean) {
   const old = await policyOf(binding, await latestTip(binding, target));
   const judge = adoptPolicy || old.kind === "none" ? await policyOf(binding, head) : old;
   return judge.kind === "valid" ? judge.policy.style : undefined;

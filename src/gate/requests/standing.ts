@@ -64,7 +64,8 @@ async function standingOf(
   // The gate may have moved its branch since the caller read it.
   const latest = submissionById(binding.host, submission.id) ?? submission;
   const movedFrom = request.head === submission.head ? undefined : submission.head;
-  const checks = changeOf(request, latest) ?? (await examine(forge, request, submission.label, movedFrom));
+  const { label, lineage } = submission;
+  const checks = changeOf(request, latest) ?? (await examine(forge, request, label, movedFrom, lineage.byMerge));
   if (checks instanceof Error) return { move: withdrawal(checks), awaiting: null };
   const failed = checks.find(({ state }) => state === "failure");
   if (failed) {

@@ -8,6 +8,7 @@ import { wakeRunner } from "../../runner-client/summon.ts";
 import { database } from "../../store/database/database.ts";
 import { recheckHold } from "../../store/queue/line.ts";
 import type { Lineage } from "../../store/queue/lineage.ts";
+import { lastOfRequest } from "../../store/queue/reports.ts";
 import * as store from "../../store/queue/submissions.ts";
 import { namesOf } from "../../workspaces/own-work/work.ts";
 import { isBeingPushed } from "../control.ts";
@@ -28,9 +29,15 @@ const rivalsOf = ({ host }: Binding, fields: store.NewSubmission): store.Submiss
     ? namesOf({ lineage: {}, ...fields }).flatMap((item) => store.openRivals(host, { ...fields, item }))
     : [];
 
+/** A label and a change each have their own name for one request. */
+function openOfRequest({ host }: Binding, { rigId, request, target }: store.NewSubmission): store.Submission[] {
+  const last = request ? lastOfRequest(host, rigId, request) : undefined;
+  return last?.endedAt === null && last.target === target ? [last] : [];
+}
+
 /** The same head, or the same revert, queued again, is the same submission. */
 export const openAs = (binding: Binding, fields: store.NewSubmission): store.Submission | undefined =>
-  rivalsOf(binding, fields).find(
+  [...rivalsOf(binding, fields), ...openOfRequest(binding, fields)].find(
     ({ head, reverts, adoptPolicy, request }) =>
       (head === fields.head || reverts === (fields.reverts ?? 0)) &&
       adoptPolicy === fields.adoptPolicy &&

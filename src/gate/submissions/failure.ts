@@ -2,6 +2,7 @@
 
 import { POLICY_FILE } from "../../checks/policy/types.ts";
 import { workflowHint } from "../../forges/github/workflow-push.ts";
+import { CHANGE_BRANCHES, CHANGE_BRANCHES_HINT } from "../../forges/site.ts";
 import type { ErrorCode } from "../../host/error-codes.ts";
 import { refusal, type SlipwayError } from "../../host/errors.ts";
 import { clip, hintWord, oneLine, plural, printable, shortSha } from "../../host/values/text.ts";
@@ -192,16 +193,19 @@ export const noPolicy = (target: string): Failure =>
     `Land a policy first: \`slipway land policy\` after \`slipway init\`, or commit a ${POLICY_FILE} with a [[check]].`,
   );
 
+function wayPastRefusal(target: string, isOnForge: boolean): string {
+  if (target.startsWith(CHANGE_BRANCHES)) return CHANGE_BRANCHES_HINT;
+  return isOnForge
+    ? 'Let this account push to the branch, or set `landing = "merge"` under [[forge]] in config.toml to use the forge\'s merge call; then land again.'
+    : "Meet the canonical's rule, or let this account push to the branch; then land again.";
+}
+
 export const pushRefused = (target: string, words: string, isOnForge: boolean): Failure => ({
   check: null,
   summary: `The checks passed, but the canonical refused the push to ${target}:\n${words}`,
   paths: [],
   code: "push_refused",
-  hint:
-    workflowHint(words) ??
-    (isOnForge
-      ? 'Let this account push to the branch, or set `landing = "merge"` under [[forge]] in config.toml to use the forge\'s merge call; then land again.'
-      : "Meet the canonical's rule, or let this account push to the branch; then land again."),
+  hint: workflowHint(words) ?? wayPastRefusal(target, isOnForge),
 });
 
 export const uploadFailed = (words: string): Failure => ({

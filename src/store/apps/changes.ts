@@ -20,6 +20,8 @@ export interface Offer {
   readonly mergedAs?: string;
   /** The change was retried since, so it is offered again, in a new request if this one has ended. */
   readonly isRetried?: boolean;
+  /** The forge was away when a newer result was to be pushed. */
+  readonly isBehind?: boolean;
   /** A cancellation made it a draft. */
   readonly isDrafted?: boolean;
   /** The target has refused a push that its rules seemed to allow. */
