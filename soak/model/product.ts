@@ -77,9 +77,13 @@ export function productOn(machine: Machine, kills: Kills) {
   };
 }
 
-/** A hint's alternatives, each as the arguments of its `slipway` commands. Giving up by force is none. */
+/**
+ * A hint's alternatives, each as the arguments of its `slipway` commands, less the rig that every call names anyway.
+ * Giving up by force is none.
+ */
 export const waysIn = ({ hint }: Refusal): string[][][] =>
   hint
+    .replaceAll(" --rig shop", "")
     .split(/\b[Oo]r\b|\. To /)
     .map((way) => [...way.matchAll(/`slipway ([^`]+)`/g)].map(([, command = ""]) => command.split(" ")))
     .map((commands) => commands.filter((words) => !words.includes("--force") && words[0] !== "log"))
