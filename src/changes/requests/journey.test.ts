@@ -94,6 +94,7 @@ test("changes land through a protected branch of the real Gitea, whatever people
     .poll(() => rig.api("POST", `pulls/${third.number}/merge`, squash, "reviewer").catch(String))
     .toBeUndefined();
   expect(await change("--wait", 2)).toMatchObject({ state: "landed", commit: rig.tip(), generation: null });
+  expect((await world.run(rig.path, ["change", "--show", 2])).stdout).toContain("merged past the gate");
   expect((await change("--diff", 2)).paths).toEqual(["t1.txt"]);
 
   await expect.poll(() => world.git(rig.path, "ls-remote", "--heads", "origin").split("\n")).toHaveLength(1);

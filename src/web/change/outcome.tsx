@@ -1,4 +1,5 @@
 // What became of a change after it landed.
+import { wasMergedOnForge } from "../../changes/requests/merged-on-forge.ts";
 import type { Change, Project } from "../../http/shapes.ts";
 import { useApp } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";
@@ -33,8 +34,8 @@ export function OpenApp({
 
 /** Why a change that landed is not there to see. */
 export function Outcome({ change, project }: { change: Change; project: Project | undefined }) {
-  const { state, request, submission, release, rolledBack, target } = change;
-  if (state === "landed" && request && !submission)
+  const { release, rolledBack, target } = change;
+  if (wasMergedOnForge(change))
     return (
       <Notice tone="warn" title="It was merged on the forge">
         <p>

@@ -1,5 +1,6 @@
 // A change in words, for a terminal or a pipe. Goals, titles and cards come from people and models: all are text.
 
+import { wasMergedOnForge } from "../../../changes/requests/merged-on-forge.ts";
 import { describeUsage } from "../../../changes/usage/view.ts";
 import type { ChangeView, TaskView } from "../../../changes/view.ts";
 import { headline } from "../../../gate/submissions/view.ts";
@@ -118,6 +119,7 @@ export function summary(terminal: Terminal, change: ChangeView, asGraph: boolean
     ...plan,
     ...whole,
     ...requestLines(change),
+    ...(wasMergedOnForge(change) ? ["It was merged past the gate, so it has no generation and no release."] : []),
     ...feedbackLines(change),
     ...effortLines(change),
     ...used,
