@@ -124,7 +124,7 @@ test("reports outlast an outage and a killed runner, and a branch that moved on 
   const newer = await pushTo(shop, good.number, "good", { a: "more" });
 
   await world.ok(shop.path, "stop");
-  relay.trouble = (call) => (/^POST .*comments/.test(call) ? "silent" : undefined);
+  relay.trouble = (call) => (new RegExp(`^POST .*/${bad.number}/comments`).test(call) ? "silent" : undefined);
   await world.ok(shop.path, "land", "--request", bad.number, "--no-wait");
   await expect.poll(() => comments(shop, bad.number), SOON).toHaveLength(1);
   process.kill((await status()).runner.pid, "SIGKILL");
@@ -134,4 +134,5 @@ test("reports outlast an outage and a killed runner, and a branch that moved on 
   expect((await statuses(shop, bad.head)).join()).toMatch(/^(pending,)?failure$/);
   expect(await statuses(shop, good.head)).toEqual(["success"]);
   expect([(await pull(shop, good.number)).state, shop.tip("good")]).toEqual(["open", newer]);
+  expect(JSON.stringify(await comments(shop, good.number))).toContain("has changed since, so it stays open");
 });
