@@ -16,7 +16,9 @@ const STRICT = [
 async function onGitHub(style, landing) {
   const world = createWorld();
   const github = await startGitHub(world, { "slipway.toml": policy("true", `[landing]\nstyle = "${style}"\n`) });
-  world.settings(`[[forge]]\nkind = "github"\nurl = "${github.url}"\nlanding = "${landing}"\npoll = "300ms"\n`);
+  const forge = `[[forge]]\nkind = "github"\nurl = "${github.url}"\nlanding = "${landing}"\npoll = "300ms"\n`;
+  // With a second slot, the first of a batch may pass and land alone.
+  world.settings(`${forge}[runs]\nmax = 1\n`);
   const path = await cloneWith(world, github);
   await world.ok(world.root, "rig", "add", path);
   const pull = (number) => github.pull(number).pull;
