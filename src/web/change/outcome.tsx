@@ -1,5 +1,5 @@
 // What became of a change after it landed.
-import { wasMergedOnForge } from "../../changes/requests/merged-on-forge.ts";
+import { wasMergedOnForge } from "../../changes/requests/view.ts";
 import type { Change, Project } from "../../http/shapes.ts";
 import { useApp } from "../live/resources.ts";
 import { Badge } from "../parts/badge.tsx";

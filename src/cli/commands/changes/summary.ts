@@ -1,6 +1,6 @@
 // A change in words, for a terminal or a pipe. Goals, titles and cards come from people and models: all are text.
 
-import { wasMergedOnForge } from "../../../changes/requests/merged-on-forge.ts";
+import { wasMergedOnForge } from "../../../changes/requests/view.ts";
 import { describeUsage } from "../../../changes/usage/view.ts";
 import type { ChangeView, TaskView } from "../../../changes/view.ts";
 import { headline } from "../../../gate/submissions/view.ts";
