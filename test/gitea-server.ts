@@ -8,6 +8,7 @@ import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findCondaProgram } from "../scripts/programs.mjs";
+import { createSigningKey, publicKeyOf } from "./signing.ts";
 
 /** The first one administers the server. */
 const USERS = ["owner", "gate", "author", "reviewer"];
@@ -18,14 +19,19 @@ async function listen(server) {
   return server.address().port;
 }
 
-const configuration = (folder, port, user) => `
+const configuration = (folder, port, sshPort, user) => `
 RUN_USER = ${user}
 WORK_PATH = ${folder}
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
 ROOT_URL = http://127.0.0.1:${port}/
-DISABLE_SSH = true
+START_SSH_SERVER = true
+BUILTIN_SSH_SERVER_USER = git
+SSH_DOMAIN = 127.0.0.1
+SSH_LISTEN_HOST = 127.0.0.1
+SSH_PORT = ${sshPort}
+SSH_SERVER_HOST_KEYS = ${folder}/host-key
 OFFLINE_MODE = true
 LFS_START_SERVER = true
 [database]
@@ -41,6 +47,15 @@ ENABLED = false
 ENABLED = false
 [indexer]
 ISSUE_INDEXER_TYPE = db
+[repository.signing]
+SIGNING_FORMAT = ssh
+SIGNING_KEY = ${folder}/server-key.pub
+SIGNING_NAME = Gitea
+SIGNING_EMAIL = gitea@example.test
+INITIAL_COMMIT = never
+CRUD_ACTIONS = never
+MERGES = approved
+TRUSTED_SSH_KEYS = ${publicKeyOf(join(folder, "gate-key"))}
 [queue]
 TYPE = channel
 [git.config]
@@ -63,7 +78,8 @@ async function createAccounts(url, password) {
     if (username !== USERS[0]) await post(USERS[0], "/admin/users", account);
     tokens[username] = (await post(username, `/users/${username}/tokens`, { name: "test", scopes: ["all"] })).sha1;
   }
-  return tokens;
+  const scopes = ["write:repository", "write:issue", "read:user"];
+  return { tokens, recipeToken: (await post("gate", "/users/gate/tokens", { name: "recipe", scopes })).sha1 };
 }
 
 async function start(folder, onStarted) {
@@ -71,25 +87,30 @@ async function start(folder, onStarted) {
   if (!installed) throw new Error("Gitea is not installed. Run `node scripts/set-up.mjs test`.");
   const isRoot = process.getuid() === 0;
   const program = isRoot ? join(folder, "gitea") : installed;
-  const probe = createServer();
-  const port = await listen(probe);
+  const probes = [createServer(), createServer()];
+  const [port, sshPort] = await Promise.all(probes.map(listen));
   const user = isRoot ? "nobody" : userInfo().username;
   const config = join(folder, "app.ini");
-  writeFileSync(config, configuration(folder, port, user));
+  // Only a browser can have a user's own key verified, so the server is told to trust one.
+  const [serverKey, signingKey] = ["server-key", "gate-key"].map((name) => join(folder, name));
+  for (const key of [serverKey, signingKey]) createSigningKey(key);
+  writeFileSync(config, configuration(folder, port, sshPort, user));
   if (isRoot) {
     // Gitea refuses to run as root, and no other user may be able to reach root's copy.
     copyFileSync(realpathSync(installed), program);
-    for (const path of [folder, config]) chownSync(path, NOBODY, NOBODY);
+    for (const path of [folder, config, serverKey]) chownSync(path, NOBODY, NOBODY);
   }
   const env = { PATH: process.env.PATH, HOME: folder, USER: user };
   const options = { cwd: folder, env, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
   const gitea = (...args) => execFileSync(program, ["--config", config, ...args], { ...options, stdio: "pipe" });
+  // Gitea would spend seconds on an RSA key.
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", "host-key"], options);
   const password = randomBytes(12).toString("hex");
   gitea("migrate");
   const admin = [`--username=${USERS[0]}`, `--password=${password}`, `--email=${USERS[0]}@example.test`];
   gitea("admin", "user", "create", "--admin", "--must-change-password=false", ...admin);
 
-  await once(probe.close(), "close");
+  await Promise.all(probes.map((probe) => once(probe.close(), "close")));
   // The shell ends Gitea by its process id when the pipe closes, so even a killed test run leaves none behind.
   const script = '"$0" --config "$1" web >web.log 2>&1 & read _; kill -9 $!; wait';
   onStarted(spawn("/bin/sh", ["-c", script, program, config], { ...options, stdio: ["pipe", "ignore", "ignore"] }));
@@ -98,7 +119,7 @@ async function start(folder, onStarted) {
     if (Date.now() > deadline) throw new Error(`Gitea did not start:\n${readFileSync(join(folder, "web.log"))}`);
     await sleep(50);
   }
-  return { url, tokens: await createAccounts(url, password) };
+  return { url, signingKey, ...(await createAccounts(url, password)) };
 }
 
 export default async function offerGitea(project) {

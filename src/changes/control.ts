@@ -4,7 +4,14 @@ import { MINUTE } from "../host/values/duration.ts";
 import { requireUnarchived } from "../rigs/archived.ts";
 import type { Binding } from "../rigs/binding.ts";
 import { summonRunner } from "../runner-client/summon.ts";
-import { type Change, changeById, tasksOf, updateChange, updateTask } from "../store/apps/changes.ts";
+import {
+  type Change,
+  changeById,
+  neededTasksOf,
+  renewedLimits,
+  updateChange,
+  updateTask,
+} from "../store/apps/changes.ts";
 import { database } from "../store/database/database.ts";
 import { keepVariables } from "./variables.ts";
 import { waitForChange } from "./wait.ts";
@@ -27,7 +34,13 @@ export async function cancelChange(host: Host, change: Change): Promise<Change> 
   throw fault("change_busy", message, "It ends when the canonical answers. `slipway status` shows the queue.");
 }
 
-function requireRetriable({ id, state, endedAt }: Change): void {
+function requireRetriable({ id, state, endedAt, stoppedFor }: Change): void {
+  if (stoppedFor)
+    throw refusal(
+      "change_open",
+      `Change ${id} waits for approval.`,
+      `\`slipway change --show ${id}\` says how to go on.`,
+    );
   if (state === "landed")
     throw refusal("already_ended", `Change ${id} has landed.`, "Give a new goal for whatever is left to do.");
   if (endedAt === null)
@@ -39,17 +52,22 @@ export async function retryChange(binding: Binding, change: Change): Promise<Cha
   const { host, rig } = binding;
   requireRetriable(current(host, change));
   const { admitChange } = await import("./admit.ts");
-  const variables = await admitChange(binding);
+  const variables = await admitChange(binding, change.byRequest);
   database(host).transaction(() => {
     const ended = current(host, change);
     requireRetriable(ended);
     requireUnarchived(host, rig.id);
-    const tasks = tasksOf(host, change.id);
+    const tasks = neededTasksOf(host, ended);
     for (const task of tasks) if (task.state !== "landed") updateTask(host, task, { state: "waiting", repairs: 0 });
     updateChange(host, change.id, {
-      state: tasks.length === 0 ? "planning" : "running",
-      callsAtRetry: ended.agentCalls,
-      ...{ failure: null, noVerdict: false, endedAt: null, submissionId: null, spentMs: 0, isCancelling: false },
+      state: tasks.length === 0 || (ended.isReviewed && !ended.isPlanApproved) ? "planning" : "running",
+      ...renewedLimits(ended),
+      // The failure that ended a task now goes back to its agent too.
+      earlierRepairs: tasks
+        .filter(({ state }) => state !== "landed")
+        .reduce((sum, { repairs, state }) => sum + repairs + Number(state === "failed"), ended.earlierRepairs),
+      offer: ended.offer && { ...ended.offer, isRetried: true },
+      ...{ failure: null, noVerdict: false, endedAt: null, submissionId: null, isCancelling: false },
     });
     keepVariables(host, change.id, variables);
   });

@@ -42,14 +42,18 @@ export async function taskWork(binding: Binding, change: Change, task: Task): Pr
 }
 
 async function wholeWork(binding: Binding, change: Change): Promise<Work | undefined> {
-  const { commit, base } = change;
+  const { commit, head } = change;
   const landedOn = commit && submissionByCommit(binding.host, change.rigId, commit)?.landedOn;
-  if (commit) return between(binding, landedOn ?? `${commit}^`, commit);
-  const tip = await branchTip(binding, change);
+  // A forge that rebased the work names only its last commit.
+  if (commit && (landedOn || !change.offer?.mergedAs)) return between(binding, landedOn ?? `${commit}^`, commit);
+  const tip = head ?? (await branchTip(binding, change));
+  // A repair or a push may have merged the target in. What that brought is not the change's work, and what it undid is.
+  const target = head !== null && !commit && (await knownTip(binding, change.target));
+  const base = target ? await mergeBase(binding.git, target, head) : change.base;
   return base && tip ? between(binding, base, tip) : undefined;
 }
 
-/** With a task's key, that task's work. Without, what the change landed, or has on its branch so far. */
+/** With a task's key, that task's work. Without, what the change landed, or showed for approval, or has on its branch so far. */
 export async function changeDiff(binding: Binding, change: Change, key?: string): Promise<ChangeDiff> {
   const work = await (key === undefined
     ? wholeWork(binding, change)

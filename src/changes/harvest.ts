@@ -1,7 +1,9 @@
 // Turns the files that an agent left into a commit, or into the card that says why not. Safe to repeat.
+
 import { appendFileSync, lstatSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { POLICY_FILE } from "../checks/policy/types.ts";
+import { disarmed } from "../forges/disarm.ts";
 import { dissolveRepositories, restorePath } from "../git/checkout/left-files.ts";
 import { snapshotTree } from "../git/checkout/status.ts";
 import { gitDirOf, gitIn, operationUnderWay } from "../git/checkout/worktrees.ts";
@@ -13,6 +15,7 @@ import { readText, unlessMissing } from "../host/files/files.ts";
 import type { Host } from "../host/host.ts";
 import { oneLine, plainOutput } from "../host/values/text.ts";
 import { knownTip } from "../rigs/canonical.ts";
+import { signsLandings } from "../settings/settings.ts";
 import type { Task } from "../store/apps/changes.ts";
 import type { Failure } from "../store/queue/submissions.ts";
 import type { Workspace } from "../store/repositories/workspaces.ts";
@@ -23,6 +26,7 @@ import type { Conducting } from "./conducting.ts";
 import { changeFolder } from "./folder.ts";
 import { outputFile } from "./output.ts";
 import { REMOVED_ROUTES_FILE } from "./prompts/context.ts";
+import { landsByRequest } from "./requests/route.ts";
 
 const ROUTES_BYTES = 32 * 1024;
 const LAST_WORDS = 600;
@@ -68,8 +72,10 @@ async function commitWork(conducting: Conducting, task: Task, workspace: Workspa
   const head = await resolveCommit(git, "HEAD");
   if (head && tree === (await treeOf(git, head)) && removals.length === 0 && !operationUnderWay(worktree)) return head;
   const trailers = [...removals, `Slipway-Change: ${change.id}`, `Slipway-Task: ${task.key}`];
-  const message = `${task.head === null ? "" : "Repair: "}${task.title}\n\n${trailers.join("\n")}`;
-  const commit = await commitAll(git, message, committerOf(binding.config));
+  const safe = disarmed(task.title);
+  const title = safe !== task.title && (await landsByRequest(binding, change)) ? safe : task.title;
+  const message = `${task.head === null ? "" : "Repair: "}${title}\n\n${trailers.join("\n")}`;
+  const commit = await commitAll(git, message, committerOf(binding.config), await signsLandings(binding.host));
   rmSync(declarationOf(host, task), { force: true });
   return commit;
 }

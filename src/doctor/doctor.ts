@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { probeServe } from "../checks/remote/served.ts";
 import { siteAt } from "../forges/site.ts";
-import { gitVersion } from "../git/repository.ts";
+import { requireGit } from "../git/version.ts";
 import { ignore } from "../host/debug.ts";
 import { explain, SlipwayError } from "../host/errors.ts";
 import { isDiskFull } from "../host/files/files.ts";
@@ -32,7 +32,8 @@ import {
 } from "./host-findings.ts";
 import { examineLimits } from "./limit-findings.ts";
 import { examineAudit, examinePolicy } from "./policy-findings.ts";
-import { examineRig } from "./rig-findings.ts";
+import { examineRateLimit } from "./rate-limit.ts";
+import { examineRig, examineSigning } from "./rig-findings.ts";
 
 const settingsOfContainers = (settings: Settings | undefined): Settings | undefined =>
   settings?.runs.executor === "container" ? settings : undefined;
@@ -59,7 +60,7 @@ export async function diagnose(
   const writable = `Make ${state} a folder that you can write to, or set SLIPWAY_HOME.`;
   if (existsSync(state) && isDiskFull(state))
     checks.push({ name: "disk", ...bad(`${state} is on a full disk`, "Free some space.") });
-  await examine("git", "Install git.", async () => atLeast("git", await gitVersion(host.env), "2.39"));
+  await examine("git", "Install git.", async () => good(await requireGit(host.env)));
   await examine("node", "Install Node.js.", () => atLeast("Node.js", process.versions.node, "20"));
   await examine("settings", `Make ${host.paths.settings} a file that you can read.`, async () => {
     settings = await loadSettings(host);
@@ -110,8 +111,13 @@ export async function diagnose(
     if (audit) checks.push({ name: `audit ${rig.name}`, ...audit });
     if (contained)
       await examine(`image ${rig.name}`, fix, async () => good(await describeImage(await bind(host, rig), contained)));
+    if (settings?.landing.sign)
+      await examine(`signing ${rig.name}`, fix, async () => examineSigning(await bind(host, rig)));
     const site = settings && (await siteAt(host, rig.url));
-    if (site) await examine(`forge ${rig.name}`, fix, async () => examineForge(await bind(host, rig), site));
+    const limit = site && examineRateLimit(host, rig);
+    if (limit) checks.push({ name: `rate limit ${rig.name}`, ...limit });
+    if (site && limit?.ok !== false)
+      await examine(`forge ${rig.name}`, fix, async () => examineForge(await bind(host, rig), site));
   }
   return { ok: checks.every(({ ok }) => ok), checks };
 }

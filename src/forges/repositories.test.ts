@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { giteaRepository } from "../../test/gitea.ts";
 import { tokenOf as gitHubToken, startGitHub } from "../../test/github/server.ts";
-import { tokenOf as gitLabToken, USERS } from "../../test/gitlab/project.ts";
+import { tokenOf as gitLabToken, USERS } from "../../test/gitlab/names.ts";
 import { startGitLab } from "../../test/gitlab/server.ts";
 import { createWorld } from "../../test/world.ts";
 import { connect } from "./connection.ts";
@@ -45,7 +45,7 @@ test.each(Object.keys(FORGES))(
         const request = new Request(input, init);
         const response = await connection.fetch(request);
         if (request.method !== "GET") writes.push(request.method);
-        if (request.method !== "GET" && index === 1) throw new LostReply(site, "did not answer", 0);
+        if (request.method !== "GET" && index === 1) throw new LostReply(site, "did not answer");
         return response;
       }
       const forge = await openForge({ ...connection, fetch });

@@ -1,6 +1,10 @@
+import { type ForgePause, forgePause } from "../forges/budget.ts";
 import type { Host } from "../host/host.ts";
+import { namingRig } from "../rigs/naming-rig.ts";
+import { mayLackAccess } from "../runner-client/access.ts";
 import { silenceIn } from "../runner-client/silences.ts";
-import { runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
+import { offerAccess, runnerPid, summonForHooks, summonRunner } from "../runner-client/summon.ts";
+import { dueChanges } from "../store/apps/changes.ts";
 import { owesRelease } from "../store/apps/releases.ts";
 import { runnerRecord } from "../store/processes/runner.ts";
 import { awaitsApproval, lastEnded, openSubmissions, type Submission } from "../store/queue/submissions.ts";
@@ -24,6 +28,7 @@ export interface GateSummary {
   readonly stopped: boolean;
   readonly runner: { readonly pid: number } | null;
   readonly reportsBehind: ReportsBehind | null;
+  readonly forgePause: ForgePause | null;
   readonly audit: AuditView | null;
   readonly red: RedView | null;
 }
@@ -43,7 +48,14 @@ export function reviveRunner(host: Host, rig: Rig): void {
   const hasQueue = openSubmissions(host, rig.id).some(
     (open) => open.state === "testing" || (!rig.paused && open.kind === "land" && !awaitsApproval(open)),
   );
-  if (hasQueue || owesRelease(host, rig.id) || reportsBehind(host, rig.id) !== null || isAuditDue(host, rig))
+  const hasChange = dueChanges(host).some(({ rigId }) => rigId === rig.id);
+  if (
+    hasQueue ||
+    hasChange ||
+    owesRelease(host, rig.id) ||
+    reportsBehind(host, rig.id) !== null ||
+    isAuditDue(host, rig)
+  )
     summonRunner(host);
   else summonForHooks(host);
 }
@@ -52,6 +64,7 @@ export function gateSummary(host: Host, rig: Rig): GateSummary {
   const behind = reportsBehind(host, rig.id);
   reviveRunner(host, rig);
   const pid = runnerPid(host);
+  const red = redView(host, rig);
   const { name, branch, generation, paused } = rig;
   return {
     rig: name,
@@ -62,8 +75,9 @@ export function gateSummary(host: Host, rig: Rig): GateSummary {
     stopped: runnerRecord(host).stoppedAt !== null,
     runner: pid === undefined ? null : { pid },
     reportsBehind: behind,
+    forgePause: forgePause(host, rig.url),
     audit: auditView(host, rig),
-    red: redView(host, rig),
+    red: red && { ...red, hint: namingRig(red.hint, name) },
   };
 }
 
@@ -82,6 +96,7 @@ export function statusRows(host: Host, rig: Rig, submissions: readonly Submissio
 export function gateStatus(host: Host, rig: Rig, ended: number): GateStatus {
   const open = openSubmissions(host, rig.id).filter(({ kind }) => kind === "land");
   const summary = gateSummary(host, rig);
+  if (summary.reportsBehind?.reason || open.some(({ failure }) => mayLackAccess(failure?.code))) offerAccess(host);
   // One that ends between the two reads is in both.
   const byId = new Map([...open, ...lastEnded(host, rig.id, ended)].map((submission) => [submission.id, submission]));
   const inOrder = [...byId.values()].sort((a, b) => a.id - b.id);

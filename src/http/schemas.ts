@@ -1,6 +1,8 @@
 // The schema of every answer and event. OpenAPI and the types of shapes.ts are both made from these.
 import * as z from "zod";
-import { CHANGE_STATES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
+import { PREVIEW_STATES } from "../projects/previews/preview.ts";
+import { RELEASE_OUTCOMES } from "../projects/releases/view.ts";
+import { CHANGE_STATES, STAGES, TASK_KINDS, TASK_STATES } from "../store/apps/changes.ts";
 import { PRIORITIES, SUBMISSION_STATES } from "../store/queue/submissions.ts";
 
 export const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
@@ -124,6 +126,7 @@ export const gate = z.object({
     .nullable()
     .describe("What the branch itself fails"),
   audit: z.object({ lastAt: time.nullable(), dueAt: time.nullable(), failure: checksFailed.nullable() }).nullable(),
+  forgePause: z.object({ until: text, message: text }).nullable(),
   reportsBehind: z.object({ requests: list(z.int()), reason: text.nullable() }).nullable(),
 });
 
@@ -211,10 +214,23 @@ export const generation = z.object({
   tree: text,
   title: text,
   createdAt: time,
+  hasApp: z.boolean().describe("Without one, a rollback to it leaves nothing to release"),
   screenshots: list(text),
 });
 
 export const generationList = z.object({ generations: list(generation).describe("Newest first") });
+
+const reporting = z.int().describe("How many of the calls reported it");
+
+const usage = z
+  .object({
+    calls: z.int().describe("Of the model and the agent, also those that reported nothing"),
+    tokens: z
+      .object({ input: z.int(), cached: z.int().describe("Part of `input`"), output: z.int(), calls: reporting })
+      .nullable(),
+    costs: list(z.object({ amount: z.number(), currency: text, calls: reporting })).describe("One for each currency"),
+  })
+  .meta({ id: "Usage" });
 
 export const task = z
   .object({
@@ -226,10 +242,24 @@ export const task = z
     state: z.enum(TASK_STATES),
     item: text.nullable().describe("Its workspace's"),
     attempts: z.int().describe("How often an agent has been started for it"),
+    usage: usage.nullable().describe("What its agent reported, over all attempts"),
     submissions: list(submission).describe("The gate's verdicts on its work, oldest first"),
     failure: failure.nullable().describe("The last card that it got. It stays after a repair"),
   })
   .meta({ id: "Task" });
+
+const changeRelease = z.object({
+  status: z.enum(RELEASE_OUTCOMES),
+  message: text.describe("What is live, and why this change is not"),
+  hint: text.nullable(),
+  failureReason: text.nullable(),
+  project: text.describe("Its slug"),
+  liveGeneration: z
+    .int()
+    .nullable()
+    .describe("Null while the app's address gives only the placeholder, or is archived"),
+  restorableUntil: time.nullable().describe("When an archived project is deleted"),
+});
 
 export const change = z
   .object({
@@ -243,17 +273,51 @@ export const change = z
     generation: z.int().nullable(),
     agentCalls: z.int(),
     tasks: list(task).describe("In the plan's order"),
+    usage: usage.nullable().describe("What the planner and every agent reported"),
     submission: submission.nullable().describe("Of the whole change, to the target"),
+    request: z
+      .object({
+        number: z.int(),
+        url: text,
+        state: z.enum(["open", "merged", "closed"]).describe("When it was last read"),
+        waitingFor: text.nullable().describe('Completes "It waits for …"'),
+      })
+      .nullable()
+      .describe("The request on the forge, where it lands by one"),
     failure: failure.nullable(),
     noVerdict: z.boolean().describe("It failed because the host or the canonical did, or because the target is red"),
+    review: z.boolean().describe("It stops for a person at its plan and at its result"),
+    awaiting: z.enum(STAGES).nullable().describe("What it waits for a person to approve or amend"),
+    revision: z.int().describe("Counts its stops. Send it with an answer, to say what you saw"),
+    head: text.nullable().describe("The commit that is shown for landing, or was approved"),
+    approval: submission.shape.approval,
+    feedback: list(
+      z.object({
+        stage: z.enum(STAGES),
+        revision: z.int(),
+        text,
+        task: text.nullable().describe("The key of the task that carries it; null for feedback on a plan"),
+        at: time,
+      }),
+    ).describe("Its rounds, oldest first"),
+    previewUrl: text.nullable().describe("Where a project's waiting result can be tried"),
+    preview: z.object({ status: z.enum(PREVIEW_STATES), failureReason: text.nullable() }).nullable(),
+    rolledBack: z
+      .object({ by: z.enum(["rollback", "revert"]), generation: z.int().nullable().describe("That took it out") })
+      .nullable()
+      .describe("Set while a change that landed is off its target again"),
+    workedMs: z.int().describe("Without the waits for a person and for a retry"),
+    repairs: z.int().describe("How often a failure went back to an agent"),
     createdAt: time,
     endedAt: time.nullable(),
+    release: changeRelease.nullable().describe("In a project, once the change has landed or the project is archived"),
   })
   .meta({ id: "Change" });
 
 export const changeList = z.object({
   changes: list(change).describe("Newest first"),
   agent: text.nullable().describe("A name for the agent that the settings name; null when none is set"),
+  hasForge: z.boolean().describe("Whether a change can land by a request"),
 });
 
 export const changeDiff = z.object({

@@ -39,6 +39,7 @@ const forge = table({
   label: z.optional(text),
   landing: z._default(oneOf(["push", "merge"]), "push"),
   poll: z.prefault(duration.check(z.gte(100, 'must be at least "100ms"')), "15s"),
+  check_timeout: z.prefault(duration.check(z.gte(1000, 'must be at least "1s"')), "3h"),
 });
 
 const schema = table({
@@ -70,6 +71,7 @@ const schema = table({
     idle: z.prefault(duration, "5m"),
     stall: z.prefault(duration.check(z.gte(500, 'must be at least "500ms"')), "5s"),
   }),
+  landing: optionalTable({ sign: z._default(z.boolean(), false) }),
   forge: z._default(z.array(forge), []),
   hook: z._default(z.array(hook), []),
   projects: optionalTable({ forge: z.optional(forgeUrl), owner: z.optional(owner) }).check(

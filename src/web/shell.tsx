@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { discardDrafts } from "./change/text-box.tsx";
 import { ask, OpenQuestion } from "./controls/question.tsx";
 import { Toast } from "./controls/toast.tsx";
 import { useConnection } from "./live/events.ts";
@@ -7,6 +8,7 @@ import { storeToken } from "./live/token.ts";
 import { Page } from "./pages/page.tsx";
 import { Badge } from "./parts/badge.tsx";
 import { Brand } from "./parts/brand.tsx";
+import { setReviewCount } from "./parts/heading.tsx";
 import { Icon } from "./parts/icon.tsx";
 import { Notice } from "./parts/notice.tsx";
 import { Pending } from "./parts/pending.tsx";
@@ -16,12 +18,22 @@ import { link, useRoute } from "./route.ts";
 import { ThemeSwitch } from "./theme.tsx";
 import { returnTo } from "./visits.ts";
 
+function signOut(): void {
+  discardDrafts();
+  storeToken(null);
+}
+
 export function Shell() {
   const connection = useConnection();
   const [overview, projects, { parts, visit }] = [useOverview(), useProjects(), useRoute()];
   const archived = new Set(projects.data?.filter(({ status }) => status === "archived").map(({ rig }) => rig));
   const rigs = overview.data?.rigs.filter(({ name }) => !archived.has(name)) ?? [];
   const latest = overview.data?.latest.filter(({ rig }) => !archived.has(rig)) ?? [];
+  const reviews = rigs.flatMap((rig) => rig.reviews).length;
+  useEffect(() => {
+    setReviewCount(reviews);
+    return () => setReviewCount(0);
+  }, [reviews]);
   const main = useRef<HTMLElement>(null);
   const shown = useRef(visit);
   // As after a real page load, reading starts at the top of a new page, and after Back where it left off.
@@ -45,13 +57,7 @@ export function Shell() {
             <Badge state={connection} />
           </span>
           <ThemeSwitch />
-          <button
-            type="button"
-            class="button bare"
-            aria-label="Sign out"
-            title="Sign out"
-            onClick={() => storeToken(null)}
-          >
+          <button type="button" class="button bare" aria-label="Sign out" title="Sign out" onClick={signOut}>
             <Icon name="leave" />
           </button>
         </div>

@@ -1,62 +1,30 @@
 // Run by `npm run test:agents`, which installs the makers' programs and takes the network away.
-import { mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
-import { networkInterfaces } from "node:os";
+import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askPreset } from "../../src/changes/agents/presets.ts";
 import { agentPath, locate } from "../../src/changes/agents/program.ts";
-import { createWorld, PROJECT } from "../world.ts";
-import { toolServer } from "./tool-server.ts";
+import { createWorld } from "../world.ts";
+import { INSTALLED, KEY, LOGINS, logIn } from "./logins.ts";
+import { TOKENS, toolServer } from "./tool-server.ts";
 import { workbench } from "./workbench.ts";
 
-const KEY = "made-up-key";
 const SHELL_TOOL = /"name":"(bash|exec_command|run_shell_command)"/i;
 const OPENCODE_LOGIN = 'read = ["~/.config/opencode/opencode.json", "~/.local/share/opencode/auth.json"]';
-const INSTALLED = join(PROJECT, ".agent-programs/node_modules/.bin");
 
-/** Each program's login, made up, and what points it at the scripted server. */
-const LOGINS = {
-  claude: (url) => ({
-    env: { ANTHROPIC_BASE_URL: url },
-    files: {
-      ".claude/.credentials.json": JSON.stringify({
-        claudeAiOauth: { accessToken: KEY, refreshToken: "none", expiresAt: 4e12, scopes: ["user:inference"] },
-      }),
-    },
-  }),
-  codex: (url) => ({
-    files: {
-      ".codex/auth.json": JSON.stringify({ OPENAI_API_KEY: KEY }),
-      ".codex/config.toml": `model = "scripted"\nmodel_provider = "scripted"\n[model_providers.scripted]\nname = "Scripted"\nbase_url = "${url}/v1"\nrequires_openai_auth = true\n`,
-    },
-  }),
-  gemini: (url) => ({
-    env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY, GEMINI_MODEL: "scripted" },
-    files: { ".gemini/settings.json": JSON.stringify({ security: { auth: { selectedType: "gemini-api-key" } } }) },
-  }),
-  opencode: (url) => ({
-    files: {
-      ".local/share/opencode/auth.json": JSON.stringify({ anthropic: { type: "api", key: KEY } }),
-      ".config/opencode/opencode.json": JSON.stringify({
-        model: "anthropic/scripted",
-        provider: { anthropic: { options: { baseURL: `${url}/v1` }, models: { scripted: {} } } },
-      }),
-    },
-  }),
-};
+/** The others know no prices. */
+const PRICING = ["claude", "opencode"];
+const COST = { amount: expect.toSatisfy((amount) => amount > 0), currency: "USD" };
+
+const tokensOf = (requests) => Object.fromEntries(Object.entries(TOKENS).map(([kind, n]) => [kind, n * requests]));
 
 async function withProgram(name, settings) {
-  expect(Object.keys(networkInterfaces())).toEqual(["lo"]);
   const world = createWorld();
-  const bin = join(world.root, "programs");
-  mkdirSync(bin);
-  symlinkSync(join(INSTALLED, name), join(bin, name));
   const server = await toolServer({ command: "git log -1 --format=%s > greeting.txt", answer: "The greeting is in." });
-  const { env, files } = LOGINS[name](server.url);
-  world.write(world.env.HOME, files);
+  const env = logIn(world, name, server.url);
   world.settings(`[agent]\n${settings}`);
   const bench = await workbench(world);
-  Object.assign(world.env, env, { PATH: `${bin}:${world.env.PATH}` });
+  Object.assign(world.env, env);
   // Never a copy that this machine already has.
   const [program] = locate(world.host(), agentPath(world.host()), [name]);
   expect(realpathSync(program)).toBe(realpathSync(join(INSTALLED, name)));
@@ -74,18 +42,24 @@ async function doesTheTask({ world, server, work, path }) {
     headers: expect.stringContaining(KEY),
     body: expect.stringContaining("Greet the visitor."),
   });
+  return result;
 }
 
 test.each(Object.keys(LOGINS))("%s does a task, answers as a model, and reports a refusal", async (name) => {
   const bench = await withProgram(name, `preset = "${name}"`);
-  await doesTheTask(bench);
+  const { tokens, cost } = await doesTheTask(bench);
+  expect(tokens).toEqual(tokensOf(bench.server.requests.length));
+  expect(cost).toEqual(PRICING.includes(name) ? COST : undefined);
   expect(bench.server.requests.at(-1).body).toMatch(SHELL_TOOL);
 
   const { server, bound, work } = bench;
+  let used: unknown;
+  const onUsage = (report) => (used = report.tokens);
   const ask = async () =>
-    askPreset(...(await bound()), name, { role: "rank", prompt: "Rank these.", timeoutMs: 120_000 });
+    askPreset(...(await bound()), name, { role: "rank", prompt: "Rank these.", timeoutMs: 120_000, onUsage });
   Object.assign(server.script, { command: undefined, answer: '{"ranking": [1, 0]}' });
   expect(JSON.parse(await ask())).toEqual({ ranking: [1, 0] });
+  expect(used).toEqual(TOKENS);
   expect(server.requests.at(-1).body).toContain("Rank these.");
   expect(server.requests.at(-1).body).not.toMatch(SHELL_TOOL);
 
@@ -98,11 +72,14 @@ test.each(Object.keys(LOGINS))("%s does a task, answers as a model, and reports 
 test("Gemini CLI does a task over the Agent Client Protocol", async () => {
   const grants =
     'env = ["GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY", "GEMINI_MODEL"]\nread = ["~/.gemini/settings.json"]';
-  await doesTheTask(await withProgram("gemini", `acp = ["gemini", "--acp", "--skip-trust"]\n${grants}`));
+  const bench = await withProgram("gemini", `acp = ["gemini", "--acp", "--skip-trust"]\n${grants}`);
+  expect((await doesTheTask(bench)).tokens).toEqual(tokensOf(bench.server.requests.length));
 });
 
 test("OpenCode does a task over the Agent Client Protocol", async () => {
-  await doesTheTask(await withProgram("opencode", `acp = ["opencode", "acp"]\n${OPENCODE_LOGIN}`));
+  const bench = await withProgram("opencode", `acp = ["opencode", "acp"]\n${OPENCODE_LOGIN}`);
+  // It gives the tokens of its last request only.
+  expect(await doesTheTask(bench)).toMatchObject({ tokens: TOKENS, cost: COST });
 });
 
 test.each([
@@ -112,6 +89,10 @@ test.each([
   const { world, server, shop } = await withProgram(name, settings);
   const task = { key: "t1", title: "Greet", kind: "implement", objective: "Write a greeting.", dependsOn: [] };
   server.script.answer = JSON.stringify({ title: "Greet", tasks: [task] });
-  expect(await world.ok(shop.path, "change", "Greet the visitor")).toMatchObject({ state: "landed", generation: 1 });
+  expect(await world.ok(shop.path, "change", "Greet the visitor")).toMatchObject({
+    ...{ state: "landed", generation: 1 },
+    usage: { calls: 2, tokens: { calls: 2 }, costs: [{ ...COST, calls: 2 }] },
+    tasks: [{ usage: { calls: 1, costs: [COST] } }],
+  });
   expect(world.git(shop.canonical, "show", "main:greeting.txt")).toBe("Begin");
 });

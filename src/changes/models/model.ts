@@ -2,6 +2,7 @@
 
 import { refusal } from "../../host/errors.ts";
 import type { Host } from "../../host/host.ts";
+import { PROXY_VARIABLES } from "../../host/proxy.ts";
 import { formatDuration, LONGEST_TIMER_MS, MINUTE } from "../../host/values/duration.ts";
 import type { Binding } from "../../rigs/binding.ts";
 import { MODEL_TIMEOUT_MINUTES } from "../../settings/changes.ts";
@@ -11,6 +12,7 @@ import { installCommand } from "../agents/launch.ts";
 import { PRESET_TABLE } from "../agents/preset-table.ts";
 import { askPreset, presetVariables } from "../agents/presets.ts";
 import { agentPath, locate } from "../agents/program.ts";
+import type { OnUsage } from "../usage/report.ts";
 import { askCommand, locateCommand } from "./command.ts";
 import { endpointOf, keyVariable } from "./endpoint-settings.ts";
 import { modelFailed } from "./reply.ts";
@@ -20,6 +22,8 @@ export interface Question {
   readonly binding: Binding;
   readonly role: "plan" | "rank";
   readonly prompt: string;
+  /** Hears what an endpoint or a preset says that it used. */
+  readonly onUsage?: OnUsage | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -34,7 +38,7 @@ type Ask = (question: Question & { readonly signal: AbortSignal }) => Promise<st
 
 const BASIC_VARIABLES = [
   ...["PATH", "HOME", "USER", "LANG", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"],
-  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+  ...PROXY_VARIABLES,
   ...["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"],
 ];
 
@@ -69,7 +73,7 @@ export function modelVariables(settings: Settings): string[] {
   if (model?.command) return [...BASIC_VARIABLES, ...model.env];
   if (model?.preset) return [...presetVariables(model.preset), ...model.env];
   const variable = model && keyVariable(model);
-  return variable ? [variable] : [];
+  return model ? [...PROXY_VARIABLES, ...(variable ? [variable] : [])] : [];
 }
 
 /** Starts nothing. Refuses when no model is set, or when its program or its key is missing. */
@@ -94,10 +98,10 @@ export function chooseModel(host: Host, settings: Settings): Model {
   }
   if (model?.provider) {
     const endpoint = endpointOf(host, model.provider, model);
-    return timed(endpoint.label, model.timeout, async ({ role, prompt, signal }) => {
+    return timed(endpoint.label, model.timeout, async ({ role, prompt, signal, onUsage }) => {
       const { askEndpoint } = await import("./endpoint.ts");
       // A ranking counts against the day's cap as one call, so it is one request.
-      return askEndpoint(endpoint, { prompt, signal, retries: role === "plan" ? 2 : 0 });
+      return askEndpoint(endpoint, { env: host.env, prompt, signal, onUsage, retries: role === "plan" ? 2 : 0 });
     });
   }
   throw refusal(

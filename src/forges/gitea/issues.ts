@@ -24,7 +24,7 @@ export async function searchIssues(
   { client, at, all }: Api,
   type: "issues" | "pulls",
   { state, label }: { state: string; label?: string },
-): Promise<Issue[]> {
+): Promise<GiteaIssue[]> {
   // Gitea splits the filter at commas, and ignores a label that does not exist.
   const labels = label?.includes(",") ? undefined : label;
   const found = await all(`list ${type === "pulls" ? "requests" : type}`, (page) =>
@@ -32,10 +32,13 @@ export async function searchIssues(
       params: { ...at({}).params, query: { ...page, state, type, labels } },
     }),
   );
-  return newestFirst(found.map(toIssue)).filter((issue) => label === undefined || issue.labels.includes(label));
+  return newestFirst(found).filter((issue) => label === undefined || issue.labels?.some(({ name }) => name === label));
 }
 
-type IssueCalls = Pick<Forge, "account" | "listIssues" | "readIssue" | "listComments" | "addComment" | "editComment">;
+type IssueCalls = Pick<
+  Forge,
+  "account" | "listIssues" | "readIssue" | "closeIssue" | "listComments" | "addComment" | "editComment"
+>;
 
 export function issueCalls(api: Api): IssueCalls {
   const { client, at, take } = api;
@@ -50,7 +53,7 @@ export function issueCalls(api: Api): IssueCalls {
   return {
     account,
     listComments,
-    listIssues: (filter) => searchIssues(api, "issues", filter),
+    listIssues: async (filter) => (await searchIssues(api, "issues", filter)).map(toIssue),
 
     async readIssue(index) {
       const issue = await take(
@@ -59,6 +62,13 @@ export function issueCalls(api: Api): IssueCalls {
       );
       if (!issue.pull_request) return toIssue(issue);
       return take(`read issue ${index}`, { response: new Response(null, { status: 404 }), error: "that is a request" });
+    },
+
+    async closeIssue(index) {
+      const options = { ...at({ index }), body: { state: "closed" as const } };
+      const reply = await repeatable(() => client.PATCH("/repos/{owner}/{repo}/issues/{index}", options));
+      // Gitea itself leaves open an issue that depends on an open one, and may just have closed this one.
+      if (reply.response.status !== 412) await take(`close issue ${index}`, reply);
     },
 
     async addComment(thread, body) {

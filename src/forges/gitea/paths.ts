@@ -25,10 +25,12 @@ interface Side {
   label: string;
   sha: string;
   repo_id: number;
+  repo: { full_name: string } | null;
 }
 
 export interface Pull extends GiteaIssue {
   draft?: boolean;
+  allow_maintainer_edit: boolean;
   merged: boolean;
   merge_commit_sha: string | null;
   head: Side;
@@ -72,12 +74,19 @@ export interface Branch {
   effective_branch_protection_name: string;
 }
 
-export interface Protection {
+/** Forgejo's name for `block_admin_merge_override`. */
+interface ForgejoProtection {
+  apply_to_admins?: boolean;
+}
+
+export interface Protection extends ForgejoProtection {
   require_signed_commits: boolean;
   protected_file_patterns: string;
   block_on_outdated_branch: boolean;
   block_on_rejected_reviews: boolean;
+  block_on_official_review_requests: boolean;
   ignore_stale_approvals: boolean;
+  block_admin_merge_override?: boolean;
 }
 
 export interface Repository {
@@ -87,7 +96,9 @@ export interface Repository {
   permissions: { push: boolean };
   allow_merge_commits: boolean;
   allow_squash_merge: boolean;
-  /** Older versions report neither of these two. */
+  allow_rebase: boolean;
+  /** Older versions report none of these three. */
+  allow_fast_forward_only_merge?: boolean;
   allow_manual_merge?: boolean;
   autodetect_manual_merge?: boolean;
 }
@@ -98,11 +109,12 @@ export interface Page {
 }
 
 export interface MergeForm {
-  Do: "merge" | "rebase" | "squash" | "manually-merged";
+  Do: "merge" | "rebase" | "squash" | "fast-forward-only" | "manually-merged";
   head_commit_id?: string;
   MergeTitleField?: string;
   MergeMessageField?: string;
   MergeCommitID?: string;
+  force_merge?: boolean;
 }
 
 interface PullForm {
@@ -131,7 +143,11 @@ export interface Paths {
   "/user/repos": { post: Create };
   "/orgs/{org}/repos": { post: Create & { parameters: { path: { org: string } } } };
   "/repos/{owner}/{repo}/issues": { get: Read<GiteaIssue[], object, IssueQuery> };
-  "/repos/{owner}/{repo}/issues/{index}": { get: Read<GiteaIssue, Numbered> };
+  "/repos/{owner}/{repo}/issues/{index}": {
+    get: Read<GiteaIssue, Numbered>;
+    patch: Write<{ state: "closed" }, GiteaIssue, Numbered>;
+  };
+  "/repos/{owner}/{repo}/issues/{index}/dependencies": { get: Read<GiteaIssue[], Numbered, Page> };
   "/repos/{owner}/{repo}/issues/{index}/comments": {
     get: Read<GiteaComment[], Numbered>;
     post: Write<{ body: string }, GiteaComment, Numbered>;
@@ -140,7 +156,7 @@ export interface Paths {
   "/repos/{owner}/{repo}/issues/{index}/labels/{id}": { delete: Read<unknown, Numbered & { id: number }> };
   "/repos/{owner}/{repo}/issues/{index}/timeline": { get: Read<TimelineEvent[], Numbered, Page> };
   "/repos/{owner}/{repo}/pulls": {
-    get: Read<Pull[], object, Page & { state: string }>;
+    get: Read<Pull[], object, Page & { state: string; labels?: number }>;
     post: Write<PullForm & { head: string }, Pull>;
   };
   "/repos/{owner}/{repo}/pulls/{index}": {

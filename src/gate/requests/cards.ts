@@ -1,6 +1,8 @@
 // What the gate says of requests.
+import type { Limit } from "../../forges/budget.ts";
 import type { Request } from "../../forges/forge.ts";
 import { fault, refusal, type SlipwayError } from "../../host/errors.ts";
+import { formatDuration, formatTime } from "../../host/values/duration.ts";
 import { clip, hintWord, oneLine, shortSha } from "../../host/values/text.ts";
 import type { Landing } from "../../store/queue/landings.ts";
 import type { Failure } from "../../store/queue/submissions.ts";
@@ -20,11 +22,25 @@ export const notOpen = ({ number, state }: Request, label: string | null): Slipw
 export const isDraft = (number: number, label: string | null): SlipwayError =>
   refusal("request_draft", `Request ${number} is a draft.`, `Mark it as ready, and ${again(number, label)}.`);
 
-export const unapproved = (number: number, why: string, label: string | null): SlipwayError =>
+export const unapproved = (number: number, why: string, label: string | null, wasMoved: boolean): SlipwayError =>
   refusal(
     "request_unapproved",
-    `Request ${number} lacks a required approval: ${quoted(why)}.`,
+    `Request ${number} lacks a required approval: ${quoted(why)}.${wasMoved ? " The gate has updated its branch, which may have dismissed one." : ""}`,
     `Have it approved, and ${again(number, label)}.`,
+  );
+
+export const blocked = (number: number, why: string, label: string | null): SlipwayError =>
+  refusal(
+    "request_blocked",
+    `A rule of the forge blocks request ${number}: ${clip(oneLine(why), 600).replace(/\.$/, "")}.`,
+    `Meet that rule or change it, and ${again(number, label)}.`,
+  );
+
+export const behind = ({ number, target }: Request, why: string, label: string | null): SlipwayError =>
+  refusal(
+    "request_behind",
+    `Request ${number} must be up to date with ${quoted(target)}, and the gate could not update it: ${clip(oneLine(why), 600)}`,
+    `Merge ${quoted(target)} into its branch and push, or let the gate push there. Then ${again(number, label)}.`,
   );
 
 export const pushedTo = (number: number, head: string, label: string | null): SlipwayError =>
@@ -63,6 +79,20 @@ export const labelTooOld = ({ number, head }: Request, label: string, isCertain:
 export const awaitedChecks = (names: readonly string[]): string | null =>
   names.length === 0 ? null : `the forge's checks: ${quoted(names.join(", "))}`;
 
+export const awaitedPause = ({ until }: Limit): string => `the forge's pause to end at ${formatTime(until)}`;
+
+export const checksSilent = (
+  number: number,
+  names: readonly string[],
+  ms: number,
+  label: string | null,
+): SlipwayError =>
+  refusal(
+    "request_check_timeout",
+    `Request ${number} waited ${formatDuration(ms)} for what the forge requires, and got no result from: ${quoted(names.join(", "))}.`,
+    `Start it on the forge. If nothing reports under that name, correct the target's required checks; if it is only slow, raise \`check_timeout\` under [[forge]]. Then ${again(number, label)}.`,
+  );
+
 export const forgeCheckFailed = (number: number, name: string, label: string | null): Failure => ({
   check: quoted(name),
   summary: `The forge requires this check of request ${number}, and it failed there.`,
@@ -76,7 +106,7 @@ export const needsRequest = (item: string, isWorkspace: boolean): SlipwayError =
     "request_required",
     `This forge is set to \`landing = "merge"\`, which lands only requests, and no open one has the head of "${quoted(item)}".`,
     isWorkspace
-      ? `Run \`slipway propose ${hintWord(item)}\`, and land again.`
+      ? `Run \`slipway propose ${hintWord(item)}\`, and land again. If a gate has updated its request, run \`slipway land --request NUMBER\`.`
       : "Open a request, as `slipway propose` does for a workspace, and run `slipway land --request NUMBER`.",
   );
 

@@ -23,6 +23,7 @@ const UNQUEUED = {
   warnings: [],
   fresh: false,
   priority: "normal",
+  isReviewed: false,
   approval: null,
   reverts: null,
   revertedBy: null,
@@ -31,6 +32,7 @@ const UNQUEUED = {
   request: null,
   label: null,
   awaiting: null,
+  awaitedChecks: null,
   createdAt: 0,
   endedAt: null,
 } as const;

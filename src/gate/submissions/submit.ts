@@ -27,6 +27,8 @@ export interface SubmitRequest extends SourceRequest {
   /** Without it, a new submission is normal, and one that is open stays as it is. */
   readonly priority?: store.Priority;
   readonly reverts?: number;
+  /** For work that a person must approve, or has. */
+  readonly review?: Pick<store.Submission, "isReviewed" | "approval">;
   /** For a process in the background, whose variables are not the user's latest. */
   readonly keepsGrants?: boolean;
   /** Absent on the command line, which has every right. */
@@ -105,6 +107,7 @@ export async function submitSource(
     fresh: request.fresh ?? false,
     reverts,
     ...(priority && { priority }),
+    ...request.review,
     ...source.admission,
   };
   const landedBefore = landedAs(binding, given);
@@ -123,7 +126,7 @@ export async function submitSource(
       : await assess(binding, given, sample, await latestTip(binding, target));
   if (answer instanceof Error && !wasOpen) throw answer;
   const includes = own.includes.map((parent) => parent.item);
-  const fields = { ...given, lineage: { ...work.lineage, bases: own.bases }, includes };
+  const fields = { ...given, lineage: { ...work.lineage, ...given.lineage, bases: own.bases }, includes };
   if (submitter && !submitter.isMaintainer) {
     const { changesPolicy } = await import("./changes-policy.ts");
     if (await changesPolicy(binding, fields)) submitter.requireMaintainer("submit a change to slipway.toml");
@@ -157,6 +160,12 @@ export async function submit(binding: Binding, request: SubmitRequest): Promise<
   }
   const source = await scanned(early);
   const { admitOwnRequest } = await import("../requests/admit.ts");
-  const admission = await admitOwnRequest(binding, site, source, targetOf(binding, source, request));
+  const admission = await admitOwnRequest(
+    binding,
+    site,
+    source,
+    targetOf(binding, source, request),
+    request.adoptPolicy,
+  );
   return submitSource(binding, { ...source, admission }, request);
 }

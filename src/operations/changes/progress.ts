@@ -9,6 +9,7 @@ import type { Change } from "../../store/apps/changes.ts";
 import { submissionById } from "../../store/queue/submissions.ts";
 import type { Watch } from "../context.ts";
 import { describeProgress } from "../gate/progress.ts";
+import { withPreviewBuilt } from "./preview.ts";
 
 /** It comes about ten times a second, so what costs a read is a function. */
 export interface ChangeProgress {
@@ -40,6 +41,6 @@ export async function endOf(
     signal,
     onProgress: (view) => onProgress?.({ change: view, atGate, lastLine }),
   });
-  if (ended.endedAt === null) signal?.throwIfAborted();
-  return ended;
+  if (ended.endedAt === null && !ended.awaiting) signal?.throwIfAborted();
+  return ended.preview ? withPreviewBuilt(host, ended, signal) : ended;
 }

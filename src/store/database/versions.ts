@@ -29,7 +29,10 @@ export const projectVersions = (host: Host): { id: string; slug: string; version
 export const changeVersions = (host: Host): { rig: string; id: number; version: string }[] =>
   database(host).all(
     `SELECT rigs.name AS rig, changes.id, json_array(state, title, agentCalls, failure,
-       (SELECT concat_ws(':', id, state, trialId) FROM submissions WHERE id = changes.submissionId),
+       stoppedFor, offer, forgeWait, revision, previewBuild, isCancelling,
+       (SELECT max(generation) FROM landings INDEXED BY rollbacks WHERE rigId = changes.rigId AND restores IS NOT NULL),
+       (SELECT concat_ws(':', id, state, trialId, revertedBy) FROM submissions WHERE id = changes.submissionId),
+       (SELECT group_concat(concat_ws(':', tokens, cost)) FROM calls WHERE changeId = changes.id),
        (SELECT group_concat(concat_ws(':', key, state, attempts, submissions,
           (SELECT concat_ws(':', state, trialId) FROM submissions WHERE id = tasks.submissions ->> '$[#-1]')))
         FROM tasks WHERE changeId = changes.id)

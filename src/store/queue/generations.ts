@@ -43,3 +43,23 @@ export const unsettledRollbacks = (host: Host): Landing[] =>
   database(host).all<Landing>(
     "SELECT * FROM landings INDEXED BY unsettledLandings WHERE state IN ('pushing', 'doubtful') AND restores IS NOT NULL",
   );
+
+/** The rollbacks that came after a generation, newest first. */
+const rollbacksAfter = (host: Host, rigId: number, generation: number) =>
+  database(host).all<{ generation: number; restores: number }>(
+    `SELECT generation, restores FROM landings INDEXED BY rollbacks
+     WHERE rigId = ? AND restores IS NOT NULL AND generation > ? ORDER BY generation DESC`,
+    rigId,
+    generation,
+  );
+
+/** The rollback that keeps a generation's work out of a later one. Another rollback can bring that work back. */
+export function undoingRollback(host: Host, rigId: number, landedAs: number, later = Infinity): number | undefined {
+  let newest = later;
+  for (const { generation, restores } of rollbacksAfter(host, rigId, landedAs)) {
+    if (generation > newest) continue;
+    if (restores < landedAs) return generation;
+    newest = restores;
+  }
+  return undefined;
+}

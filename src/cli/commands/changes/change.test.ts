@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { pasteAll } from "../../../../test/paste.ts";
 import { serve } from "../../../../test/server.ts";
 import { openTerminal } from "../../../../test/terminal.ts";
 import { createWorld, ENTRY, policy } from "../../../../test/world.ts";
@@ -28,6 +29,7 @@ test("a change is followed in plain lines, and read back through both doors", as
     `printf '\\033[31mon %s\\010\\n' $SLIPWAY_TASK; echo $SLIPWAY_ROLE > $SLIPWAY_TASK
      rm -f bad; if [ $SLIPWAY_TASK$SLIPWAY_ROLE = t2implement ]; then touch bad; fi`,
   );
+  expect(await world.json(shop.path, "change", "Add", "--request")).toMatchObject({ error: { code: "no_forge" } });
   const { api, events } = await serve(world);
   const seen = await events();
 
@@ -44,7 +46,8 @@ test("a change is followed in plain lines, and read back through both doors", as
   const path = "/v1/rigs/shop/changes";
   const change = schemas.change.parse((await api("GET", `${path}/1`)).data);
   expect(await world.ok(shop.path, "change", "--wait", 1)).toEqual(change);
-  expect(schemas.changeList.parse((await api("GET", path)).data)).toEqual({ changes: [change], agent: "sh" });
+  const listed = schemas.changeList.parse((await api("GET", path)).data);
+  expect(listed).toEqual({ changes: [change], agent: "sh", hasForge: false });
   expect(schemas.changeDiff.parse((await api("GET", `${path}/1/diff`)).data).paths).toEqual(["t1", "t2"]);
   const output = schemas.taskOutput.parse((await api("GET", `${path}/1/tasks/t1/output?offset=5`)).data);
   expect(output).toMatchObject({ text: "on t1\b\n", done: true });
@@ -65,7 +68,9 @@ test("a project's change is made once, drawn live, cancelled and retried", async
     expect(await api("POST", path, { goal })).toMatchObject(refused(400, "bad_goal"));
   const posts = await Promise.all([api("POST", path, request), api("POST", path, request)]);
   expect(posts.map(({ status, data }) => `${status} ${data.id}`).sort()).toEqual(["200 1", "201 1"]);
-  expect(await api("GET", `${path}/2`)).toMatchObject(refused(404, "unknown_change"));
+  const unknown = await api("GET", `${path}/2`);
+  expect(unknown).toMatchObject(refused(404, "unknown_change"));
+  expect(pasteAll(world, unknown.error.hint)).toMatchObject([{ status: 0 }]);
 
   const wait = `'${process.execPath}' '${ENTRY}' --rig notes change --wait 1; echo "exit $?"; sleep 600`;
   const { screen } = openTerminal(world, world.root, wait);
@@ -76,4 +81,6 @@ test("a project's change is made once, drawn live, cancelled and retried", async
   script(world, [], "true");
   const retried = await world.json(world.root, "--rig", "notes", "change", "--retry", 1);
   expect(retried).toMatchObject({ exit: 1, data: { state: "failed", failure: { summary: expect.any(String) } } });
+  const { hint } = (await api("GET", `${path}/1`)).data.failure;
+  expect(pasteAll(world, hint)).toMatchObject([{ status: 1, stdout: expect.stringContaining("(change 1) failed") }]);
 });

@@ -7,7 +7,7 @@ import type { ChangeProgress } from "../../../operations/changes/progress.ts";
 import { redrawer } from "../../redraw.ts";
 import type { Terminal } from "../../terminal.ts";
 import { SPINNER } from "../gate/progress.ts";
-import { brief, changeCommand, changeLine, graphLines, taskLine, verdictsOf } from "./summary.ts";
+import { brief, changeCommand, changeLine, graphLines, requestLines, taskLine, verdictsOf } from "./summary.ts";
 
 const FRAME_MS = SECOND / 10;
 
@@ -31,7 +31,7 @@ function showLive(terminal: Terminal, redraw: ReturnType<typeof redrawer>): Show
   let startedAt: number | undefined;
   return (progress, rig) => {
     const view = progress.change;
-    if (view.endedAt !== null) return redraw.clear();
+    if (view.endedAt !== null || view.awaiting) return redraw.clear();
     startedAt ??= performance.now();
     const waited = performance.now() - startedAt;
     const spinner = SPINNER.charAt(Math.floor(waited / FRAME_MS) % SPINNER.length);
@@ -39,6 +39,7 @@ function showLive(terminal: Terminal, redraw: ReturnType<typeof redrawer>): Show
       `${changeLine(terminal, view)} ${terminal.paint("dim", formatDuration(Math.ceil(waited / SECOND) * SECOND))}`,
       ...graphLines(terminal, view.tasks, (task) => notesOn(progress, task), spinner),
       ...atTheGate(progress, view.submission).map((line) => `As a whole: ${line}`),
+      ...requestLines(view),
       terminal.paint("dim", `Ctrl-C leaves it running. \`${changeCommand(rig)} --cancel ${view.id}\` ends it.`),
     ];
     redraw.draw(lines.join("\n"));
@@ -53,12 +54,14 @@ function showPlainly(terminal: Terminal): Show {
   }
   return (progress) => {
     const view = progress.change;
+    if (view.awaiting) return;
     if (view.endedAt === null) say("change", changeLine(terminal, view));
     for (const task of view.tasks) {
       for (const verdict of verdictsOf(task)) say(verdict, `${task.key}: ${verdict}`);
       say(`task ${task.key}`, taskLine(task));
       for (const line of atTheGate(progress, task.submissions.at(-1))) say(`gate ${task.key}`, `${task.key}: ${line}`);
     }
+    if (view.request?.waitingFor) for (const line of requestLines(view)) say("request", line);
     for (const line of atTheGate(progress, view.submission)) say("gate", `As a whole: ${line}`);
   };
 }

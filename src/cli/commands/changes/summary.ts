@@ -1,8 +1,11 @@
 // A change in words, for a terminal or a pipe. Goals, titles and cards come from people and models: all are text.
 
+import { wasMergedOnForge } from "../../../changes/requests/view.ts";
+import { describeUsage } from "../../../changes/usage/view.ts";
 import type { ChangeView, TaskView } from "../../../changes/view.ts";
 import { headline } from "../../../gate/submissions/view.ts";
-import { clip, oneLine, shellWord, shortSha } from "../../../host/values/text.ts";
+import { formatDuration } from "../../../host/values/duration.ts";
+import { clip, oneLine, plural, printable, shellWord, shortSha } from "../../../host/values/text.ts";
 import type { Style, Terminal } from "../../terminal.ts";
 import { cardBody } from "../gate/card.ts";
 import { drawGraph } from "./graph.ts";
@@ -31,11 +34,25 @@ export const changeCommand = (rig: string | undefined): string =>
 
 export const brief = (text: string): string => oneLine(clip(text.replace(/\s+/g, " ").trim(), 80));
 
+/** For a list. */
+export function stateWord(
+  terminal: Terminal,
+  { state, awaiting, request, rolledBack }: Pick<ChangeView, "state" | "awaiting" | "request" | "rolledBack">,
+): string {
+  if (awaiting) return terminal.paint("yellow", `awaiting ${awaiting} approval`);
+  if (request?.waitingFor) return terminal.paint("yellow", `awaiting request ${request.number}`);
+  if (rolledBack) return terminal.paint("yellow", rolledBack.by === "revert" ? "reverted" : "rolled back");
+  return paintState(terminal, state);
+}
+
 export function changeLine(terminal: Terminal, change: ChangeView): string {
   const { id, state, title, goal, target, commit, generation } = change;
   const numbered = generation === null ? "" : `, generation ${generation}`;
-  const outcome = state === "landed" ? `landed on ${oneLine(target)} as ${shortSha(commit ?? "")}${numbered}` : state;
-  return `${terminal.paint("bold", brief(title ?? goal))} (change ${id}) ${paintState(terminal, state, outcome)}`;
+  const landed = paintState(terminal, state, `landed on ${oneLine(target)} as ${shortSha(commit ?? "")}${numbered}`);
+  const later = change.rolledBack?.generation ? ` in generation ${change.rolledBack.generation}` : "";
+  const undone = change.rolledBack ? `, and was ${stateWord(terminal, change)}${later}` : "";
+  const outcome = state === "landed" ? landed + undone : stateWord(terminal, change);
+  return `${terminal.paint("bold", brief(title ?? goal))} (change ${id}) ${outcome}`;
 }
 
 export function taskLine({ key, state, title, dependsOn }: TaskView): string {
@@ -69,12 +86,43 @@ export const verdictsOf = ({ submissions }: Pick<TaskView, "submissions">): stri
     .filter(({ endedAt, state }) => endedAt !== null || state === "held")
     .map((one) => `#${one.id} ${one.state === "landed" ? "passed" : oneLine(headline(one))}`);
 
+export function requestLines({ request }: ChangeView): string[] {
+  if (!request) return [];
+  const { number, url, state, waitingFor } = request;
+  return [oneLine(`Request ${number} ${waitingFor ? `waits for ${waitingFor}` : `is ${state}`}. ${url}`)];
+}
+
+const feedbackLines = ({ feedback }: ChangeView): string[] =>
+  feedback.map(
+    ({ stage, text }) =>
+      `Feedback on the ${stage === "plan" ? "plan" : "result"}: ${printable(text).replaceAll("\n", "\n  ")}`,
+  );
+
+const effortLines = ({ endedAt, workedMs, agentCalls, repairs }: ChangeView): string[] =>
+  endedAt === null || agentCalls === 0
+    ? []
+    : [
+        `It worked for ${formatDuration(workedMs)}, with ${plural(agentCalls, "agent call")} and ${plural(repairs, "repair")}.`,
+      ];
+
 export function summary(terminal: Terminal, change: ChangeView, asGraph: boolean): string {
   const { tasks, submission } = change;
+  const notes = change.awaiting === "plan" ? ({ objective }: TaskView) => objective.split("\n") : verdictsOf;
   const plan = asGraph
-    ? graphLines(terminal, tasks, verdictsOf)
-    : tasks.flatMap((task) => [taskLine(task), ...verdictsOf(task).map((verdict) => `  ${verdict}`)]);
+    ? graphLines(terminal, tasks, notes)
+    : tasks.flatMap((task) => [taskLine(task), ...notes(task).map((note) => `  ${note}`)]);
   const whole = verdictsOf({ submissions: submission ? [submission] : [] }).map((line) => `As a whole: ${line}`);
+  const used = change.usage ? [`Reported use: ${describeUsage(change.usage)}`] : [];
   const failure = change.failure ?? submission?.failure;
-  return [changeLine(terminal, change), ...plan, ...whole, ...(failure ? cardBody(terminal, failure) : [])].join("\n");
+  return [
+    changeLine(terminal, change),
+    ...plan,
+    ...whole,
+    ...requestLines(change),
+    ...(wasMergedOnForge(change) ? ["It was merged past the gate, so it has no generation and no release."] : []),
+    ...feedbackLines(change),
+    ...effortLines(change),
+    ...used,
+    ...(failure ? cardBody(terminal, failure) : []),
+  ].join("\n");
 }

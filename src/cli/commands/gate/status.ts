@@ -4,7 +4,7 @@ import { status } from "../../../operations/gate/status.ts";
 import type { Run } from "../../command.ts";
 import { formatTable } from "../../table.ts";
 import type { Terminal } from "../../terminal.ts";
-import { STYLE_OF } from "./card.ts";
+import { STYLE_OF } from "./state-styles.ts";
 
 type Status = Awaited<ReturnType<typeof status>>;
 type Row = Status["submissions"][number];
@@ -41,7 +41,11 @@ export const run: Run<{ all?: boolean }> = async (cli) => {
   const hooks = data.hookProblems
     .map(({ message, hint }) => `\n${terminal.paint("yellow", message)}\n${hint}`)
     .join("");
-  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}${hooks}`;
+  const limited = data.forgePause ? `\n${terminal.paint("yellow", data.forgePause.message)}` : "";
+  const changes = data.waitingChanges
+    .map(({ id, awaiting }) => `\n${terminal.paint("yellow", `Change ${id} waits for approval of its ${awaiting}.`)}`)
+    .join("");
+  const title = `${terminal.paint("bold", data.rig)}: ${data.branch} at generation ${data.generation}, ${runner}${paused}${workers}${failures}${limited}${hooks}${changes}`;
   if (data.submissions.length === 0) return { data, text: title, hint: "Nothing has been submitted yet." };
   const rows = data.submissions.map((row) => [
     String(row.id),
